@@ -1,0 +1,42 @@
+package io.gangway.checkpoint;
+
+import java.time.Duration;
+import io.gangway.checkpoint.policy.SyncPolicy;
+
+/**
+ * How a checkpoint syncs, and how long it sleeps after a sync. Every pacing spreads its writes over the same time, and
+ * none sleeps on close, on request, or when it is behind. Immutable.
+ */
+public sealed interface Pacing permits SyncPolicy {
+    /**
+     * Returns the default: small slices, each synced, and after a sync that took over twice as long as recent ones, a
+     * sleep as long as that sync.
+     */
+    static Pacing adaptive() {
+        return SyncPolicy.RELATIVE;
+    }
+
+    /**
+     * As {@link #adaptive()}, but a sync is slow if it takes longer than a threshold, and the sleep is its time
+     * multiplied by a ratio.
+     *
+     * @throws IllegalArgumentException if either is negative, or the ratio is not finite
+     */
+    static Pacing adaptive(Duration threshold, double ratio) {
+        return SyncPolicy.above(threshold, ratio);
+    }
+
+    /**
+     * Returns a pacing with small slices, which sleeps equally long after every sync.
+     *
+     * @throws IllegalArgumentException if the sleep is negative
+     */
+    static Pacing fixed(Duration sleep) {
+        return SyncPolicy.always(sleep);
+    }
+
+    /** Returns a pacing that syncs each file once, at the end, and never sleeps after it. */
+    static Pacing none() {
+        return SyncPolicy.AT_END;
+    }
+}

@@ -1,0 +1,5 @@
+/** Pure policies for checkpoints, and the {@link io.gangway.checkpoint.policy.Pacer} that applies them on a clock. */
+@NullMarked
+package io.gangway.checkpoint.policy;
+
+import org.jspecify.annotations.NullMarked;

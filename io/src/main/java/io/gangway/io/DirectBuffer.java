@@ -1,0 +1,68 @@
+package io.gangway.io;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.UnpooledByteBufAllocator;
+import java.io.Closeable;
+import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Aligned memory off the heap, freed at {@link #close} and not when the collector gets to it.
+ *
+ * <p>The owner must make sure that no thread touches it after that: the JVM could crash.
+ */
+public final class DirectBuffer implements Closeable {
+    // Netty's pooled allocators keep thread-local caches, which would outlive a redeploy. Owners reuse their buffers.
+    private static final ByteBufAllocator ALLOCATOR = new UnpooledByteBufAllocator(true, true);
+
+    private final ByteBuf memory;
+    private final ByteBuffer bytes;
+
+    /** Allocates a buffer with undefined contents, at a multiple of an alignment that is a power of two. */
+    public DirectBuffer(int capacity, int alignment) {
+        int padded = capacity + alignment;
+        memory = ALLOCATOR.directBuffer(padded, padded);
+        ByteBuffer whole = memory.nioBuffer(0, padded);
+        int skipped = (alignment - whole.alignmentOffset(0, alignment)) % alignment;
+        bytes = whole.slice(skipped, capacity).order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    public DirectBuffer(int capacity) {
+        this(capacity, 64);
+    }
+
+    /** Returns the memory, always as the same little-endian buffer. */
+    public ByteBuffer bytes() {
+        return bytes;
+    }
+
+    public int capacity() {
+        return bytes.capacity();
+    }
+
+    @Override
+    public void close() {
+        if (memory.refCnt() > 0) {
+            memory.release();
+        }
+    }
+
+    /** Returns how much direct memory this JVM allows. */
+    public static long limitBytes() {
+        Pattern flag = Pattern.compile("-XX:MaxDirectMemorySize=([1-9]\\d{0,14})([kKmMgG]?)");
+        long limit = Runtime.getRuntime().maxMemory();
+        for (String argument : ManagementFactory.getRuntimeMXBean().getInputArguments()) {
+            Matcher match = flag.matcher(argument);
+            if (match.matches()) {
+                String unit = match.group(2).toLowerCase(Locale.ROOT);
+                limit = Long.parseLong(match.group(1)) << (unit.isEmpty() ? 0 : 10 * (1 + "kmg".indexOf(unit)));
+            }
+        }
+        return limit;
+    }
+}

@@ -1,0 +1,88 @@
+package io.gangway.io;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * Every operation on directories that Gangway makes. Thread-safe, and deaf to interrupts.
+ *
+ * <p>A creation, rename or deletion may be undone by a crash until {@link #syncDirectory} returns.
+ */
+public interface Disk {
+    /** The unit of every write. A crash may ruin a block that was being changed, but never its neighbours. */
+    int BLOCK_BYTES = 4096;
+
+    /** How a file is opened. */
+    enum Mode {
+        /** An existing file, for reading. */
+        READ,
+        /** An existing file, for reading and writing. */
+        WRITE,
+        /** As {@code WRITE}, creating the file if it is absent. */
+        CREATE,
+        /** As {@code WRITE}, with each write durable on return. */
+        DSYNC,
+        /** As {@code DSYNC}, past the page cache; buffers, positions and lengths must be aligned. */
+        DIRECT
+    }
+
+    /** Opens a file, or throws {@link NoSuchFileException}. */
+    DiskFile open(Path file, Mode mode) throws IOException;
+
+    /** Returns the sorted names in a directory, or throws {@link NoSuchFileException}. */
+    List<String> list(Path directory) throws IOException;
+
+    boolean exists(Path path);
+
+    /** Creates one directory, whose parent exists, unless it is there already. */
+    void createDirectory(Path directory) throws IOException;
+
+    /** Renames a file atomically, replacing any file of the new name. */
+    void rename(Path from, Path to) throws IOException;
+
+    /** Deletes a file if it exists. */
+    void delete(Path file) throws IOException;
+
+    void syncDirectory(Path directory) throws IOException;
+
+    /**
+     * Takes a directory for one user, until the result is closed.
+     *
+     * @param create whether to create the lock's files; if not, and they are absent, nothing is locked
+     * @throws DirectoryLockedException if this or another process has it
+     */
+    Closeable lock(Path directory, boolean create) throws IOException;
+
+    /** Returns the alignment that {@link Mode#DIRECT} needs in a directory. */
+    int directAlignment(Path directory) throws IOException;
+
+    /** Says whether the page-cache hints of {@link DiskFile} do anything. */
+    boolean hasCacheHints();
+
+    /** Creates a directory and its missing parents, durably. */
+    default void createDirectories(Path directory) throws IOException {
+        Path parent = directory.toAbsolutePath().getParent();
+        if (parent == null) {
+            return;
+        }
+        if (!exists(parent)) {
+            createDirectories(parent);
+        }
+        createDirectory(directory);
+        try {
+            // Even if it was there: its creator may have been killed before this sync.
+            syncDirectory(parent);
+        } catch (AccessDeniedException e) {
+            System.getLogger(Disk.class.getName()).log(Level.DEBUG, "A parent directory is not ours to sync", e);
+        }
+    }
+
+    /** Says whether a name is one that a directory may hold and still count as empty. */
+    static boolean isIgnored(String name) {
+        return name.startsWith(".") || name.equals("lost+found") || DirectoryLock.FILES.contains(name);
+    }
+}

@@ -1,0 +1,11 @@
+package io.gangway.io;
+
+/**
+ * What a log or a store runs on.
+ *
+ * @param threaded whether background work gets threads; if not, it runs in the threads that need it done and in
+ *     explicit steps, so that a test can replay it from a seed
+ */
+public record Environment(Disk disk, Clock clock, boolean threaded) {
+    public static final Environment SYSTEM = new Environment(SystemDisk.INSTANCE, Clock.SYSTEM, true);
+}

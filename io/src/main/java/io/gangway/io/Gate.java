@@ -1,0 +1,54 @@
+package io.gangway.io;
+
+import java.util.concurrent.atomic.AtomicIntegerArray;
+
+/**
+ * Lets {@link #shut} wait for the threads that are inside, before what they use is freed. Thread-safe.
+ *
+ * <p>Counts are striped by thread, so passing costs no shared cache line.
+ */
+public final class Gate {
+    private static final int STRIPES = 32;
+    private static final int SPACING = 32;
+
+    private final AtomicIntegerArray inside = new AtomicIntegerArray((STRIPES + 1) * SPACING);
+    private volatile boolean shut;
+
+    /** Returns a ticket for {@link #leave}, or throws {@link IllegalStateException} if the gate is shut. */
+    @SuppressWarnings("deprecation") // Thread.threadId needs Java 19
+    public int enter() {
+        int ticket = (1 + (int) (Thread.currentThread().getId() & (STRIPES - 1))) * SPACING;
+        inside.getAndIncrement(ticket);
+        if (shut) {
+            leave(ticket);
+            throw closed();
+        }
+        return ticket;
+    }
+
+    public void leave(int ticket) {
+        inside.getAndDecrement(ticket);
+    }
+
+    /** Throws {@link IllegalStateException} if the gate is shut. */
+    public void checkOpen() {
+        if (shut) {
+            throw closed();
+        }
+    }
+
+    /** Returns the exception for any use of a closed store. */
+    public static IllegalStateException closed() {
+        return new IllegalStateException("The store is closed; open it again to use it");
+    }
+
+    /** Turns new threads away, and waits until the last one has left. */
+    public void shut() {
+        shut = true;
+        for (int i = 0; i < inside.length(); i += SPACING) {
+            while (inside.get(i) != 0) {
+                Threads.park(100_000);
+            }
+        }
+    }
+}

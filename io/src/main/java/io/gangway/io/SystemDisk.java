@@ -1,0 +1,119 @@
+package io.gangway.io;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.OpenOption;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The operating system's files. Stateless. */
+public final class SystemDisk implements Disk {
+    public static final Disk INSTANCE = new SystemDisk();
+
+    private static final boolean WINDOWS = System.getProperty("os.name", "").startsWith("Windows");
+
+    private SystemDisk() {}
+
+    @Override
+    public DiskFile open(Path file, Mode mode) throws IOException {
+        Set<OpenOption> options = new HashSet<>(Set.of(StandardOpenOption.READ));
+        if (mode != Mode.READ) {
+            options.add(StandardOpenOption.WRITE);
+        }
+        if (mode == Mode.CREATE) {
+            options.add(StandardOpenOption.CREATE);
+        }
+        if (mode == Mode.DSYNC || mode == Mode.DIRECT) {
+            options.add(StandardOpenOption.DSYNC);
+        }
+        if (mode == Mode.DIRECT) {
+            options.add(directOption());
+        }
+        return new SystemFile(file, options);
+    }
+
+    /** Looks the option up by name, because its module may be absent and javac warns about it. */
+    private static OpenOption directOption() throws IOException {
+        try {
+            return (OpenOption) Class.forName("com.sun.nio.file.ExtendedOpenOption")
+                    .getField("DIRECT")
+                    .get(null);
+        } catch (ReflectiveOperationException e) {
+            throw new IOException("This JVM has no O_DIRECT", e);
+        }
+    }
+
+    @Override
+    public List<String> list(Path directory) throws IOException {
+        try (Stream<Path> entries = Files.list(directory)) {
+            return entries.map(entry -> entry.getFileName().toString()).sorted().toList();
+        } catch (UncheckedIOException e) {
+            throw new IOException(e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public boolean exists(Path path) {
+        return Files.exists(path);
+    }
+
+    @Override
+    public void createDirectory(Path directory) throws IOException {
+        try {
+            Files.createDirectory(directory);
+        } catch (IOException e) {
+            if (!Files.isDirectory(directory)) {
+                throw SystemFile.classify(directory, e);
+            }
+        }
+    }
+
+    @Override
+    public void rename(Path from, Path to) throws IOException {
+        try {
+            Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
+        } catch (IOException e) {
+            throw SystemFile.classify(to, e);
+        }
+    }
+
+    @Override
+    public void delete(Path file) throws IOException {
+        Files.deleteIfExists(file);
+    }
+
+    @Override
+    public void syncDirectory(Path directory) throws IOException {
+        if (!WINDOWS) {
+            try (DiskFile file = open(directory, Mode.READ)) {
+                file.sync(true);
+            }
+        }
+    }
+
+    @Override
+    public Closeable lock(Path directory, boolean create) throws IOException {
+        return DirectoryLock.acquire(directory, create);
+    }
+
+    @Override
+    public int directAlignment(Path directory) throws IOException {
+        try {
+            return Math.toIntExact(Files.getFileStore(directory).getBlockSize());
+        } catch (UnsupportedOperationException | ArithmeticException e) {
+            throw new IOException("The file system does not tell its block size", e);
+        }
+    }
+
+    @Override
+    public boolean hasCacheHints() {
+        return CacheHints.available();
+    }
+}

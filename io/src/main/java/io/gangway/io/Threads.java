@@ -1,0 +1,62 @@
+package io.gangway.io;
+
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** Background threads, and waits that an interrupt neither ends nor loses. */
+public final class Threads {
+    private Threads() {}
+
+    /** Returns an unstarted daemon thread that keeps nothing of its creator's context alive. */
+    public static Thread daemon(String name, Runnable work) {
+        Thread thread = new Thread(null, work, "gangway-" + name, 0, false);
+        thread.setDaemon(true);
+        thread.setContextClassLoader(Threads.class.getClassLoader());
+        return thread;
+    }
+
+    /** Parks for at most this long, even if the thread is interrupted. */
+    public static void park(long nanos) {
+        boolean interrupted = Thread.interrupted();
+        LockSupport.parkNanos(nanos);
+        restore(interrupted);
+    }
+
+    public static <T> T await(Future<T> future) throws ExecutionException {
+        boolean interrupted = false;
+        try {
+            while (true) {
+                try {
+                    return future.get();
+                } catch (InterruptedException e) {
+                    interrupted = true;
+                }
+            }
+        } finally {
+            restore(interrupted);
+        }
+    }
+
+    /** Waits for a thread to end, but no longer than this, and not at all for the current thread. */
+    public static void join(Thread thread, long nanos) {
+        boolean interrupted = false;
+        long start = System.nanoTime();
+        while (thread != Thread.currentThread() && thread.isAlive() && System.nanoTime() - start < nanos) {
+            try {
+                TimeUnit.NANOSECONDS.timedJoin(thread, nanos - (System.nanoTime() - start));
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        restore(interrupted);
+    }
+
+    /** Sets the interrupt flag again, if a wait had to clear it. */
+    public static void restore(boolean interrupted) {
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,19 @@
+/** Files, direct memory, time and waits for Gangway's other modules. Nothing here is for users. */
+@SuppressWarnings("module")
+module io.gangway.io {
+    requires io.netty.buffer;
+    requires io.netty.common;
+    requires java.management;
+    requires static transitive org.jspecify;
+    requires static org.jnrproject.constants;
+    requires static org.jnrproject.ffi;
+    requires static org.jnrproject.posix;
+
+    exports io.gangway.io to
+            io.gangway.wal,
+            io.gangway.checkpoint,
+            io.gangway.engine,
+            io.gangway.twophase;
+    exports io.gangway.io.posix to
+            org.jnrproject.ffi;
+}

@@ -1,0 +1,146 @@
+package io.gangway.wal;
+
+import io.gangway.io.Callbacks;
+import io.gangway.io.Disk;
+import io.gangway.io.Environment;
+import io.gangway.io.Resources;
+import io.gangway.io.Text;
+import io.gangway.io.Waits;
+import io.gangway.wal.core.Log;
+import io.gangway.wal.core.LogSettings;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** A {@link Log} that owns its directory, for use without a store. Thread-safe. */
+final class StandaloneLog implements WriteAheadLog {
+    private static final int SPARE_SEGMENTS = 3;
+
+    private final Log log;
+    private final long spareBytes;
+    private final Resources resources;
+    private final ReentrantLock closing = new ReentrantLock();
+
+    private StandaloneLog(Log log, long spareBytes, Resources resources) {
+        this.log = log;
+        this.spareBytes = spareBytes;
+        this.resources = resources;
+    }
+
+    static StandaloneLog open(Path directory, LogOptions options, Environment environment) throws IOException {
+        Objects.requireNonNull(directory, "directory");
+        Objects.requireNonNull(options, "options");
+        Disk disk = environment.disk();
+        if (disk.exists(directory)) {
+            for (String name : disk.list(directory)) {
+                if (!Disk.isIgnored(name) && !Log.ownsFile(name)) {
+                    throw new IOException(Text.quote(directory) + " is not a log: it holds " + Text.quote(name)
+                            + "; give the log a directory of its own");
+                }
+            }
+        }
+        Resources resources = new Resources();
+        try {
+            disk.createDirectories(directory);
+            resources.add(disk.lock(directory, true));
+            LogSettings settings =
+                    new LogSettings(directory, options.syncMethod, options.segmentBytes, environment, new Waits());
+            if (!Log.exists(settings)) {
+                Log.create(settings);
+            }
+            Callbacks callbacks = resources.add(new Callbacks(environment));
+            Log log = resources.add(Log.recover(settings, callbacks));
+            log.startWriting();
+            return new StandaloneLog(log, SPARE_SEGMENTS * options.segmentBytes, resources);
+        } catch (IOException | RuntimeException | Error e) {
+            resources.closeAfter(e);
+            throw e;
+        }
+    }
+
+    @Override
+    public long append(ByteBuffer record) throws IOException {
+        if (record.remaining() > Log.MAX_RECORD_BYTES) {
+            throw new IllegalArgumentException(
+                    "A record may have 1 GiB, but this has " + record.remaining() + " bytes");
+        }
+        byte[] copy = new byte[record.remaining()];
+        record.get(record.position(), copy);
+        log.throttle();
+        long lsn;
+        while ((lsn = log.tryAppend(copy, 0)) == Log.NO_ROOM) {
+            log.makeRoom(copy.length, 0);
+        }
+        record.position(record.limit());
+        return lsn;
+    }
+
+    @Override
+    public void sync(long lsn) throws IOException {
+        checkIssued(lsn);
+        log.sync(lsn);
+    }
+
+    @Override
+    public CompletableFuture<Void> syncAsync(long lsn) {
+        checkIssued(lsn);
+        CompletableFuture<Void> durable = new CompletableFuture<>();
+        log.whenDurable(lsn, failure -> {
+            if (failure == null) {
+                durable.complete(null);
+            } else {
+                durable.completeExceptionally(failure);
+            }
+        });
+        return durable;
+    }
+
+    private void checkIssued(long lsn) {
+        log.checkOpen();
+        if (lsn < 0 || lsn > log.lastLsn()) {
+            throw new IllegalArgumentException("LSN " + lsn + " has not been issued; the last is " + log.lastLsn());
+        }
+    }
+
+    @Override
+    public long firstLsn() {
+        return log.firstLsn();
+    }
+
+    @Override
+    public long lastLsn() {
+        return log.lastLsn();
+    }
+
+    @Override
+    public long durableLsn() {
+        return log.durableLsn();
+    }
+
+    @Override
+    public LogReader read(long fromLsn) throws IOException {
+        return log.read(fromLsn);
+    }
+
+    @Override
+    public void discardBefore(long lsn) throws IOException {
+        log.discardBefore(lsn, spareBytes);
+    }
+
+    @Override
+    public void close() throws IOException {
+        closing.lock();
+        try {
+            resources.close();
+        } finally {
+            closing.unlock();
+        }
+    }
+
+    Log log() {
+        return log;
+    }
+}

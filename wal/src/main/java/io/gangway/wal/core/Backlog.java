@@ -1,0 +1,144 @@
+package io.gangway.wal.core;
+
+import io.gangway.io.Disk;
+import io.gangway.io.WaitEvent;
+import io.gangway.io.Waits;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * The records that await a flush, and the account of log space that is promised to them. Thread-safe.
+ *
+ * <p>A record is accepted only if the segments can take it, so a flush never runs out of space. Records are queued by
+ * reference: appending takes the same short time at any size, and never waits for the disk.
+ */
+final class Backlog {
+    /** The last block stays free, so that the position of the next frame always exists. */
+    private static final long LAST_BLOCK = Disk.BLOCK_BYTES;
+
+    /** That block, and room for a seal at close and one after a crash. */
+    private static final long MARGIN = LAST_BLOCK + 2 * Disk.BLOCK_BYTES;
+
+    /** The records of one flush. */
+    record Batch(List<byte[]> records, long firstLsn, long payloadBytes) {}
+
+    private final ReentrantLock lock = new ReentrantLock();
+    private final Waits waits;
+    private List<byte[]> records = new ArrayList<>();
+    private boolean closed;
+
+    // Written under the lock.
+    private volatile long lastLsn;
+    private volatile long payloadBytes;
+    private volatile long reservedBytes;
+
+    /** Unwritten space in the segments, less the most that the flush under way can take. */
+    private volatile long roomBytes;
+
+    Backlog(Waits waits, long lastLsn, long roomBytes) {
+        this.waits = waits;
+        this.lastLsn = lastLsn;
+        this.roomBytes = roomBytes;
+    }
+
+    /** See {@link Log#tryAppend}. */
+    long tryAppend(byte[] record, long reserve) {
+        waits.lock(lock, WaitEvent.LOG_INSERT);
+        try {
+            if (closed) {
+                throw Log.closed();
+            }
+            if (shortfall(record.length, reserve) > 0) {
+                return Log.NO_ROOM;
+            }
+            records.add(record);
+            payloadBytes = payloadBytes + Integer.BYTES + record.length;
+            if (reserve != 0) {
+                reservedBytes = reservedBytes + reserve;
+            }
+            long lsn = lastLsn + 1;
+            lastLsn = lsn;
+            return lsn;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Returns how much space is lacking for an append. Exact under the lock, and a close guess without. */
+    long shortfall(int recordBytes, long reserve) {
+        long kept = reserve < 0 ? LAST_BLOCK : MARGIN + reservedBytes + reserve;
+        return Frame.cost(payloadBytes + Integer.BYTES + recordBytes) + kept - roomBytes;
+    }
+
+    /** Returns the space that is promised to nothing. */
+    long spareBytes() {
+        return roomBytes - reservedBytes - Frame.cost(payloadBytes) - MARGIN;
+    }
+
+    boolean hasRoomForSeal() {
+        return roomBytes - reservedBytes >= Disk.BLOCK_BYTES + LAST_BLOCK;
+    }
+
+    /** Takes all records, and sets aside the most that they can need. */
+    Batch take() {
+        waits.lock(lock, WaitEvent.LOG_INSERT);
+        try {
+            Batch batch = new Batch(records, lastLsn - records.size() + 1, payloadBytes);
+            records = new ArrayList<>();
+            roomBytes = roomBytes - Frame.cost(payloadBytes);
+            payloadBytes = 0;
+            return batch;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Changes the room and the reserved space, each by a signed amount. */
+    void adjust(long room, long reserved) {
+        waits.lock(lock, WaitEvent.LOG_INSERT);
+        try {
+            roomBytes = roomBytes + room;
+            reservedBytes = reservedBytes + reserved;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Gives up room if at least {@code keptBytes} stays spare without it. */
+    boolean tryGiveUp(long bytes, long keptBytes) {
+        waits.lock(lock, WaitEvent.LOG_INSERT);
+        try {
+            boolean possible = spareBytes() - bytes >= keptBytes;
+            if (possible) {
+                roomBytes = roomBytes - bytes;
+            }
+            return possible;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    long lastLsn() {
+        return lastLsn;
+    }
+
+    long payloadBytes() {
+        return payloadBytes;
+    }
+
+    long roomBytes() {
+        return roomBytes;
+    }
+
+    long reservedBytes() {
+        return reservedBytes;
+    }
+
+    /** Refuses further records. */
+    void close() {
+        lock.lock();
+        closed = true;
+        lock.unlock();
+    }
+}

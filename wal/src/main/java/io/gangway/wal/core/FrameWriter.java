@@ -1,0 +1,209 @@
+package io.gangway.wal.core;
+
+import io.gangway.io.DirectBuffer;
+import io.gangway.io.Disk;
+import io.gangway.io.DiskFile;
+import io.gangway.io.Text;
+import io.gangway.wal.SyncMethod;
+import java.io.Closeable;
+import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.nio.ByteBuffer;
+import java.security.SecureRandom;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes records to the log as frames, and syncs them. Used by one leader at a time.
+ *
+ * <p>A segment is synced before the next is touched, so only one ever holds bytes that are not durable.
+ */
+final class FrameWriter implements Closeable {
+    private static final Logger LOG = System.getLogger(FrameWriter.class.getName());
+    private static final byte[] ZEROS = new byte[Disk.BLOCK_BYTES];
+
+    private final LogSettings settings;
+    private final Segments segments;
+    private final int nonce = new SecureRandom().nextInt();
+    private DirectBuffer buffer = new DirectBuffer(64 << 10, Disk.BLOCK_BYTES);
+    private volatile SyncMethod method;
+    private volatile long durableEnd;
+    private @Nullable DiskFile file;
+    private Segment segment;
+    private long position;
+    private int previous;
+    private long firstLsnOfSegment = Segment.NO_FRAMES;
+    private boolean sealed;
+
+    FrameWriter(LogSettings settings, Segments segments, LogScan scan) {
+        this.settings = settings;
+        this.segments = segments;
+        this.method = settings.syncMethod();
+        this.position = scan.end();
+        this.durableEnd = scan.end();
+        this.segment = segments.at(position);
+        this.previous = scan.last() == null ? 0 : scan.last().checksum();
+        this.sealed = scan.sealed();
+    }
+
+    /** Returns the position below which the log is durable. Any thread may ask. */
+    long durableEnd() {
+        return durableEnd;
+    }
+
+    /** Returns the method in use, which differs from the one asked for after a fallback. */
+    SyncMethod method() {
+        return method;
+    }
+
+    boolean sealed() {
+        return sealed;
+    }
+
+    /**
+     * Writes and syncs again the flush that ends with a frame. The process that wrote it may have been killed before
+     * its sync, or the sync may have failed, which leaves bytes that can be read but will never reach the disk.
+     */
+    void rewrite(Frame last) throws IOException {
+        Segment holder = segments.at(last.position());
+        int end = Segment.offsetAt(last.position()) + last.paddedBytes();
+        try (DiskFile target = settings.disk().open(holder.path, Disk.Mode.WRITE);
+                FrameReader reader = new FrameReader(settings.disk())) {
+            for (int offset = Segment.offsetAt(last.durable()); offset < end; offset += buffer.capacity()) {
+                target.writeFully(reader.bytes(holder, offset, Math.min(buffer.capacity(), end - offset), end), offset);
+            }
+            target.sync(false);
+        }
+    }
+
+    /** Falls back to {@code DSYNC} unless a real write, of zeros to the next free block, works with O_DIRECT. */
+    void proveDirect() {
+        if (method != SyncMethod.DIRECT) {
+            return;
+        }
+        try (DiskFile probe = settings.disk().open(segment.path, Disk.Mode.DIRECT)) {
+            int alignment = settings.disk().directAlignment(settings.directory());
+            if (alignment <= 0 || Disk.BLOCK_BYTES % alignment != 0) {
+                throw new IOException("it needs an alignment of " + alignment + " bytes");
+            }
+            probe.writeFully(buffer.bytes().clear().put(ZEROS).flip(), Segment.offsetAt(position));
+        } catch (IOException e) {
+            method = SyncMethod.DSYNC;
+            LOG.log(
+                    Level.WARNING,
+                    "O_DIRECT does not work in {0}, so the log uses DSYNC: {1}",
+                    Text.quote(settings.directory()),
+                    Text.quote(e));
+        }
+    }
+
+    /** Makes records durable, and returns the space that they took. */
+    long flush(List<byte[]> records, long firstLsn, long payloadBytes) throws IOException {
+        grow(Frame.cost(payloadBytes));
+        long usedBytes = 0;
+        int index = 0;
+        int owed = 0;
+        while (index < records.size()) {
+            ByteBuffer bytes = startFrame();
+            long lsn = firstLsn + index;
+            int owedAtStart = owed;
+            while (index < records.size() && bytes.remaining() >= (owed > 0 ? 1 : Integer.BYTES)) {
+                byte[] record = records.get(index);
+                if (owed == 0) {
+                    bytes.putInt(record.length);
+                    owed = record.length;
+                }
+                int part = Math.min(owed, bytes.remaining());
+                bytes.put(record, record.length - owed, part);
+                owed -= part;
+                index += owed == 0 ? 1 : 0;
+            }
+            usedBytes += writeFrame(bytes, lsn, owedAtStart, false);
+        }
+        sync();
+        return usedBytes;
+    }
+
+    /** Durably writes a seal, which may leave the rest of its segment unused. */
+    void seal(long nextLsn, boolean endsSegment) throws IOException {
+        writeFrame(startFrame(), nextLsn, 0, endsSegment);
+        sync();
+    }
+
+    private void grow(long wantedBytes) {
+        if (wantedBytes > buffer.capacity() && buffer.capacity() < Frame.MAX_BYTES) {
+            try {
+                int capacity = (int) Math.min(Frame.MAX_BYTES, Long.highestOneBit(wantedBytes - 1) << 1);
+                DirectBuffer larger = new DirectBuffer(capacity, Disk.BLOCK_BYTES);
+                buffer.close();
+                buffer = larger;
+            } catch (OutOfMemoryError e) {
+                LOG.log(Level.DEBUG, "No direct memory for a larger frame; the flush takes more writes", e);
+            }
+        }
+    }
+
+    private ByteBuffer startFrame() throws IOException {
+        if (Segment.numberAt(position) != segment.number) {
+            sync();
+            closeFile();
+            segment = segments.at(position);
+        }
+        int room = Math.min(buffer.capacity(), segment.size - Segment.offsetAt(position));
+        return buffer.bytes().clear().limit(room).position(Frame.HEADER_BYTES);
+    }
+
+    private int writeFrame(ByteBuffer bytes, long lsn, int owed, boolean endsSegment) throws IOException {
+        int length = bytes.position() - Frame.HEADER_BYTES;
+        Frame frame = new Frame(0, 0, position, durableEnd, lsn, length, owed, previous, nonce, endsSegment);
+        previous = frame.write(bytes, segment.salt);
+        bytes.put(ZEROS, 0, frame.paddedBytes() - bytes.position());
+        file().writeFully(bytes.flip(), Segment.offsetAt(position));
+        if (position == Segment.startOf(segment.number)) {
+            firstLsnOfSegment = frame.firstWholeLsn();
+        }
+        position = frame.end(segment);
+        sealed = length == 0;
+        return frame.paddedBytes();
+    }
+
+    private void sync() throws IOException {
+        if (durableEnd == position) {
+            return;
+        }
+        if (method == SyncMethod.FDATASYNC || method == SyncMethod.FSYNC) {
+            file().sync(method == SyncMethod.FSYNC);
+        }
+        if (segment.firstLsn == Segment.NO_FRAMES) {
+            segment.firstLsn = firstLsnOfSegment;
+        }
+        durableEnd = position;
+    }
+
+    private DiskFile file() throws IOException {
+        if (file == null) {
+            Disk.Mode mode = switch (method) {
+                case FDATASYNC, FSYNC -> Disk.Mode.WRITE;
+                case DSYNC -> Disk.Mode.DSYNC;
+                case DIRECT -> Disk.Mode.DIRECT;
+            };
+            file = settings.disk().open(segment.path, mode);
+        }
+        return file;
+    }
+
+    private void closeFile() throws IOException {
+        DiskFile closing = file;
+        file = null;
+        if (closing != null) {
+            closing.close();
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        buffer.close();
+        closeFile();
+    }
+}

@@ -1,0 +1,311 @@
+package io.gangway.wal.core;
+
+import io.gangway.io.Clock;
+import io.gangway.io.DamageException;
+import io.gangway.io.Disk;
+import io.gangway.io.DiskFile;
+import io.gangway.io.NoSpaceException;
+import io.gangway.io.Resources;
+import io.gangway.wal.SyncMethod;
+import java.io.Closeable;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The log. Thread-safe. Its owner locks the directory.
+ *
+ * <p>A record goes into the {@link Backlog}; {@link GroupCommit} picks a leader, who hands the backlog to the {@link
+ * FrameWriter}. {@link #recover} only reads, and nothing is changed on disk before {@link #startWriting}.
+ */
+public final class Log implements Closeable {
+    public static final int MAX_RECORD_BYTES = 1 << 30;
+
+    /** What {@link #tryAppend} returns when the caller must {@link #makeRoom} first. */
+    public static final long NO_ROOM = -1;
+
+    private static final long EAGER_FLUSH_BYTES = 1 << 20;
+    private static final long MAX_BACKLOG_BYTES = 8 << 20;
+    private static final long MAX_BACKLOG_RECORDS = 1 << 18;
+
+    private final LogSettings settings;
+    private final Failure failure = new Failure();
+    private final FlushTimes flushes = new FlushTimes();
+    private final Set<RecordReader> readers = ConcurrentHashMap.newKeySet();
+    private final AtomicBoolean closed = new AtomicBoolean();
+    private final AtomicLong writtenBytes;
+    private final @Nullable Frame lastRecovered;
+    private final Segments segments;
+    private final Backlog backlog;
+    private final FrameWriter writer;
+    private final GroupCommit group;
+    private final LogSpace space;
+    private final BackgroundWriter background;
+    private volatile boolean writing;
+
+    private Log(LogSettings settings, LogScan scan, Executor callbacks) {
+        this.settings = settings;
+        writtenBytes = new AtomicLong(scan.usedBytes());
+        lastRecovered = scan.last();
+        segments = new Segments(settings, scan.segments());
+        backlog = new Backlog(settings.waits(), scan.lastLsn(), segments.bytesAfter(scan.end()));
+        writer = new FrameWriter(settings, segments, scan);
+        group = new GroupCommit(settings, scan.lastLsn(), failure, this::flush);
+        space = new LogSpace(settings, segments, backlog, failure);
+        background = new BackgroundWriter(settings.environment(), group, backlog, callbacks);
+    }
+
+    /** Says whether a file name is one that a log uses. */
+    public static boolean ownsFile(String name) {
+        return Segment.isName(name) || name.equals(Segments.TEMPORARY);
+    }
+
+    public static boolean exists(LogSettings settings) throws IOException {
+        return settings.disk().list(settings.directory()).stream().anyMatch(Segment::isName);
+    }
+
+    /** Durably creates an empty log in a directory that has none. */
+    public static void create(LogSettings settings) throws IOException {
+        new Segments(settings, List.of()).add(settings.firstSegmentBytes(), () -> true);
+    }
+
+    /** Checks a log and finds its end. The executor runs the callbacks of {@link #whenDurable}. */
+    public static Log recover(LogSettings settings, Executor callbacks) throws IOException {
+        return new Log(settings, LogScan.of(settings), callbacks);
+    }
+
+    /** Makes what was recovered durable, and allows writing. Needs no new space. Does nothing the second time. */
+    public void startWriting() throws IOException {
+        if (writing) {
+            return;
+        }
+        settings.disk().delete(settings.directory().resolve(Segments.TEMPORARY));
+        // A killed process may have renamed a segment without syncing.
+        settings.disk().syncDirectory(settings.directory());
+        if (lastRecovered != null) {
+            writer.rewrite(lastRecovered);
+        }
+        writer.proveDirect();
+        seal();
+        writing = true;
+    }
+
+    /** For a log that will only be read: syncs a last flush whose writer was killed before it could. */
+    public void syncRecovered() {
+        if (lastRecovered != null && !writer.sealed()) {
+            try (DiskFile file = settings.disk().open(segments.at(lastRecovered.position()).path, Disk.Mode.READ)) {
+                file.sync(false);
+            } catch (IOException e) {
+                System.getLogger(Log.class.getName()).log(Level.DEBUG, "Read-only media may refuse a sync", e);
+            }
+        }
+    }
+
+    /** Returns the space that guarantees room for one later record of this size. */
+    public static long reservationFor(int recordBytes) {
+        return Frame.cost((long) Integer.BYTES + recordBytes);
+    }
+
+    /**
+     * Queues a record, which must never change again, without waiting for the disk.
+     *
+     * @param reserve space to set aside for a later record; or, if negative, an earlier reservation that this one uses
+     * @return the LSN, or {@link #NO_ROOM}
+     */
+    public long tryAppend(byte[] record, long reserve) throws IOException {
+        failure.check();
+        return backlog.tryAppend(record, reserve);
+    }
+
+    /** Adds segments for an append, or throws {@link NoSpaceException}. */
+    public void makeRoom(int recordBytes, long reserve) throws IOException {
+        space.makeRoom(recordBytes, reserve);
+    }
+
+    /** Restores a reservation that was made before the log was reopened. */
+    public void reserve(long bytes) {
+        backlog.adjust(0, bytes);
+    }
+
+    /** Bounds the backlog; call it before an append, outside any lock. */
+    public void throttle() throws IOException {
+        long bytes = backlog.payloadBytes();
+        if (bytes > MAX_BACKLOG_BYTES || lastLsn() - durableLsn() > MAX_BACKLOG_RECORDS) {
+            sync(lastLsn());
+        } else if (bytes > EAGER_FLUSH_BYTES) {
+            background.flushNow();
+        }
+    }
+
+    /** Returns once an appended record is durable. */
+    public void sync(long lsn) throws IOException {
+        group.sync(lsn);
+    }
+
+    /** Calls back with null once an appended record is durable, or with the failure. */
+    public void whenDurable(long lsn, Consumer<@Nullable IOException> callback) {
+        background.whenDurable(lsn, callback);
+    }
+
+    /** Has all appended records flushed shortly. */
+    public void flushSoon() {
+        background.flushSoon();
+    }
+
+    private long flush() throws IOException {
+        Backlog.Batch batch = backlog.take();
+        space.prepareAhead();
+        Clock clock = settings.environment().clock();
+        long start = clock.nanos();
+        long usedBytes = writer.flush(batch.records(), batch.firstLsn(), batch.payloadBytes());
+        flushes.record(clock.nanos() - start, batch.records().size());
+        writtenBytes.addAndGet(usedBytes);
+        long unusedBytes = Frame.cost(batch.payloadBytes()) - usedBytes;
+        if (unusedBytes != 0) {
+            backlog.adjust(unusedBytes, 0);
+        }
+        return batch.firstLsn() + batch.records().size() - 1;
+    }
+
+    /** Starts reading durable records. */
+    public RecordReader read(long fromLsn) throws IOException {
+        checkOpen();
+        RecordReader reader = new RecordReader(settings.disk(), segments, writer::durableEnd, fromLsn, readers);
+        readers.add(reader);
+        if (closed.get()) {
+            reader.close();
+            throw closed();
+        }
+        return reader;
+    }
+
+    /** Releases segments that hold only durable records below an LSN, and keeps about so much space for reuse. */
+    public void discardBefore(long lsn, long maxSpareBytes) throws IOException {
+        space.discardBefore(Math.min(lsn, durableLsn() + 1), maxSpareBytes);
+    }
+
+    /** Discards every record, down to one small segment where there is room. Only {@link #close} may follow. */
+    public void trim() throws IOException {
+        space.stopPreparing();
+        sync(lastLsn());
+        boolean large = segments.at(writer.durableEnd()).size > settings.firstSegmentBytes();
+        if (large && backlog.reservedBytes() == 0) {
+            try {
+                moveTo(space.addSmallSegment());
+            } catch (NoSpaceException e) {
+                System.getLogger(Log.class.getName()).log(Level.DEBUG, "No room to trim the log", e);
+            }
+        }
+        discardBefore(lastLsn() + 1, 0);
+    }
+
+    private void moveTo(Segment target) throws IOException {
+        try {
+            while (writer.durableEnd() < Segment.startOf(target.number)) {
+                writer.seal(lastLsn() + 1, true);
+            }
+            writer.seal(lastLsn() + 1, false);
+        } catch (IOException e) {
+            failure.set(e);
+            throw e;
+        }
+        backlog.adjust(target.capacity() - Disk.BLOCK_BYTES - backlog.roomBytes(), 0);
+    }
+
+    private void seal() throws IOException {
+        if (!writer.sealed() && backlog.hasRoomForSeal()) {
+            backlog.adjust(-Disk.BLOCK_BYTES, 0);
+            writer.seal(lastLsn() + 1, false);
+        }
+    }
+
+    /** Runs the background work once, in an environment without threads. */
+    public void step() {
+        background.step();
+        space.step();
+    }
+
+    public long firstLsn() {
+        return segments.firstLsn();
+    }
+
+    public long lastLsn() {
+        return backlog.lastLsn();
+    }
+
+    public long durableLsn() {
+        return group.durableLsn();
+    }
+
+    /** Returns the log's volume: what it held when opened, and all written or queued since, with padding. */
+    public long loggedBytes() {
+        return writtenBytes.get() + backlog.payloadBytes();
+    }
+
+    public long fileBytes() {
+        return segments.fileBytes();
+    }
+
+    /** Returns the sync method in use, which differs from the one asked for after a fallback. */
+    public SyncMethod syncMethod() {
+        return writer.method();
+    }
+
+    public FlushTimes flushes() {
+        return flushes;
+    }
+
+    public Failure failure() {
+        return failure;
+    }
+
+    /** Returns an exception for records that the owner knows were durable, but that the log lacks. */
+    public DamageException missing(long lsn) {
+        long end = writer.durableEnd();
+        return lsn < firstLsn()
+                ? new DamageException(
+                        Segment.pathOf(settings.directory(), segments.first().number - 1),
+                        0,
+                        "the segment with record " + lsn + " is missing")
+                : new DamageException(
+                        segments.at(end).path, Segment.offsetAt(end), "the log ends before record " + lsn);
+    }
+
+    /** Throws {@link IllegalStateException} after close. */
+    public void checkOpen() {
+        if (closed.get()) {
+            throw closed();
+        }
+    }
+
+    static IllegalStateException closed() {
+        return new IllegalStateException("The log is closed; open it again to use it");
+    }
+
+    /** Syncs and seals the log, unless it has failed; throws if a record is left that is not durable. */
+    @Override
+    public void close() throws IOException {
+        if (closed.getAndSet(true)) {
+            return;
+        }
+        backlog.close();
+        try (Resources resources = new Resources()) {
+            resources.add(writer);
+            readers.forEach(resources::add);
+            resources.add(space);
+            background.close();
+            // Leaders only flush records that are not durable, so after this none is left to use the writer.
+            sync(lastLsn());
+            if (writing && failure.cause() == null) {
+                seal();
+            }
+        }
+    }
+}

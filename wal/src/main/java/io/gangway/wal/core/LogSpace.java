@@ -1,0 +1,164 @@
+package io.gangway.wal.core;
+
+import io.gangway.io.NoSpaceException;
+import io.gangway.io.WaitEvent;
+import io.gangway.io.Worker;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
+
+/** Keeps the log supplied with segments, and takes back those that are discarded. Thread-safe. */
+final class LogSpace implements Closeable {
+    private static final long FULL_DISK_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private interface Change {
+        void run() throws IOException;
+    }
+
+    private final LogSettings settings;
+    private final Segments segments;
+    private final Backlog backlog;
+    private final Failure failure;
+    private final Worker worker;
+    private final ReentrantLock lock = new ReentrantLock();
+    private volatile boolean closed;
+    private volatile boolean diskFull;
+
+    LogSpace(LogSettings settings, Segments segments, Backlog backlog, Failure failure) {
+        this.settings = settings;
+        this.segments = segments;
+        this.backlog = backlog;
+        this.failure = failure;
+        this.worker = new Worker(settings.environment(), "log-segments", this::step);
+    }
+
+    /** Starts on the next segment in the background, if it will soon be needed. */
+    void prepareAhead() {
+        if (!diskFull && runningLow()) {
+            worker.wake();
+        }
+    }
+
+    private boolean runningLow() {
+        return backlog.spareBytes() < nextSize(0) / 4 * 3;
+    }
+
+    /** The log doubles until its segments are full-grown. */
+    private int nextSize(long neededBytes) {
+        long wanted = Math.max(segments.fileBytes(), Frame.pad(neededBytes) + Segment.HEADER_BYTES);
+        return (int) Math.min(settings.fullSegmentBytes(), Math.max(wanted, settings.firstSegmentBytes()));
+    }
+
+    /** One step of the background work; returns the nanoseconds until the next. */
+    long step() {
+        try {
+            change(() -> {
+                if (runningLow()) {
+                    add(nextSize(0), () -> closed || lock.hasQueuedThreads());
+                }
+            });
+            diskFull = false;
+            return Worker.IDLE;
+        } catch (IOException | IllegalStateException e) {
+            // The next append that lacks room meets the same trouble, and reports it.
+            diskFull = e instanceof NoSpaceException;
+            return diskFull ? FULL_DISK_PAUSE_NANOS : Worker.IDLE;
+        }
+    }
+
+    /** Adds segments until an append would fit; on a nearly full disk, smaller ones. */
+    void makeRoom(int recordBytes, long reserve) throws IOException {
+        change(() -> {
+            long spareBefore = Math.max(0, backlog.spareBytes());
+            int limit = Integer.MAX_VALUE;
+            for (long lacking; (lacking = backlog.shortfall(recordBytes, reserve)) > 0; ) {
+                int size = Math.min(limit, nextSize(lacking));
+                try {
+                    add(size, () -> true);
+                } catch (NoSpaceException e) {
+                    if (size <= LogSettings.MIN_SEGMENT_BYTES) {
+                        dropSpares(spareBefore);
+                        throw e;
+                    }
+                    limit = (int) Math.max(LogSettings.MIN_SEGMENT_BYTES, Frame.pad(size / 4));
+                }
+            }
+        });
+    }
+
+    /** Releases the segments before the one that holds an LSN, and keeps at most about so much spare. */
+    void discardBefore(long lsn, long maxSpareBytes) throws IOException {
+        change(() -> {
+            Segment kept = segments.holding(lsn);
+            while (kept != null && segments.first().number < kept.number) {
+                Segment old = segments.first();
+                if (old.size <= settings.fullSegmentBytes() && backlog.spareBytes() + old.size <= maxSpareBytes) {
+                    Segment recycled = segments.recycleFirst();
+                    backlog.adjust(recycled == null ? 0 : recycled.capacity(), 0);
+                } else {
+                    segments.delete(old);
+                }
+            }
+            dropSpares(Math.max(0, maxSpareBytes - settings.fullSegmentBytes()) + maxSpareBytes / 4);
+        });
+    }
+
+    /** Deletes all spare segments, adds one small one, and returns it. */
+    Segment addSmallSegment() throws IOException {
+        change(() -> {
+            dropSpares(0);
+            add(settings.firstSegmentBytes(), () -> true);
+        });
+        return segments.last();
+    }
+
+    private void add(int size, BooleanSupplier hurried) throws IOException {
+        long began = settings.waits().begin(WaitEvent.LOG_SEGMENT);
+        try {
+            backlog.adjust(segments.add(size, hurried).capacity(), 0);
+        } finally {
+            settings.waits().end(WaitEvent.LOG_SEGMENT, began);
+        }
+    }
+
+    /** Room that is spare lies at the end, so the writer can never reach a segment that this deletes. */
+    private void dropSpares(long keptBytes) throws IOException {
+        while (backlog.tryGiveUp(segments.last().capacity(), keptBytes)) {
+            segments.delete(segments.last());
+        }
+    }
+
+    private void change(Change change) throws IOException {
+        settings.waits().lock(lock, WaitEvent.LOG_INSERT);
+        try {
+            failure.check();
+            if (closed) {
+                throw Log.closed();
+            }
+            change.run();
+        } catch (NoSpaceException e) {
+            throw e;
+        } catch (IOException e) {
+            failure.set(e);
+            throw e;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Ends the background work only. */
+    void stopPreparing() {
+        worker.close();
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        worker.close();
+        // Waits for a change that another thread has under way.
+        lock.lock();
+        lock.unlock();
+    }
+}

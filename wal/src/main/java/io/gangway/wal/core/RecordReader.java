@@ -1,0 +1,126 @@
+package io.gangway.wal.core;
+
+import io.gangway.io.DamageException;
+import io.gangway.io.Disk;
+import io.gangway.wal.LogReader;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads durable records. One thread at a time, but for {@link #close}, which the log may call from any.
+ *
+ * <p>It reads only below the durable position, so an unreadable frame is damage, unless its segment was discarded.
+ */
+public final class RecordReader implements LogReader {
+    private final Segments segments;
+    private final LongSupplier durableEnd;
+    private final Set<RecordReader> openReaders;
+    private final FrameReader frames;
+    private final RecordAssembler records;
+    private final ReentrantLock lock = new ReentrantLock();
+    private long position;
+    private byte @Nullable [] record;
+    private boolean closed;
+
+    RecordReader(Disk disk, Segments segments, LongSupplier durableEnd, long fromLsn, Set<RecordReader> openReaders)
+            throws IOException {
+        Segment start = segments.holding(fromLsn);
+        if (start == null) {
+            throw new IOException("LSN " + fromLsn + " is not in the log, which starts at " + segments.firstLsn());
+        }
+        this.segments = segments;
+        this.durableEnd = durableEnd;
+        this.openReaders = openReaders;
+        this.position = Segment.startOf(start.number);
+        this.records = new RecordAssembler(fromLsn, segments::fileBytes);
+        this.frames = new FrameReader(disk);
+    }
+
+    @Override
+    public boolean next() throws IOException {
+        lock.lock();
+        try {
+            if (closed) {
+                throw new IllegalStateException("The reader or its log is closed");
+            }
+            record = null;
+            while ((record = records.next()) == null) {
+                long end = durableEnd.getAsLong();
+                if (position >= end) {
+                    return false;
+                }
+                readFrame(end);
+            }
+            return true;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void readFrame(long end) throws IOException {
+        Segment segment = segments.find(Segment.numberAt(position));
+        if (segment != null) {
+            int offset = Segment.offsetAt(position);
+            int stable = Segment.numberAt(end) == segment.number ? Segment.offsetAt(end) : segment.size;
+            try {
+                Frame frame = frames.header(segment, offset, stable);
+                ByteBuffer payload = frame == null ? null : frames.payload(segment, frame, stable);
+                if (frame == null || payload == null) {
+                    throw new DamageException(segment.path, offset, "a durable frame is unreadable");
+                }
+                records.accept(segment, frame, payload);
+                position = frame.end(segment);
+                return;
+            } catch (DamageException | NoSuchFileException e) {
+                if (segments.find(segment.number) != null) {
+                    throw e;
+                }
+            }
+        }
+        throw new IOException("The reader's next records were discarded; the log starts at " + segments.firstLsn());
+    }
+
+    @Override
+    public long lsn() {
+        bytes();
+        return records.lastLsn();
+    }
+
+    @Override
+    public ByteBuffer record() {
+        return ByteBuffer.wrap(bytes());
+    }
+
+    /** Returns the record as an array that the caller may keep. */
+    public byte[] bytes() {
+        if (record == null) {
+            throw new IllegalStateException("The reader is not on a record; call next, and check that it is true");
+        }
+        return record;
+    }
+
+    /** Returns an exception for a record whose frames are sound, but whose content makes no sense. */
+    public DamageException damage(String what) {
+        Segment segment = Objects.requireNonNullElse(segments.holding(lsn()), segments.last());
+        return new DamageException(segment.path, Segment.HEADER_BYTES, "record " + lsn() + " " + what);
+    }
+
+    @Override
+    public void close() throws IOException {
+        lock.lock();
+        try {
+            closed = true;
+            record = null;
+            openReaders.remove(this);
+            frames.close();
+        } finally {
+            lock.unlock();
+        }
+    }
+}

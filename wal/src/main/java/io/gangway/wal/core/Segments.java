@@ -1,0 +1,157 @@
+package io.gangway.wal.core;
+
+import io.gangway.io.DirectBuffer;
+import io.gangway.io.Disk;
+import io.gangway.io.DiskFile;
+import io.gangway.io.NoSpaceException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentNavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The log's files. Any thread may look; changes are made by one thread at a time.
+ *
+ * <p>Numbers are consecutive, also after a crash, because the directory is synced after each change. A file gets a
+ * segment's name only when all its blocks are on the disk, so a flush changes no metadata and cannot run out of space.
+ */
+final class Segments {
+    static final String TEMPORARY = "next.tmp";
+
+    private static final int ZEROS_BYTES = 64 << 10;
+    private static final int SLICE_BYTES = 512 << 10;
+
+    private final LogSettings settings;
+    private final Disk disk;
+    private final ConcurrentNavigableMap<Long, Segment> byNumber = new ConcurrentSkipListMap<>();
+    private final AtomicLong fileBytes = new AtomicLong();
+
+    Segments(LogSettings settings, List<Segment> found) {
+        this.settings = settings;
+        this.disk = settings.disk();
+        found.forEach(this::register);
+    }
+
+    @Nullable
+    Segment find(long number) {
+        return byNumber.get(number);
+    }
+
+    Segment at(long position) {
+        return Objects.requireNonNull(find(Segment.numberAt(position)), "the log ran past its last segment");
+    }
+
+    Segment first() {
+        return Objects.requireNonNull(byNumber.firstEntry()).getValue();
+    }
+
+    Segment last() {
+        return Objects.requireNonNull(byNumber.lastEntry()).getValue();
+    }
+
+    long firstLsn() {
+        return first().firstLsn;
+    }
+
+    long fileBytes() {
+        return fileBytes.get();
+    }
+
+    /** Returns the last segment from which a record can be read whole, or null if it was discarded. */
+    @Nullable
+    Segment holding(long lsn) {
+        for (Segment segment : byNumber.descendingMap().values()) {
+            if (segment.firstLsn != Segment.NO_FRAMES && segment.firstLsn <= lsn) {
+                return segment;
+            }
+        }
+        return null;
+    }
+
+    /** Returns the space from a position to the end of the last segment. */
+    long bytesAfter(long position) {
+        long bytes = Segment.HEADER_BYTES - Segment.offsetAt(position);
+        for (Segment segment : byNumber.tailMap(Segment.numberAt(position)).values()) {
+            bytes += segment.capacity();
+        }
+        return bytes;
+    }
+
+    /** Adds a zero-filled segment at the end. Unless hurried, it syncs in slices, so that flushes get between them. */
+    Segment add(int size, BooleanSupplier hurried) throws IOException {
+        Segment segment = byNumber.isEmpty()
+                ? new Segment(settings.directory(), 1, size, new SecureRandom().nextLong())
+                : new Segment(settings.directory(), last().number + 1, size, last().salt);
+        Path temporary = settings.directory().resolve(TEMPORARY);
+        disk.delete(temporary);
+        try {
+            zeroFill(temporary, segment, hurried);
+            disk.rename(temporary, segment.path);
+        } catch (NoSpaceException e) {
+            disk.delete(temporary);
+            throw e;
+        }
+        disk.syncDirectory(settings.directory());
+        register(segment);
+        return segment;
+    }
+
+    private void zeroFill(Path path, Segment segment, BooleanSupplier hurried) throws IOException {
+        try (DiskFile file = disk.open(path, Disk.Mode.CREATE);
+                DirectBuffer buffer = new DirectBuffer(ZEROS_BYTES)) {
+            byte[] zeros = new byte[ZEROS_BYTES];
+            segment.writeHeader(buffer.bytes().put(0, zeros));
+            for (int offset = 0; offset < segment.size; offset += ZEROS_BYTES) {
+                if (offset > 0 && offset % SLICE_BYTES == 0 && !hurried.getAsBoolean()) {
+                    file.sync(false);
+                }
+                file.writeFully(buffer.bytes().clear().limit(Math.min(ZEROS_BYTES, segment.size - offset)), offset);
+                buffer.bytes().clear().put(0, zeros, 0, Segment.HEADER_BYTES);
+            }
+            file.sync(false);
+            // Large cached pages from these writes would make every small flush into them slower.
+            file.dropFromCache(0, segment.size);
+        }
+    }
+
+    /** Moves the first segment to the end, and returns it, or null if a full disk made it delete the file instead. */
+    @Nullable
+    Segment recycleFirst() throws IOException {
+        Segment old = first();
+        Segment recycled = new Segment(settings.directory(), last().number + 1, old.size, old.salt);
+        unregister(old);
+        try {
+            disk.rename(old.path, recycled.path);
+        } catch (NoSpaceException e) {
+            delete(old);
+            return null;
+        }
+        disk.syncDirectory(settings.directory());
+        register(recycled);
+        return recycled;
+    }
+
+    /** Deletes the first or the last segment. */
+    void delete(Segment segment) throws IOException {
+        unregister(segment);
+        disk.delete(segment.path);
+        disk.syncDirectory(settings.directory());
+    }
+
+    private void register(Segment segment) {
+        byNumber.put(segment.number, segment);
+        fileBytes.addAndGet(segment.size);
+    }
+
+    private void unregister(Segment segment) {
+        if (byNumber.remove(segment.number) != null) {
+            fileBytes.addAndGet(-segment.size);
+        }
+    }
+}

@@ -1,0 +1,11 @@
+/** A durable log of opaque records, with group commit. */
+@SuppressWarnings({"module", "requires-transitive-automatic"})
+module io.gangway.wal {
+    requires io.gangway.io;
+    requires transitive micrometer.core;
+    requires static transitive org.jspecify;
+
+    exports io.gangway.wal;
+    exports io.gangway.wal.core to
+            io.gangway.engine;
+}
