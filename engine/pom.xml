@@ -12,6 +12,11 @@
   <artifactId>gangway-engine</artifactId>
   <description>The ordered, transactional key-value store.</description>
 
+  <properties>
+    <!-- Tests with one of these tags run only under the profile of the same name. -->
+    <excludedGroups>long,real-faults,fuzz,soak,large</excludedGroups>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.gangway</groupId>
@@ -40,6 +45,12 @@
       <artifactId>archunit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.code-intelligence</groupId>
+      <artifactId>jazzer-junit</artifactId>
+      <version>0.30.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -56,4 +67,56 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>long</id>
+      <properties>
+        <groups>long</groups>
+        <excludedGroups/>
+      </properties>
+    </profile>
+    <profile>
+      <id>real-faults</id>
+      <properties>
+        <groups>real-faults</groups>
+        <excludedGroups/>
+      </properties>
+    </profile>
+    <profile>
+      <id>fuzz</id>
+      <properties>
+        <groups>fuzz</groups>
+        <excludedGroups/>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <!-- Jazzer fuzzes one target in a JVM. -->
+              <reuseForks>false</reuseForks>
+              <environmentVariables>
+                <JAZZER_FUZZ>1</JAZZER_FUZZ>
+              </environmentVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>soak</id>
+      <properties>
+        <groups>soak</groups>
+        <excludedGroups/>
+      </properties>
+    </profile>
+    <profile>
+      <id>large</id>
+      <properties>
+        <groups>large</groups>
+        <excludedGroups/>
+      </properties>
+    </profile>
+  </profiles>
 </project>
