@@ -76,7 +76,7 @@ final class Segments {
 
     /** Returns the space from a position to the end of the last segment. */
     long bytesAfter(long position) {
-        long bytes = Segment.HEADER_BYTES - Segment.offsetAt(position);
+        long bytes = (long) Segment.HEADER_BYTES - Segment.offsetAt(position);
         for (Segment segment : byNumber.tailMap(Segment.numberAt(position)).values()) {
             bytes += segment.capacity();
         }
