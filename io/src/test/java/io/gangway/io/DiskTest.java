@@ -1,0 +1,162 @@
+package io.gangway.io;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.gangway.io.Disk.Mode;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The contract of {@link Disk}, which the simulated disk must share with the real one. */
+@ParameterizedClass
+@ValueSource(strings = {"real", "simulated"})
+class DiskTest {
+    private final Disk disk;
+    private Path directory;
+    private Path path;
+
+    DiskTest(String kind) {
+        disk = kind.equals("real") ? SystemDisk.INSTANCE : new SimulatedDisk();
+    }
+
+    @BeforeEach
+    void createDirectories(@TempDir Path parent) throws IOException {
+        directory = parent.resolve("two/deep");
+        path = directory.resolve("file");
+        disk.createDirectories(directory);
+    }
+
+    @Test
+    void aWritePastTheEndLeavesZerosBeforeIt() throws IOException {
+        write(path, 3, "abc");
+        assertThat(read(path)).isEqualTo("\0\0\0abc");
+    }
+
+    @Test
+    void aReadSaysWhereTheFileEnds() throws IOException {
+        write(path, 0, "abc");
+        try (DiskFile file = disk.open(path, Mode.READ)) {
+            assertThat(file.read(ByteBuffer.allocateDirect(8), 1)).isEqualTo(2);
+            assertThat(file.read(ByteBuffer.allocateDirect(8), 3)).isEqualTo(-1);
+            assertThat(file.readFully(ByteBuffer.allocateDirect(4), 0)).isFalse();
+        }
+    }
+
+    @Test
+    void truncationNeverGrowsAFileAndItsBytesDoNotComeBack() throws IOException {
+        write(path, 0, "abcdef");
+        try (DiskFile file = disk.open(path, Mode.WRITE)) {
+            file.truncate(2);
+            file.truncate(100);
+        }
+        write(path, 4, "x");
+        assertThat(read(path)).isEqualTo("ab\0\0x");
+    }
+
+    @Test
+    void onlyCreateMakesAFile() {
+        for (Mode mode : new Mode[] {Mode.READ, Mode.WRITE, Mode.DSYNC}) {
+            assertThatThrownBy(() -> disk.open(path, mode)).isInstanceOf(NoSuchFileException.class);
+        }
+        assertThatThrownBy(() -> disk.list(path)).isInstanceOf(NoSuchFileException.class);
+        assertThat(disk.exists(path)).isFalse();
+    }
+
+    @Test
+    void aRenameReplacesItsTarget() throws IOException {
+        write(path, 0, "old");
+        write(directory.resolve("next"), 0, "new");
+        disk.rename(directory.resolve("next"), path);
+        disk.syncDirectory(directory);
+        assertThat(disk.list(directory)).containsExactly("file");
+        assertThat(read(path)).isEqualTo("new");
+    }
+
+    @Test
+    void namesAreSortedAndDeletingTwiceIsHarmless() throws IOException {
+        for (String name : new String[] {"c", "a", "d", "b"}) {
+            write(directory.resolve(name), 0, name);
+        }
+        disk.delete(directory.resolve("d"));
+        disk.delete(directory.resolve("d"));
+        assertThat(disk.list(directory)).containsExactly("a", "b", "c");
+    }
+
+    @Test
+    void aDirectoryCannotTakeThePlaceOfAFile() throws IOException {
+        write(path, 0, "kept");
+        assertThatIOException().isThrownBy(() -> disk.createDirectories(path));
+        assertThat(read(path)).isEqualTo("kept");
+    }
+
+    @Test
+    void aDirectoryHasOneHolderAtATime() throws IOException {
+        Closeable held = disk.lock(directory, true);
+        assertThatThrownBy(() -> disk.lock(directory, false)).isInstanceOf(DirectoryLockedException.class);
+        held.close();
+        disk.lock(directory, true).close();
+        assertThat(disk.list(directory)).isNotEmpty().allMatch(Disk::isIgnored);
+    }
+
+    @Test
+    void aLockThatMayNotCreateLeavesNothing() throws IOException {
+        disk.lock(directory, false).close();
+        assertThat(disk.list(directory)).isEmpty();
+    }
+
+    @Test
+    void hintsChangeNoData() throws IOException {
+        write(path, 0, "abc");
+        try (DiskFile file = disk.open(path, Mode.WRITE)) {
+            file.startWriteback(0, 3);
+            file.dropFromCache(0, 3);
+        }
+        assertThat(read(path)).isEqualTo("abc");
+    }
+
+    @Test
+    void interruptsCloseNothingAndStaySet() {
+        Concurrently.underInterrupts(() -> {
+            try (DiskFile file = disk.open(path, Mode.CREATE)) {
+                for (int i = 0; i < 50; i++) {
+                    file.writeFully(bytes("x"), i);
+                    file.sync(i % 2 == 0);
+                    disk.syncDirectory(directory);
+                    disk.lock(directory, true).close();
+                    assertThat(read(path)).hasSize(i + 1);
+                    assertThat(Thread.currentThread().isInterrupted()).isTrue();
+                }
+            }
+        });
+    }
+
+    private void write(Path target, long position, String text) throws IOException {
+        try (DiskFile file = disk.open(target, Mode.CREATE)) {
+            file.writeFully(bytes(text), position);
+        }
+    }
+
+    private String read(Path source) throws IOException {
+        try (DiskFile file = disk.open(source, Mode.READ)) {
+            ByteBuffer bytes = ByteBuffer.allocateDirect((int) file.size());
+            assertThat(file.readFully(bytes, 0)).isTrue();
+            return StandardCharsets.US_ASCII.decode(bytes.flip()).toString();
+        }
+    }
+
+    private static ByteBuffer bytes(String text) {
+        return ByteBuffer.allocateDirect(text.length())
+                .put(text.getBytes(StandardCharsets.US_ASCII))
+                .flip();
+    }
+}
