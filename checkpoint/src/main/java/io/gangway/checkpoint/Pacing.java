@@ -1,7 +1,7 @@
 package io.gangway.checkpoint;
 
-import java.time.Duration;
 import io.gangway.checkpoint.policy.SyncPolicy;
+import java.time.Duration;
 
 /**
  * How a checkpoint syncs, and how long it sleeps after a sync. Every pacing spreads its writes over the same time, and

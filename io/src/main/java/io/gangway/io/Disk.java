@@ -69,7 +69,8 @@ public interface Disk {
         if (parent == null) {
             return;
         }
-        if (!exists(parent)) {
+        if (!exists(directory)) {
+            // Also syncs a parent that exists, so a directory is only ever made under one that is durable.
             createDirectories(parent);
         }
         createDirectory(directory);

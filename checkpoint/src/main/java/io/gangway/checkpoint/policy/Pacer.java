@@ -1,15 +1,15 @@
 package io.gangway.checkpoint.policy;
 
 import io.gangway.io.Clock;
-import java.io.IOException;
-import java.lang.System.Logger.Level;
-import java.lang.System.Logger;
-import java.util.function.LongSupplier;
-import java.nio.file.Path;
 import io.gangway.io.Text;
-import java.util.concurrent.TimeUnit;
 import io.gangway.io.WaitEvent;
 import io.gangway.io.Waits;
+import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 
 /**
  * Paces one checkpoint: says when a slice is complete, times its sync, and sleeps. One thread at a time.
@@ -35,6 +35,34 @@ public final class Pacer {
         /** Returns the longest log flush since the last call, or zero if there was none. */
         long takeLongestFlushNanos();
     }
+
+    /** The gauges of work that has the disk to itself. */
+    public static final Gauges ALONE = new Gauges() {
+        @Override
+        public double progress() {
+            return 0;
+        }
+
+        @Override
+        public double fill() {
+            return 0;
+        }
+
+        @Override
+        public boolean hurried() {
+            return true;
+        }
+
+        @Override
+        public long usualFlushNanos() {
+            return 0;
+        }
+
+        @Override
+        public long takeLongestFlushNanos() {
+            return 0;
+        }
+    };
 
     /** One sync. */
     public interface Sync {
@@ -70,7 +98,13 @@ public final class Pacer {
     private long sleptNanos;
 
     public Pacer(
-            Cause cause, SyncPolicy policy, Schedule schedule, DiskModel disk, Gauges gauges, Clock clock, Waits waits) {
+            Cause cause,
+            SyncPolicy policy,
+            Schedule schedule,
+            DiskModel disk,
+            Gauges gauges,
+            Clock clock,
+            Waits waits) {
         this.cause = cause;
         this.policy = policy;
         this.schedule = schedule;

@@ -4,13 +4,7 @@ import java.util.Locale;
 
 /** What one checkpoint, compaction or backup did. */
 public record Report(
-        Cause cause,
-        long pages,
-        long bytes,
-        long syncs,
-        long longestSyncNanos,
-        long sleptNanos,
-        long durationNanos) {
+        Cause cause, long pages, long bytes, long syncs, long longestSyncNanos, long sleptNanos, long durationNanos) {
     @Override
     public String toString() {
         return String.format(

@@ -1,9 +1,9 @@
 package io.gangway.checkpoint.policy;
 
+import io.gangway.checkpoint.Pacing;
 import io.gangway.io.Clock;
 import java.time.Duration;
 import java.util.Objects;
-import io.gangway.checkpoint.Pacing;
 
 /**
  * What a {@link Pacing} means.

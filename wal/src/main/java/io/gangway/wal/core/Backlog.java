@@ -138,7 +138,10 @@ final class Backlog {
     /** Refuses further records. */
     void close() {
         lock.lock();
-        closed = true;
-        lock.unlock();
+        try {
+            closed = true;
+        } finally {
+            lock.unlock();
+        }
     }
 }

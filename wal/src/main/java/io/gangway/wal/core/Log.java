@@ -177,13 +177,33 @@ public final class Log implements Closeable {
     /** Starts reading durable records. */
     public RecordReader read(long fromLsn) throws IOException {
         checkOpen();
-        RecordReader reader = new RecordReader(settings.disk(), segments, writer::durableEnd, fromLsn, readers);
+        RecordReader reader =
+                new RecordReader(settings.disk(), segments, writer::durableEnd, this::durableLsn, fromLsn, readers);
         readers.add(reader);
         if (closed.get()) {
             reader.close();
             throw closed();
         }
         return reader;
+    }
+
+    /** Reads every durable record and segment header again. {@code checkOpen} may end the work by throwing. */
+    public void verify(Runnable checkOpen) throws IOException {
+        long through = durableLsn();
+        for (long from = firstLsn(); from <= through; from = firstLsn()) {
+            try (RecordReader reader = read(from)) {
+                while (reader.next() && reader.lsn() < through) {
+                    checkOpen.run();
+                }
+                break;
+            } catch (IOException e) {
+                // Otherwise a checkpoint has discarded the records under the reader.
+                if (e instanceof DamageException || firstLsn() == from) {
+                    throw e;
+                }
+            }
+        }
+        segments.verifyHeaders();
     }
 
     /** Releases segments that hold only durable records below an LSN, and keeps about so much space for reuse. */

@@ -20,8 +20,9 @@ import org.jspecify.annotations.Nullable;
  * @param end the position of the next frame
  * @param last the last frame, or null in a new log
  * @param usedBytes the space up to the end
+ * @param torn whether a frame begins at the end but is incomplete; a seal must replace it, or it could yet be completed
  */
-record LogScan(List<Segment> segments, long end, @Nullable Frame last, long lastLsn, long usedBytes) {
+record LogScan(List<Segment> segments, long end, @Nullable Frame last, long lastLsn, long usedBytes, boolean torn) {
     static LogScan of(LogSettings settings) throws IOException {
         List<Segment> segments = readSegments(settings);
         RecordAssembler records = new RecordAssembler(Long.MAX_VALUE, () -> 0);
@@ -29,6 +30,7 @@ record LogScan(List<Segment> segments, long end, @Nullable Frame last, long last
         long end = Segment.startOf(first.number);
         long usedBytes = 0;
         Frame last = null;
+        boolean torn = false;
         try (FrameReader reader = new FrameReader(settings.disk())) {
             while (true) {
                 Segment segment = segmentAt(settings, segments, end);
@@ -38,6 +40,7 @@ record LogScan(List<Segment> segments, long end, @Nullable Frame last, long last
                 }
                 ByteBuffer payload = reader.payload(segment, frame, segment.size);
                 if (payload == null) {
+                    torn = true;
                     break;
                 }
                 records.accept(segment, frame, payload);
@@ -58,12 +61,12 @@ record LogScan(List<Segment> segments, long end, @Nullable Frame last, long last
         if (last == null) {
             first.firstLsn = 1;
         }
-        return new LogScan(segments, end, last, records.lastLsn(), usedBytes);
+        return new LogScan(segments, end, last, records.lastLsn(), usedBytes, torn);
     }
 
     /** Says whether nothing was written after the last seal. */
     boolean sealed() {
-        return last == null || last.length() == 0;
+        return !torn && (last == null || last.length() == 0);
     }
 
     private static List<Segment> readSegments(LogSettings settings) throws IOException {

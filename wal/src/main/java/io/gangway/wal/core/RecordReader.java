@@ -20,15 +20,23 @@ import org.jspecify.annotations.Nullable;
 public final class RecordReader implements LogReader {
     private final Segments segments;
     private final LongSupplier durableEnd;
+    private final LongSupplier durableLsn;
     private final Set<RecordReader> openReaders;
     private final FrameReader frames;
-    private final RecordAssembler records;
     private final ReentrantLock lock = new ReentrantLock();
+    private RecordAssembler records;
+    private long nextLsn;
     private long position;
     private byte @Nullable [] record;
     private boolean closed;
 
-    RecordReader(Disk disk, Segments segments, LongSupplier durableEnd, long fromLsn, Set<RecordReader> openReaders)
+    RecordReader(
+            Disk disk,
+            Segments segments,
+            LongSupplier durableEnd,
+            LongSupplier durableLsn,
+            long fromLsn,
+            Set<RecordReader> openReaders)
             throws IOException {
         Segment start = segments.holding(fromLsn);
         if (start == null) {
@@ -36,6 +44,8 @@ public final class RecordReader implements LogReader {
         }
         this.segments = segments;
         this.durableEnd = durableEnd;
+        this.durableLsn = durableLsn;
+        this.nextLsn = fromLsn;
         this.openReaders = openReaders;
         this.position = Segment.startOf(start.number);
         this.records = new RecordAssembler(fromLsn, segments::fileBytes);
@@ -50,13 +60,13 @@ public final class RecordReader implements LogReader {
                 throw new IllegalStateException("The reader or its log is closed");
             }
             record = null;
-            while ((record = records.next()) == null) {
-                long end = durableEnd.getAsLong();
-                if (position >= end) {
-                    return false;
-                }
-                readFrame(end);
+            if (nextLsn > durableLsn.getAsLong()) {
+                return false;
             }
+            while ((record = records.next()) == null) {
+                readFrame(durableEnd.getAsLong());
+            }
+            nextLsn++;
             return true;
         } finally {
             lock.unlock();
@@ -83,7 +93,12 @@ public final class RecordReader implements LogReader {
                 }
             }
         }
-        throw new IOException("The reader's next records were discarded; the log starts at " + segments.firstLsn());
+        Segment later = segments.holding(nextLsn);
+        if (later == null) {
+            throw new IOException("Record " + nextLsn + " was discarded; the log starts at " + segments.firstLsn());
+        }
+        position = Segment.startOf(later.number);
+        records = new RecordAssembler(nextLsn, segments::fileBytes);
     }
 
     @Override

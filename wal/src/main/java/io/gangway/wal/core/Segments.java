@@ -1,10 +1,12 @@
 package io.gangway.wal.core;
 
+import io.gangway.io.DamageException;
 import io.gangway.io.DirectBuffer;
 import io.gangway.io.Disk;
 import io.gangway.io.DiskFile;
 import io.gangway.io.NoSpaceException;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.List;
@@ -81,6 +83,20 @@ final class Segments {
             bytes += segment.capacity();
         }
         return bytes;
+    }
+
+    void verifyHeaders() throws IOException {
+        try (DirectBuffer block = new DirectBuffer(Segment.HEADER_BYTES)) {
+            for (Segment segment : byNumber.values()) {
+                try {
+                    Segment.read(settings, segment.number, block.bytes());
+                } catch (NoSuchFileException e) {
+                    if (find(segment.number) == segment) {
+                        throw new DamageException(segment.path, 0, "the segment is missing");
+                    }
+                }
+            }
+        }
     }
 
     /** Adds a zero-filled segment at the end. Unless hurried, it syncs in slices, so that flushes get between them. */
