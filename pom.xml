@@ -212,7 +212,7 @@
                     <arg>-Xlint:rawtypes,unchecked,deprecation</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.gangway -Xep:ArrayRecordComponent:OFF -Xep:ReferenceEquality:OFF -Xep:NonAtomicVolatileUpdate:OFF</arg>
+                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.gangway -Xep:ArrayRecordComponent:OFF -Xep:ByteBufferBackingArray:OFF -Xep:ReferenceEquality:OFF -Xep:NonAtomicVolatileUpdate:OFF</arg>
                   </compilerArgs>
                   <annotationProcessorPaths combine.children="append">
                     <path>

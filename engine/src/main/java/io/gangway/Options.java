@@ -1,0 +1,180 @@
+package io.gangway;
+
+import io.gangway.checkpoint.Pacing;
+import io.gangway.checkpoint.policy.SyncPolicy;
+import io.gangway.engine.common.Settings;
+import io.gangway.io.Clock;
+import io.gangway.io.DirectBuffer;
+import io.gangway.io.Environment;
+import io.gangway.wal.SyncMethod;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** How a store is opened. Immutable; any option may differ from one opening to the next. */
+public final class Options {
+    private static final long MIB = 1 << 20;
+    private static final long AUTOMATIC = 0;
+
+    private final Builder values;
+
+    private Options(Builder values) {
+        this.values = values;
+    }
+
+    /** Returns a builder that holds the defaults. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    Settings settings(Path directory, Environment environment) {
+        long heap = Runtime.getRuntime().maxMemory();
+        long direct = DirectBuffer.limitBytes();
+        // The log and checkpoints need direct memory too, and the cache's index is on the heap.
+        long cacheLimit = Math.min(direct - Math.min(direct / 4, 64 * MIB), 16 * heap);
+        return new Settings(
+                directory.toAbsolutePath(),
+                environment,
+                Math.min(
+                        cacheLimit,
+                        values.cacheBytes == AUTOMATIC ? Math.min(256 * MIB, direct / 4) : values.cacheBytes),
+                values.writeBufferBytes == AUTOMATIC ? Math.min(64 * MIB, heap / 10) : values.writeBufferBytes,
+                values.maxLogBytes,
+                values.maxTransactionBytes,
+                Clock.toNanos(values.checkpointInterval),
+                Clock.toNanos(values.lockTimeout),
+                (SyncPolicy) values.checkpointPacing,
+                values.syncMethod,
+                values.createIfMissing,
+                values.readOnly,
+                values.meterRegistry);
+    }
+
+    /** Builds {@link Options}. A value out of range is an {@link IllegalArgumentException}. */
+    public static final class Builder {
+        private static final long MIN_BYTES = 64 << 10;
+
+        private long cacheBytes = AUTOMATIC;
+        private long writeBufferBytes = AUTOMATIC;
+        private long maxLogBytes = 1024 * MIB;
+        private long maxTransactionBytes = 128 * MIB;
+        private Duration checkpointInterval = Duration.ofMinutes(5);
+        private Duration lockTimeout = Duration.ofSeconds(10);
+        private Pacing checkpointPacing = Pacing.adaptive();
+        private SyncMethod syncMethod = SyncMethod.FDATASYNC;
+        private boolean createIfMissing = true;
+        private boolean readOnly;
+        private @Nullable MeterRegistry meterRegistry;
+
+        private Builder() {}
+
+        /**
+         * Sets how much direct memory the page cache may grow to, from 64 KiB; it stays within the JVM's limit. The
+         * default is 256 MiB, or a quarter of that limit if that is less.
+         */
+        public Builder cacheBytes(long bytes) {
+            cacheBytes = inRange("cacheBytes", bytes, MIN_BYTES, Long.MAX_VALUE);
+            return this;
+        }
+
+        /**
+         * Sets the size at which the write buffer is checkpointed, from 64 KiB to 4 GiB. Two buffers are on the heap
+         * during a checkpoint. The default is 64 MiB, or a tenth of the heap if that is less.
+         */
+        public Builder writeBufferBytes(long bytes) {
+            writeBufferBytes = inRange("writeBufferBytes", bytes, MIN_BYTES, 4096 * MIB);
+            return this;
+        }
+
+        /**
+         * Sets how large the log may grow, from 1 MiB. Only a larger transaction, and the space reserved for the
+         * outcomes of prepared ones, go beyond it. The default is 1 GiB.
+         */
+        public Builder maxLogBytes(long bytes) {
+            maxLogBytes = inRange("maxLogBytes", bytes, MIB, Long.MAX_VALUE);
+            return this;
+        }
+
+        /** Sets how many bytes of keys and values a transaction may write, up to 1 GiB. The default is 128 MiB. */
+        public Builder maxTransactionBytes(long bytes) {
+            maxTransactionBytes = inRange("maxTransactionBytes", bytes, 1, 1024 * MIB);
+            return this;
+        }
+
+        /** Sets the longest time between checkpoints while there are changes. The default is 5 minutes. */
+        public Builder checkpointInterval(Duration interval) {
+            checkpointInterval = positive("checkpointInterval", interval);
+            return this;
+        }
+
+        /** Sets how checkpoints share the disk. The default is {@link Pacing#adaptive()}. */
+        public Builder checkpointPacing(Pacing pacing) {
+            checkpointPacing = Objects.requireNonNull(pacing, "checkpointPacing");
+            return this;
+        }
+
+        /** Sets how the log reaches the disk. The default is {@link SyncMethod#FDATASYNC}. */
+        public Builder syncMethod(SyncMethod method) {
+            syncMethod = Objects.requireNonNull(method, "syncMethod");
+            return this;
+        }
+
+        /** Sets how long a call waits for locked or prepared keys. The default is 10 seconds. */
+        public Builder lockTimeout(Duration timeout) {
+            lockTimeout = positive("lockTimeout", timeout);
+            return this;
+        }
+
+        /** Sets whether a store is created in a directory that is empty or absent. The default is true. */
+        public Builder createIfMissing(boolean create) {
+            createIfMissing = create;
+            return this;
+        }
+
+        /** Sets whether the store refuses writes, and creates and changes no file. The default is false. */
+        public Builder readOnly(boolean only) {
+            readOnly = only;
+            return this;
+        }
+
+        /** Sets where the store's meters are registered, until it closes. By default there are none. */
+        public Builder meterRegistry(MeterRegistry registry) {
+            meterRegistry = Objects.requireNonNull(registry, "meterRegistry");
+            return this;
+        }
+
+        /** Returns the options as they now stand. */
+        public Options build() {
+            Builder copy = new Builder();
+            copy.cacheBytes = cacheBytes;
+            copy.writeBufferBytes = writeBufferBytes;
+            copy.maxLogBytes = maxLogBytes;
+            copy.maxTransactionBytes = maxTransactionBytes;
+            copy.checkpointInterval = checkpointInterval;
+            copy.lockTimeout = lockTimeout;
+            copy.checkpointPacing = checkpointPacing;
+            copy.syncMethod = syncMethod;
+            copy.createIfMissing = createIfMissing;
+            copy.readOnly = readOnly;
+            copy.meterRegistry = meterRegistry;
+            return new Options(copy);
+        }
+
+        private static long inRange(String option, long bytes, long least, long most) {
+            if (bytes < least || bytes > most) {
+                throw new IllegalArgumentException(option + " must be at "
+                        + (bytes < least ? "least " + least : "most " + most) + ", but is " + bytes);
+            }
+            return bytes;
+        }
+
+        private static Duration positive(String option, Duration duration) {
+            if (Objects.requireNonNull(duration, option).isNegative() || duration.isZero()) {
+                throw new IllegalArgumentException(option + " must be positive, but is " + duration);
+            }
+            return duration;
+        }
+    }
+}

@@ -1,0 +1,30 @@
+package io.gangway;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reading tables. Keys sort as the unsigned bytes of their encoding, and arrays that are handed out are the caller's.
+ *
+ * <p>Every method throws {@link IllegalArgumentException} for another store's table or a key over 8 KiB, {@link
+ * IllegalStateException} for a dropped table or after close, and {@link CorruptionException} if it meets damage.
+ */
+public interface ReadAccess {
+    /** Returns a key's value, or null if the key is absent. */
+    <K, V> @Nullable V get(Table<K, V> table, K key);
+
+    /** Returns a key's value, or the fallback if the key is absent. */
+    <K, V> V getOrDefault(Table<K, V> table, K key, V fallback);
+
+    /** Returns a cursor over a range, first key first. Close it, or read it to its end. */
+    <K, V> Cursor<K, V> scan(Table<K, V> table, Range<K> range);
+
+    /** Returns a cursor over the same keys as {@link #scan}, last first. */
+    <K, V> Cursor<K, V> scanReverse(Table<K, V> table, Range<K> range);
+
+    /** Returns the first entry of a range, or null if it is empty. */
+    <K, V> Map.@Nullable Entry<K, V> first(Table<K, V> table, Range<K> range);
+
+    /** Returns the last entry of a range, or null if it is empty. */
+    <K, V> Map.@Nullable Entry<K, V> last(Table<K, V> table, Range<K> range);
+}

@@ -1,0 +1,21 @@
+package io.gangway;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Old snapshots, cursors and transactions held more than a quarter of the heap in write buffers, and this was the
+ * oldest. It has ended; take a new one.
+ */
+public final class SnapshotExpiredException extends StoreException {
+    private static final long serialVersionUID = 1;
+
+    /** Makes one with a message. */
+    public SnapshotExpiredException(String message) {
+        super(message);
+    }
+
+    /** Makes one with a message and a cause. */
+    public SnapshotExpiredException(String message, @Nullable Throwable cause) {
+        super(message, cause);
+    }
+}

@@ -1,0 +1,19 @@
+package io.gangway;
+
+/** A store's figures at one moment. Counts are since it was opened. */
+public interface Stats {
+    /** Returns how many transactions have committed writes. */
+    long commits();
+
+    /** Returns how many flushes the log has made for them. */
+    long logFlushes();
+
+    /** Returns how many checkpoints have finished. */
+    long checkpoints();
+
+    /** Returns the size of the pages that hold the data, as of the last checkpoint. */
+    long liveBytes();
+
+    /** Returns the size of the page files, free space included. The log is not counted. */
+    long fileBytes();
+}

@@ -1,0 +1,106 @@
+package io.gangway;
+
+import io.gangway.engine.Engine;
+import io.gangway.engine.common.KeyRange;
+import io.gangway.engine.common.Keys;
+import io.gangway.engine.tx.TableInfo;
+import io.gangway.io.Text;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A table with its codecs: turns users' keys and values into stored ones, within the limits. Immutable. */
+record TableHandle<K, V>(Engine engine, TableInfo info, Codec<K> keys, Codec<V> values) implements Table<K, V> {
+    private static final int MAX_NAME_BYTES = 255;
+    private static final int MAX_VALUE_BYTES = 64 << 20;
+    private static final int MAX_SHOWN_KEY_BYTES = 128;
+
+    /** Opens or creates a table, and checks that it is of the kind asked for. */
+    static <K, V> TableHandle<K, V> open(Engine engine, String name, boolean unlogged, Codec<K> keys, Codec<V> values) {
+        int keyCodec = FunctionCodec.idOf(Objects.requireNonNull(keys, "keys"));
+        int valueCodec = FunctionCodec.idOf(Objects.requireNonNull(values, "values"));
+        checkSize("A table's name", Encodings.utf8(Objects.requireNonNull(name, "name")), MAX_NAME_BYTES);
+        engine.checkOpen();
+        TableInfo info = engine.transactions().catalog().open(name, unlogged, keyCodec, valueCodec);
+        if (info.unlogged() != unlogged) {
+            throw new IllegalArgumentException("Table " + Text.quote(name) + " is " + (unlogged ? "logged" : "unlogged")
+                    + "; open it with " + (unlogged ? "table" : "unloggedTable"));
+        }
+        checkCodec(name, "keys", info.keyCodec(), keyCodec);
+        checkCodec(name, "values", info.valueCodec(), valueCodec);
+        info.showKeysAs(key -> show(Codecs.withId(info.keyCodec()), key));
+        return new TableHandle<>(engine, info, keys, values);
+    }
+
+    private static void checkCodec(String name, String part, int stored, int asked) {
+        if (stored != asked && stored != FunctionCodec.CUSTOM && asked != FunctionCodec.CUSTOM) {
+            throw new IllegalArgumentException(
+                    "Table " + Text.quote(name) + " was created with " + Codecs.withId(stored) + " " + part + ", not "
+                            + Codecs.withId(asked) + "; open it with that codec");
+        }
+    }
+
+    private static String show(Codec<?> builtIn, byte[] key) {
+        try {
+            Object decoded = key.length > MAX_SHOWN_KEY_BYTES ? key : builtIn.decode(key);
+            return decoded instanceof byte[]
+                    ? Text.bytes(key)
+                    : decoded instanceof String ? Text.quote(decoded) : decoded.toString();
+        } catch (IllegalArgumentException e) {
+            // The bound of a range need not be a key.
+            return Text.bytes(key);
+        }
+    }
+
+    /** Returns a user's table as a handle, if it is one of this engine's and still exists. */
+    static <K, V> TableHandle<K, V> of(Table<K, V> table, Engine engine) {
+        TableHandle<K, V> handle = (TableHandle<K, V>) Objects.requireNonNull(table, "table");
+        if (handle.engine != engine) {
+            engine.checkOpen();
+            throw new IllegalArgumentException("Table " + Text.quote(table.name())
+                    + " belongs to another store, or to an earlier opening; get it from this one");
+        }
+        handle.info.checkExists();
+        return handle;
+    }
+
+    @Override
+    public String name() {
+        return info.name();
+    }
+
+    KeyRange allKeys() {
+        return KeyRange.ofTable(info.id());
+    }
+
+    byte[] storedKey(K key) {
+        byte[] bytes = keys.encode(Objects.requireNonNull(key, "key"));
+        return Keys.of(info.id(), checkSize("A key", bytes, Keys.MAX_USER_KEY_BYTES));
+    }
+
+    byte[] storedValue(V value) {
+        byte[] bytes = checkSize("A value", values.encode(Objects.requireNonNull(value, "value")), MAX_VALUE_BYTES);
+        // Only the built-in codecs are known to return a fresh array.
+        return FunctionCodec.idOf(values) == FunctionCodec.CUSTOM ? bytes.clone() : bytes;
+    }
+
+    K key(byte[] stored) {
+        return keys.decode(Keys.userKey(stored));
+    }
+
+    @Nullable
+    V valueOrNull(byte @Nullable [] stored) {
+        return stored == null ? null : values.decode(stored);
+    }
+
+    private static byte[] checkSize(String what, byte[] bytes, int limit) {
+        if (Objects.requireNonNull(bytes, "the codec returned null").length > limit) {
+            throw new IllegalArgumentException(what + " may have " + limit + " bytes, but this has " + bytes.length);
+        }
+        return bytes;
+    }
+
+    @Override
+    public String toString() {
+        return "table " + Text.quote(name());
+    }
+}

@@ -1,0 +1,224 @@
+package io.gangway;
+
+import io.gangway.engine.Engine;
+import io.gangway.engine.common.Keys;
+import io.gangway.engine.spi.BranchStore;
+import io.gangway.engine.spi.BranchTransaction;
+import io.gangway.engine.spi.Monitor;
+import io.gangway.engine.spi.Monitored;
+import io.gangway.engine.spi.PreparedBranch;
+import io.gangway.engine.tx.Prepared;
+import io.gangway.engine.tx.Transactions;
+import io.gangway.engine.view.Pin;
+import io.gangway.io.Environment;
+import io.gangway.io.Text;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The {@link Store}: checks arguments, applies codecs, and leaves the rest to the {@link Engine}. Thread-safe. */
+final class TypedStore extends TypedReads implements Store, BranchStore, Monitored {
+    private record Figures(long commits, long logFlushes, long checkpoints, long liveBytes, long fileBytes)
+            implements Stats {}
+
+    private final Transactions transactions;
+    private final Monitor monitor;
+    private final Attachments attachments = new Attachments();
+
+    private TypedStore(Engine engine) {
+        super(engine, engine.views());
+        this.transactions = engine.transactions();
+        this.monitor = engine.monitor();
+    }
+
+    static TypedStore open(Path directory, Options options, Environment environment) {
+        Objects.requireNonNull(directory, "directory");
+        return new TypedStore(
+                Engine.open(Objects.requireNonNull(options, "options").settings(directory, environment)));
+    }
+
+    @Override
+    public Table<byte[], byte[]> table(String name) {
+        return table(name, Codecs.BYTES, Codecs.BYTES);
+    }
+
+    @Override
+    public <K, V> Table<K, V> table(String name, Codec<K> keys, Codec<V> values) {
+        return TableHandle.open(engine, name, false, keys, values);
+    }
+
+    @Override
+    public <K, V> Table<K, V> unloggedTable(String name, Codec<K> keys, Codec<V> values) {
+        return TableHandle.open(engine, name, true, keys, values);
+    }
+
+    @Override
+    public SortedSet<String> tableNames() {
+        engine.checkOpen();
+        SortedSet<String> names = new TreeSet<>();
+        transactions.catalog().tables().forEach(table -> names.add(table.name()));
+        return Collections.unmodifiableSortedSet(names);
+    }
+
+    @Override
+    public void dropTable(String name) {
+        transactions.catalog().drop(Objects.requireNonNull(name, "name"));
+    }
+
+    @Override
+    public <K, V> void put(Table<K, V> table, K key, V value) {
+        TypedWrites writes = new TypedWrites(engine, transactions.beginWriteOnly());
+        writes.put(table, key, value);
+        writes.txn.commit(Durability.SYNC);
+    }
+
+    @Override
+    public <K, V> void delete(Table<K, V> table, K key) {
+        TypedWrites writes = new TypedWrites(engine, transactions.beginWriteOnly());
+        writes.delete(table, key);
+        writes.txn.commit(Durability.SYNC);
+    }
+
+    @Override
+    public void update(Consumer<WriteAccess> work) {
+        Objects.requireNonNull(work, "work");
+        compute(writes -> {
+            work.accept(writes);
+            return true;
+        });
+    }
+
+    @Override
+    public <T extends @Nullable Object> T compute(Function<WriteAccess, T> work) {
+        Objects.requireNonNull(work, "work");
+        return transactions.update(txn -> work.apply(new TypedWrites(engine, txn)));
+    }
+
+    @Override
+    public Snapshot snapshot() {
+        engine.checkOpen();
+        return new TypedSnapshot(engine, engine.views().pin(Pin.Use.SNAPSHOT));
+    }
+
+    @Override
+    public Transaction begin() {
+        return begin(Isolation.SERIALIZABLE);
+    }
+
+    @Override
+    public Transaction begin(Isolation isolation) {
+        boolean serializable = Objects.requireNonNull(isolation, "isolation") == Isolation.SERIALIZABLE;
+        return new TypedTransaction(engine, transactions.begin(serializable, Keys.EMPTY), Prepared.Space.USER);
+    }
+
+    @Override
+    public List<PreparedTransaction> prepared() {
+        engine.checkOpen();
+        return List.copyOf(transactions.prepared().list(Prepared.Space.USER));
+    }
+
+    @Override
+    public void sync() {
+        transactions.sync();
+    }
+
+    @Override
+    public void checkpoint() {
+        engine.checkpoint();
+    }
+
+    @Override
+    public void compact() {
+        engine.compact();
+    }
+
+    @Override
+    public void backup(Path emptyDirectory) {
+        engine.backup(Objects.requireNonNull(emptyDirectory, "emptyDirectory"));
+    }
+
+    @Override
+    public void verify() {
+        engine.verify();
+    }
+
+    @Override
+    public Stats stats() {
+        engine.checkOpen();
+        return new Figures(
+                monitor.commits(),
+                monitor.logFlushes(),
+                monitor.checkpoints(),
+                monitor.liveBytes(),
+                monitor.pageFileBytes());
+    }
+
+    @Override
+    public void close() {
+        try {
+            attachments.close();
+        } finally {
+            engine.close();
+        }
+    }
+
+    @Override
+    public Path directory() {
+        return monitor.directory();
+    }
+
+    @Override
+    public @Nullable MeterRegistry meterRegistry() {
+        return monitor.meterRegistry();
+    }
+
+    @Override
+    public BranchTransaction beginBranch(byte[] family) {
+        return new TypedTransaction(engine, transactions.begin(true, family.clone()), Prepared.Space.XA);
+    }
+
+    @Override
+    public List<PreparedBranch> preparedBranches() {
+        engine.checkOpen();
+        return List.copyOf(transactions.prepared().list(Prepared.Space.XA));
+    }
+
+    @Override
+    public List<Map.Entry<byte[], byte[]>> marks() {
+        return transactions.prepared().marks();
+    }
+
+    @Override
+    public void forget(byte[] id) {
+        transactions.prepared().forget(id);
+    }
+
+    @Override
+    public void checkUsable() {
+        engine.checkUsable();
+    }
+
+    @Override
+    public <T extends AutoCloseable> T attachment(Class<T> type, Supplier<T> factory) {
+        return attachments.get(type, factory);
+    }
+
+    @Override
+    public Monitor monitor() {
+        return monitor;
+    }
+
+    @Override
+    public String toString() {
+        return "store " + Text.quote(directory());
+    }
+}

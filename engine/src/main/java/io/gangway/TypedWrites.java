@@ -1,0 +1,43 @@
+package io.gangway;
+
+import io.gangway.engine.Engine;
+import io.gangway.engine.tx.Txn;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** {@link WriteAccess} over a transaction by stored key, which it cannot finish. */
+class TypedWrites extends TypedReads implements WriteAccess {
+    final Txn txn;
+
+    TypedWrites(Engine engine, Txn txn) {
+        super(engine, txn);
+        this.txn = txn;
+    }
+
+    @Override
+    public <K, V> void put(Table<K, V> table, K key, V value) {
+        TableHandle<K, V> handle = TableHandle.of(table, engine);
+        txn.put(handle.info(), handle.storedKey(key), handle.storedValue(value));
+    }
+
+    @Override
+    public <K, V> void delete(Table<K, V> table, K key) {
+        TableHandle<K, V> handle = TableHandle.of(table, engine);
+        txn.delete(handle.info(), handle.storedKey(key));
+    }
+
+    @Override
+    public <K, V> void deleteRange(Table<K, V> table, Range<K> range) {
+        TableHandle<K, V> handle = TableHandle.of(table, engine);
+        txn.deleteRange(handle.info(), Objects.requireNonNull(range, "range").in(handle));
+    }
+
+    @Override
+    public <K, V> @Nullable V getForUpdate(Table<K, V> table, K key) {
+        TableHandle<K, V> handle = TableHandle.of(table, engine);
+        byte[] value = txn.getForUpdate(handle.storedKey(key));
+        // The table may have been dropped during the wait.
+        handle.info().checkExists();
+        return handle.valueOrNull(value);
+    }
+}

@@ -1,0 +1,172 @@
+package io.gangway.engine;
+
+import io.gangway.StoreException;
+import io.gangway.engine.checkpoint.StoreCopy;
+import io.gangway.engine.common.Settings;
+import io.gangway.engine.page.PageFiles;
+import io.gangway.io.DamageException;
+import io.gangway.io.Disk;
+import io.gangway.io.Resources;
+import io.gangway.io.Text;
+import io.gangway.io.Waits;
+import io.gangway.wal.core.Log;
+import io.gangway.wal.core.LogSettings;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.NotDirectoryException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * The files of a store, and what a directory that lacks some of them is.
+ *
+ * <pre>
+ * root              the two copies of the root
+ * pages-000000 ...  the page files
+ * log/              the segments
+ * lock, lock.guard  empty
+ * </pre>
+ *
+ * <p>A new store's root is the first file made, under another name, and gets its own name last. So {@code root.new}
+ * marks a creation that may be started again, and {@code root.backup} a backup that must never open.
+ */
+public final class StoreDirectory {
+    public static final String ROOT = "root";
+    public static final String LOG = "log";
+
+    private static final String CREATING = "root.new";
+    private static final String BACKING_UP = "root.backup";
+
+    /** Writes the pages, and a root into an empty file. */
+    interface Content {
+        void write(Path rootFile) throws IOException;
+    }
+
+    private StoreDirectory() {}
+
+    /** Locks the directory of a store, after creating the store if that is wanted. A refusal changes nothing. */
+    static Closeable lock(Settings settings, long pageFileBytes) throws IOException {
+        Disk disk = settings.disk();
+        Path directory = settings.directory();
+        if (!holdsStore(settings)) {
+            disk.createDirectories(directory);
+        }
+        Resources held = new Resources();
+        try {
+            held.add(disk.lock(directory, !settings.readOnly()));
+            if (!holdsStore(settings)) {
+                build(settings, directory, CREATING, root -> StoreCopy.writeEmpty(settings, root, pageFileBytes));
+            }
+            return held;
+        } catch (IOException | RuntimeException | Error e) {
+            held.closeAfter(e);
+            throw e;
+        }
+    }
+
+    /** Says true for a store, and false for a directory in which one may be created; throws for anything else. */
+    private static boolean holdsStore(Settings settings) throws IOException {
+        Path directory = settings.directory();
+        List<String> names = names(settings.disk(), directory);
+        if (names.contains(BACKING_UP)) {
+            throw refusal(directory, "holds a backup that was cut short; delete it, and back up again");
+        }
+        for (String name : names) {
+            if (!Set.of(ROOT, CREATING, LOG).contains(name) && !PageFiles.isName(name)) {
+                throw refusal(
+                        directory,
+                        "holds " + Text.quote(name) + ", which is not Gangway's; a store needs a directory of its own");
+            }
+        }
+        if (!names.isEmpty() && !names.contains(CREATING)) {
+            for (String part : List.of(ROOT, LOG)) {
+                if (!names.contains(part)) {
+                    throw new DamageException(
+                            directory.resolve(part), 0, "it is missing, so this is only half a store");
+                }
+            }
+        }
+        if (!names.contains(ROOT) && (settings.readOnly() || !settings.createIfMissing())) {
+            throw refusal(directory, "holds no store, and these options do not create one; check the path");
+        }
+        return names.contains(ROOT);
+    }
+
+    /** Fills a directory that is empty or absent with a store, which does not open unless this returns. */
+    static void backUp(Settings settings, Path target, Content content) throws IOException {
+        Disk disk = settings.disk();
+        if (target.normalize().startsWith(settings.directory().normalize())) {
+            throw refusal(target, "is within the store itself; back up to an empty directory elsewhere");
+        }
+        checkEmpty(disk, target);
+        disk.createDirectories(target);
+        // The mark comes before the lock's files, which alone would open as a new store.
+        mark(disk, target.resolve(BACKING_UP));
+        try (Resources held = new Resources()) {
+            held.add(disk.lock(target, true));
+            if (!names(disk, target).equals(List.of(BACKING_UP))) {
+                throw refusal(target, "is being filled by somebody else; back up to another directory");
+            }
+            build(settings, target, BACKING_UP, content);
+        }
+    }
+
+    private static void checkEmpty(Disk disk, Path target) throws IOException {
+        List<String> names = names(disk, target);
+        if (!names.isEmpty()) {
+            throw refusal(
+                    target, "is not empty: it holds " + Text.quote(names.get(0)) + "; back up to an empty directory");
+        }
+    }
+
+    private static void build(Settings settings, Path directory, String rootName, Content content) throws IOException {
+        Disk disk = settings.disk();
+        Path root = directory.resolve(rootName);
+        mark(disk, root);
+        LogSettings log = logSettings(settings, directory, new Waits());
+        disk.createDirectory(log.directory());
+        for (String name : disk.list(log.directory())) {
+            if (Log.ownsFile(name)) {
+                disk.delete(log.directory().resolve(name));
+            }
+        }
+        for (String name : disk.list(directory)) {
+            if (PageFiles.isName(name)) {
+                disk.delete(directory.resolve(name));
+            }
+        }
+        Log.create(log);
+        // This creates a page file, and so syncs the directory, with the log's entry in it.
+        content.write(root);
+        disk.rename(root, directory.resolve(ROOT));
+        disk.syncDirectory(directory);
+    }
+
+    private static void mark(Disk disk, Path root) throws IOException {
+        disk.open(root, Disk.Mode.CREATE).close();
+        disk.syncDirectory(Objects.requireNonNull(root.getParent()));
+    }
+
+    static LogSettings logSettings(Settings settings, Path directory, Waits waits) {
+        return new LogSettings(
+                directory.resolve(LOG), settings.syncMethod(), settings.segmentBytes(), settings.environment(), waits);
+    }
+
+    private static List<String> names(Disk disk, Path directory) throws IOException {
+        try {
+            return disk.exists(directory)
+                    ? disk.list(directory).stream()
+                            .filter(name -> !Disk.isIgnored(name))
+                            .toList()
+                    : List.of();
+        } catch (NotDirectoryException e) {
+            throw new StoreException(Text.quote(directory) + " is a file; a store needs a directory", e);
+        }
+    }
+
+    private static StoreException refusal(Path directory, String problem) {
+        return new StoreException(Text.quote(directory) + " " + problem);
+    }
+}

@@ -1,0 +1,77 @@
+package io.gangway.engine.buffer;
+
+import io.gangway.engine.common.Direction;
+import io.gangway.engine.common.KeyRange;
+import io.gangway.engine.common.Layer;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Scans a write buffer as of an LSN. */
+final class BufferLayer implements Layer {
+    private final WriteBuffer buffer;
+    private final KeyIndex keys;
+    private final ClearedRanges cleared;
+    private final byte[] end;
+    private final Direction direction;
+    private final long lsn;
+    private int node;
+    private int version;
+    private byte @Nullable [] key;
+
+    BufferLayer(WriteBuffer buffer, KeyIndex keys, ClearedRanges cleared, byte[] end, Direction direction, long lsn) {
+        this.buffer = buffer;
+        this.keys = keys;
+        this.cleared = cleared;
+        this.end = end;
+        this.direction = direction;
+        this.lsn = lsn;
+    }
+
+    @Override
+    public void seek(byte[] bound) {
+        node = direction == Direction.FORWARD ? keys.ceiling(bound) : keys.lower(bound);
+        settle();
+    }
+
+    @Override
+    public void advance() {
+        step();
+        settle();
+    }
+
+    private void step() {
+        node = direction == Direction.FORWARD ? keys.next(node) : keys.lower(keys.key(node));
+    }
+
+    /** Moves on past keys that are newer than the LSN. */
+    private void settle() {
+        for (; node != KeyIndex.NONE && (keys.compare(node, end) < 0) == (direction == Direction.FORWARD); step()) {
+            version = buffer.versionAt(node, lsn);
+            if (version != KeyIndex.NONE) {
+                key = keys.key(node);
+                return;
+            }
+        }
+        key = null;
+    }
+
+    @Override
+    public byte @Nullable [] key() {
+        return key;
+    }
+
+    @Override
+    public boolean deleted() {
+        return buffer.isDelete(version) || buffer.lsnOf(version) < cleared.lsnAt(Objects.requireNonNull(key));
+    }
+
+    @Override
+    public byte[] value() {
+        return buffer.copyValue(version);
+    }
+
+    @Override
+    public @Nullable KeyRange clearedAround(byte[] other) {
+        return cleared.around(other);
+    }
+}

@@ -1,0 +1,223 @@
+package io.gangway.engine.buffer;
+
+import io.gangway.engine.common.Batch;
+import io.gangway.engine.common.Direction;
+import io.gangway.engine.common.KeyRange;
+import io.gangway.engine.common.Layer;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.ConcurrentNavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The commits since a checkpoint began, with every version. One thread at a time applies records and checks for
+ * changes, under the commit lock; any number read without a lock, each as of an LSN that is fully applied.
+ *
+ * <pre>
+ * version, in ints:  LSN less the base, node, value chunk, value offset, value length or -1 for a delete,
+ *                    the key's older version, the version applied before this one
+ * </pre>
+ */
+public final class WriteBuffer {
+    /** What {@link #get} returns for a key that is deleted; compare by identity. */
+    @SuppressWarnings("MutablePublicArray") // it has no elements
+    public static final byte[] DELETED = new byte[0];
+
+    private static final int LSN = 0;
+    private static final int NODE = 1;
+    private static final int CHUNK = 2;
+    private static final int OFFSET = 3;
+    private static final int LENGTH = 4;
+    private static final int OLDER = 5;
+    private static final int BEFORE = 6;
+    private static final int VERSION_INTS = 7;
+
+    /** About what the boundaries that one range delete copies take. */
+    private static final int CLEAR_BYTES = 1536;
+
+    private final long baseLsn;
+    private final Arena arena;
+    private final KeyIndex keys;
+    private final ConcurrentNavigableMap<Long, ClearedRanges> clearedAt = new ConcurrentSkipListMap<>();
+    private ClearedRanges cleared = ClearedRanges.NONE;
+    private int lastVersion = KeyIndex.NONE;
+    private long clearBytes;
+    private volatile boolean hasClears;
+    private volatile long lastLsn;
+    private volatile long bytes;
+
+    /** Makes a buffer for records from an LSN on, sized like the one before it, if there was one. */
+    public WriteBuffer(long baseLsn, @Nullable WriteBuffer before) {
+        this.baseLsn = baseLsn;
+        this.arena = new Arena(before == null ? 0 : before.bytes());
+        this.keys = new KeyIndex(arena, before == null ? 0 : before.keys.count());
+    }
+
+    /** Applies a {@link Batch}, which must never change again. */
+    public void apply(long lsn, byte[] record) {
+        if (record.length == 0) {
+            return;
+        }
+        int chunk = arena.store(record);
+        int start = arena.storedOffset();
+        for (Batch batch = new Batch(ByteBuffer.wrap(record)); batch.next(); ) {
+            if (batch.kind() == Batch.Kind.CLEAR) {
+                clear(batch.range(), lsn);
+            } else {
+                int length = batch.kind() == Batch.Kind.PUT ? batch.valueLength() : -1;
+                int node = keys.findOrAdd(chunk, start + batch.keyOffset(), batch.keyLength());
+                addVersion(node, lsn, chunk, start + batch.keyOffset() + batch.keyLength(), length);
+            }
+        }
+        lastLsn = lsn;
+        // The hash table is counted by its keys, so that one sized in advance does not make a new buffer look full.
+        bytes = arena.usedBytes() + 3L * Long.BYTES * keys.count() + clearBytes;
+    }
+
+    private void clear(KeyRange range, long lsn) {
+        if (!range.isEmpty()) {
+            cleared = cleared.with(range, lsn);
+            clearedAt.put(lsn, cleared);
+            hasClears = true;
+            clearBytes += CLEAR_BYTES + range.lower().length + range.upper().length;
+        }
+    }
+
+    private void addVersion(int node, long lsn, int chunk, int offset, int length) {
+        int version = arena.allocate(VERSION_INTS);
+        int[] ints = arena.ints(version);
+        int at = Arena.index(version);
+        ints[at + LSN] = Math.toIntExact(lsn - baseLsn);
+        ints[at + NODE] = node;
+        ints[at + CHUNK] = chunk;
+        ints[at + OFFSET] = offset;
+        ints[at + LENGTH] = length;
+        ints[at + OLDER] = keys.newest(node);
+        ints[at + BEFORE] = lastVersion;
+        keys.setNewest(node, version);
+        lastVersion = version;
+    }
+
+    /** Returns a copy of a key's value as of an LSN, or {@link #DELETED}, or null if this buffer does not know. */
+    public byte @Nullable [] get(byte[] key, long lsn) {
+        if (isEmpty()) {
+            return null;
+        }
+        int node = keys.find(key);
+        int version = node == KeyIndex.NONE ? KeyIndex.NONE : versionAt(node, lsn);
+        long clearedLsn = clearedAsOf(lsn).lsnAt(key);
+        if (version == KeyIndex.NONE || lsnOf(version) < clearedLsn) {
+            return clearedLsn == 0 ? null : DELETED;
+        }
+        return isDelete(version) ? DELETED : copyValue(version);
+    }
+
+    /** Returns the changes in a range as of an LSN. */
+    public Layer scan(KeyRange range, Direction direction, long lsn) {
+        return new BufferLayer(this, keys, clearedAsOf(lsn), direction.end(range), direction, lsn);
+    }
+
+    /** Returns the net changes from a key on. The buffer must be frozen. */
+    public BufferChanges changesFrom(byte[] key) {
+        return new BufferChanges(this, keys, cleared, key);
+    }
+
+    /** Says whether a key was written after an LSN. */
+    public boolean changedSince(byte[] key, long lsn) {
+        int node = keys.find(key);
+        return (node != KeyIndex.NONE && lsnOf(keys.newest(node)) > lsn) || cleared.lsnAt(key) > lsn;
+    }
+
+    /** Says whether a range delete after an LSN overlaps a range. */
+    public boolean clearedSince(KeyRange range, long lsn) {
+        return cleared.overlapsSince(range, lsn);
+    }
+
+    /**
+     * Returns a key in a range that was put, or also deleted, after an LSN. It walks the range and the newer versions
+     * in step, and so costs as much as the shorter of the two.
+     */
+    public byte @Nullable [] writtenSince(KeyRange range, long lsn, boolean deletesCount) {
+        int node = lastLsn > lsn ? keys.ceiling(range.lower()) : KeyIndex.NONE;
+        int version = lastVersion;
+        while (node != KeyIndex.NONE
+                && version != KeyIndex.NONE
+                && lsnOf(version) > lsn
+                && keys.compare(node, range.upper()) < 0) {
+            if (hasVersionSince(node, lsn, deletesCount)) {
+                return keys.key(node);
+            }
+            int written = field(version, NODE);
+            if ((deletesCount || !isDelete(version))
+                    && keys.compare(written, range.lower()) >= 0
+                    && keys.compare(written, range.upper()) < 0) {
+                return keys.key(written);
+            }
+            node = keys.next(node);
+            version = field(version, BEFORE);
+        }
+        return null;
+    }
+
+    private boolean hasVersionSince(int node, long lsn, boolean deletesCount) {
+        for (int v = keys.newest(node); v != KeyIndex.NONE && lsnOf(v) > lsn; v = field(v, OLDER)) {
+            if (deletesCount || !isDelete(v)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    public boolean isEmpty() {
+        return bytes == 0;
+    }
+
+    public long bytes() {
+        return bytes;
+    }
+
+    /** Returns the LSN of the last record with writes, or 0. */
+    public long lastLsn() {
+        return lastLsn;
+    }
+
+    public int keyCount() {
+        return keys.count();
+    }
+
+    int versionAt(int node, long lsn) {
+        int version = keys.newest(node);
+        while (version != KeyIndex.NONE && lsnOf(version) > lsn) {
+            version = field(version, OLDER);
+        }
+        return version;
+    }
+
+    long lsnOf(int version) {
+        return baseLsn + field(version, LSN);
+    }
+
+    boolean isDelete(int version) {
+        return field(version, LENGTH) < 0;
+    }
+
+    byte[] copyValue(int version) {
+        int offset = field(version, OFFSET);
+        return Arrays.copyOfRange(arena.bytes(field(version, CHUNK)), offset, offset + field(version, LENGTH));
+    }
+
+    ByteBuffer value(int version) {
+        return ByteBuffer.wrap(arena.bytes(field(version, CHUNK)), field(version, OFFSET), field(version, LENGTH));
+    }
+
+    private ClearedRanges clearedAsOf(long lsn) {
+        Map.Entry<Long, ClearedRanges> entry = hasClears ? clearedAt.floorEntry(lsn) : null;
+        return entry == null ? ClearedRanges.NONE : entry.getValue();
+    }
+
+    private int field(int version, int field) {
+        return arena.ints(version)[Arena.index(version) + field];
+    }
+}

@@ -1,0 +1,113 @@
+package io.gangway.engine.checkpoint;
+
+import io.gangway.CorruptionException;
+import io.gangway.DiskFullException;
+import io.gangway.StoreException;
+import io.gangway.checkpoint.policy.Schedule;
+import io.gangway.engine.common.Errors;
+import io.gangway.engine.tx.Admission;
+import io.gangway.io.Environment;
+import io.gangway.io.Threads;
+import io.gangway.io.WaitEvent;
+import io.gangway.io.Waits;
+import io.gangway.io.Worker;
+import io.gangway.wal.core.Failure;
+import java.io.IOException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * Holds writers to the pace of the checkpoint, as {@link Schedule#allowedFill} says. Thread-safe.
+ *
+ * <p>Those who must wait queue in order. The allowance grows with each key that is merged, so each wait is short.
+ */
+public final class BackPressure implements Admission {
+    private static final long POLL_NANOS = TimeUnit.MICROSECONDS.toNanos(250);
+
+    private final Checkpointer checkpointer;
+    private final Failure failure;
+    private final Environment environment;
+    private final Waits waits;
+    private final ReentrantLock queue = new ReentrantLock(true);
+
+    /** The size of commits that have left the queue, and are not yet in the buffer. */
+    private final AtomicLong admittedBytes = new AtomicLong();
+
+    private volatile boolean lifted;
+
+    public BackPressure(Checkpointer checkpointer, Failure failure, Environment environment, Waits waits) {
+        this.checkpointer = checkpointer;
+        this.failure = failure;
+        this.environment = environment;
+        this.waits = waits;
+    }
+
+    @Override
+    public long admit(long bytes, boolean promised) {
+        if (!queue.isLocked() && hasRoom()) {
+            return 0;
+        }
+        long began = waits.begin(WaitEvent.BACK_PRESSURE);
+        long attemptsBefore = checkpointer.attempts();
+        queue.lock();
+        try {
+            awaitRoom(promised, attemptsBefore);
+            admittedBytes.addAndGet(bytes);
+            return bytes;
+        } finally {
+            queue.unlock();
+            waits.end(WaitEvent.BACK_PRESSURE, began);
+        }
+    }
+
+    private void awaitRoom(boolean promised, long attemptsBefore) {
+        while (!hasRoom() && !lifted && failure.cause() == null) {
+            Checkpointer.Setback setback = checkpointer.setback();
+            if (setback != null && promised) {
+                return;
+            }
+            // Only an attempt that began after this writer came shows that there is still no room.
+            if (setback != null && setback.attempt() > attemptsBefore) {
+                throw refusal(setback.cause());
+            }
+            if (environment.threaded()) {
+                checkpointer.wake();
+                Threads.park(POLL_NANOS);
+            } else if (checkpointer.step() == Worker.IDLE) {
+                return;
+            }
+        }
+    }
+
+    private boolean hasRoom() {
+        // A checkpoint that is stuck makes no progress to follow, so writers may fill the buffer.
+        double progress = checkpointer.setback() == null ? checkpointer.progress() : 1;
+        return checkpointer.fill(admittedBytes.get()) <= Schedule.allowedFill(progress);
+    }
+
+    private static StoreException refusal(Throwable cause) {
+        if (cause instanceof IOException e) {
+            return Errors.of(e);
+        }
+        String message = "The write buffer is full, and checkpoints fail: " + cause.getMessage();
+        return cause instanceof CorruptionException
+                ? new CorruptionException(message, cause)
+                : cause instanceof DiskFullException
+                        ? new DiskFullException(message, cause)
+                        : new StoreException(message, cause);
+    }
+
+    @Override
+    public void leave(long ticket) {
+        if (ticket != 0) {
+            admittedBytes.addAndGet(-ticket);
+        }
+        checkpointer.noteChange();
+    }
+
+    /** Lets every waiting writer through, so that the store can close. */
+    public void lift() {
+        lifted = true;
+    }
+}

@@ -1,0 +1,52 @@
+package io.gangway.engine.checkpoint;
+
+import io.gangway.checkpoint.policy.Cause;
+import io.gangway.checkpoint.policy.DiskModel;
+import io.gangway.checkpoint.policy.Pacer;
+import io.gangway.engine.common.Keys;
+import io.gangway.engine.page.PageStore;
+import io.gangway.engine.tree.Sweep;
+import io.gangway.io.Disk;
+import java.io.IOException;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Packs loose leaves, moves pages towards the start of the files, and cuts the rest off. It works in short rounds, so
+ * checkpoints go on between them. Pages that a snapshot holds stay where they are.
+ */
+public final class Compaction {
+    /** A page can only move into space that an earlier round freed, so a pass may leave some behind. */
+    private static final int MAX_PASSES = 4;
+
+    private Compaction() {}
+
+    /** Compacts a store; {@code checkOpen} may end the work by throwing. */
+    public static void run(Checkpointer checkpointer, PageStore pages, Runnable checkOpen) throws IOException {
+        checkpointer.run(Cause.REQUEST);
+        Pacer pacer = checkpointer.pacer(Cause.COMPACTION, new DiskModel());
+        BooleanSupplier pause = () -> {
+            checkOpen.run();
+            return checkpointer.isWanted();
+        };
+        long endBefore = Long.MAX_VALUE;
+        for (int pass = 0; pass < MAX_PASSES; pass++) {
+            long liveBlocks = pages.liveBytes() / Disk.BLOCK_BYTES;
+            long limit = liveBlocks + liveBlocks / 16 + 4;
+            for (byte[] from = Keys.EMPTY; from != null; ) {
+                Sweep sweep = new Sweep(from, limit, pass == 0);
+                from = checkpointer.exclusively(
+                        roots -> roots.write(pacer, -1, pause, merger -> merger.compact(sweep)));
+            }
+            long end = checkpointer.exclusively(roots -> {
+                roots.release();
+                pages.truncate();
+                return pages.endBlock();
+            });
+            if (end == endBefore || end <= pages.liveBytes() / Disk.BLOCK_BYTES * 9 / 8 + 4) {
+                break;
+            }
+            endBefore = end;
+        }
+        checkpointer.report(pacer.report());
+    }
+}

@@ -1,0 +1,28 @@
+package io.gangway.engine.common;
+
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** What a merge applies to a tree: puts, deletes and deleted ranges, in key order and never overlapping. */
+public interface Changes {
+    /** No changes at all. */
+    Changes NONE = () -> null;
+
+    /**
+     * One change.
+     *
+     * @param end the end of a deleted range that starts at the key, or null if only the key changes
+     * @param value the new value, or null for a delete
+     */
+    record Change(
+            byte[] key, byte @Nullable [] end, @Nullable ByteBuffer value) {}
+
+    /** Returns the next change, or null after the last. */
+    @Nullable
+    Change next();
+
+    /** Looks ahead for the first changed key at or after a bound. Only a hint, for reading pages early. */
+    default byte @Nullable [] peek(byte[] bound) {
+        return null;
+    }
+}

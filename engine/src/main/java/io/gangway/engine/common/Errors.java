@@ -1,0 +1,40 @@
+package io.gangway.engine.common;
+
+import io.gangway.CorruptionException;
+import io.gangway.DiskFullException;
+import io.gangway.StoreException;
+import io.gangway.StoreFailedException;
+import io.gangway.StoreLockedException;
+import io.gangway.io.DamageException;
+import io.gangway.io.DirectoryLockedException;
+import io.gangway.io.NoSpaceException;
+import io.gangway.io.Text;
+import java.io.IOException;
+
+/** Turns I/O failures into the store's exceptions. */
+public final class Errors {
+    private Errors() {}
+
+    /** Returns the exception for a failure that leaves the store as it was. */
+    public static StoreException of(IOException cause) {
+        if (cause instanceof DamageException) {
+            return new CorruptionException(
+                    cause.getMessage() + "; restore a backup, or salvage what is readable", cause);
+        }
+        if (cause instanceof NoSpaceException) {
+            return new DiskFullException(cause.getMessage() + "; free some space, and try again", cause);
+        }
+        if (cause instanceof DirectoryLockedException) {
+            return new StoreLockedException(String.valueOf(cause.getMessage()), cause);
+        }
+        return new StoreException("A file operation failed: " + Text.quote(cause) + "; check the directory", cause);
+    }
+
+    /** Returns the exception for a failure that has stopped all writing. */
+    public static StoreFailedException failed(Throwable cause) {
+        return new StoreFailedException(
+                "The store has stopped writing, and the outcome of commits under way is unknown. Mend the cause, then"
+                        + " close and reopen it: " + Text.quote(cause),
+                cause);
+    }
+}

@@ -1,0 +1,96 @@
+package io.gangway.engine.common;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.Comparator;
+
+/**
+ * Stored keys. All tables share one key space, so a stored key is a table's id, big-endian, and then the user's key.
+ *
+ * <pre>
+ * id 0 to 15               hidden tables
+ * id 16 to 0x7FFFFFFE      users' tables
+ * id with the top bit set  unlogged tables
+ * </pre>
+ */
+public final class Keys {
+    public static final int TABLE_BYTES = Integer.BYTES;
+    public static final int MAX_USER_KEY_BYTES = 8 << 10;
+    public static final int CATALOG = 0;
+    public static final int PREPARED = 1;
+    public static final int MARKS = 2;
+    public static final int FIRST_USER_TABLE = 16;
+    public static final int UNLOGGED = 0x8000_0000;
+    public static final Comparator<byte[]> ORDER = Keys::compare;
+
+    @SuppressWarnings("MutablePublicArray") // it has no elements
+    public static final byte[] EMPTY = new byte[0];
+
+    private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+
+    private Keys() {}
+
+    public static int compare(byte[] a, byte[] b) {
+        return Arrays.compareUnsigned(a, b);
+    }
+
+    public static byte[] min(byte[] a, byte[] b) {
+        return compare(a, b) <= 0 ? a : b;
+    }
+
+    public static byte[] max(byte[] a, byte[] b) {
+        return compare(a, b) >= 0 ? a : b;
+    }
+
+    public static byte[] of(int table, byte[] userKey) {
+        byte[] key = new byte[TABLE_BYTES + userKey.length];
+        INT.set(key, 0, table);
+        System.arraycopy(userKey, 0, key, TABLE_BYTES, userKey.length);
+        return key;
+    }
+
+    /** Returns the key of an entry in a hidden table, whose keys start with a byte that says their kind. */
+    public static byte[] of(int table, byte kind, byte[] name) {
+        return ByteBuffer.allocate(TABLE_BYTES + 1 + name.length)
+                .putInt(table)
+                .put(kind)
+                .put(name)
+                .array();
+    }
+
+    public static int table(byte[] key) {
+        return (int) INT.get(key, 0);
+    }
+
+    public static byte[] userKey(byte[] key) {
+        return Arrays.copyOfRange(key, TABLE_BYTES, key.length);
+    }
+
+    public static boolean isUnlogged(byte[] key) {
+        return key[0] < 0;
+    }
+
+    /** Returns the least key that is greater. */
+    public static byte[] successor(byte[] key) {
+        return Arrays.copyOf(key, key.length + 1);
+    }
+
+    /** Returns the least key above all that start with a prefix. No table's id is all ones, so there is one. */
+    public static byte[] prefixEnd(byte[] prefix) {
+        int length = prefix.length;
+        while (prefix[length - 1] == -1) {
+            length--;
+        }
+        byte[] end = Arrays.copyOf(prefix, length);
+        end[length - 1]++;
+        return end;
+    }
+
+    public static int commonPrefix(byte[] a, byte[] b) {
+        int mismatch = Arrays.mismatch(a, b);
+        return mismatch < 0 ? a.length : mismatch;
+    }
+}

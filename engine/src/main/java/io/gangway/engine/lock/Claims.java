@@ -1,0 +1,33 @@
+package io.gangway.engine.lock;
+
+import io.gangway.engine.common.KeyRange;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What one prepared transaction wrote and read, which nobody else may write until it ends. It never waits itself, so
+ * it cannot be part of a deadlock.
+ */
+public final class Claims {
+    final String name;
+    final byte[] family;
+    final List<Intervals.Node> writes = new ArrayList<>(1);
+    final List<Intervals.Node> reads = new ArrayList<>(0);
+    final Set<Request> waiters = new LinkedHashSet<>(0);
+
+    /** Takes a name for messages, already safe to print. */
+    public Claims(String name, byte[] family) {
+        this.name = name;
+        this.family = family;
+    }
+
+    public void addWrite(KeyRange range) {
+        writes.add(new Intervals.Node(range, this));
+    }
+
+    public void addRead(KeyRange range) {
+        reads.add(new Intervals.Node(range, this));
+    }
+}

@@ -1,0 +1,53 @@
+package io.gangway.engine.lock;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A transaction, as the {@link LockTable} knows it. The attempts of one {@code update} share an owner. */
+public final class Owner {
+    final byte[] family;
+    final List<KeyLock> held = new ArrayList<>(0);
+
+    /** Locks taken only to keep a place in their queue while committing. */
+    final List<KeyLock> borrowed = new ArrayList<>(0);
+
+    /** The tables whose other writers are held off while this owner has the turn. */
+    Set<Integer> guardedTables = Set.of();
+
+    @Nullable
+    Request waiting;
+
+    int timesBlocked;
+
+    private volatile byte @Nullable [] contestedKey;
+
+    /** Makes an owner that never waits for another of the same family, unless that is empty. */
+    public Owner(byte[] family) {
+        this.family = family;
+    }
+
+    boolean isKinOf(byte[] otherFamily) {
+        return family.length > 0 && Arrays.equals(family, otherFamily);
+    }
+
+    /** Returns the key at which the last attempt lost, if running again may help. */
+    public byte @Nullable [] contestedKey() {
+        return contestedKey;
+    }
+
+    public void setContestedKey(byte @Nullable [] key) {
+        contestedKey = key;
+    }
+
+    public byte[] family() {
+        return family;
+    }
+
+    /** Returns the keys that were locked on request. */
+    public List<byte[]> lockedKeys() {
+        return held.stream().map(lock -> lock.key).toList();
+    }
+}

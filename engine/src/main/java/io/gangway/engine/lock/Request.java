@@ -1,0 +1,64 @@
+package io.gangway.engine.lock;
+
+import org.jspecify.annotations.Nullable;
+
+/** A wait for a key lock, for the turn, or for the end of a prepared transaction. */
+public final class Request {
+    /** How a wait stands. */
+    public enum Outcome {
+        PENDING,
+        /** The wait is over, and the owner should look again. */
+        GRANTED,
+        DEADLOCK,
+        /** It would wait for another branch of its own global transaction. */
+        KIN,
+        CANCELLED,
+        CLOSED
+    }
+
+    final Owner owner;
+    final @Nullable KeyLock lock;
+    final @Nullable Claims claims;
+    final boolean borrows;
+
+    private final byte[] key;
+    long handoversSeen;
+    private volatile Outcome outcome = Outcome.PENDING;
+    private volatile Runnable wake = () -> {};
+
+    Request(Owner owner, byte[] key, @Nullable KeyLock lock, @Nullable Claims claims, boolean borrows) {
+        this.owner = owner;
+        this.key = key;
+        this.lock = lock;
+        this.claims = claims;
+        this.borrows = borrows;
+        this.handoversSeen = lock == null ? 0 : lock.handovers;
+    }
+
+    public Owner owner() {
+        return owner;
+    }
+
+    public Outcome outcome() {
+        return outcome;
+    }
+
+    /** Returns the key that the owner wanted. */
+    public byte[] key() {
+        return key;
+    }
+
+    /** Sets what to run, at least once and perhaps under the commit lock, when the wait ends. */
+    public void onEnd(Runnable action) {
+        wake = action;
+        if (outcome != Outcome.PENDING) {
+            action.run();
+        }
+    }
+
+    void end(Outcome result) {
+        owner.waiting = null;
+        outcome = result;
+        wake.run();
+    }
+}

@@ -1,0 +1,185 @@
+package io.gangway.engine.page;
+
+import io.gangway.StoreException;
+import io.gangway.engine.common.Errors;
+import io.gangway.io.DamageException;
+import io.gangway.io.DirectBuffer;
+import io.gangway.io.Disk;
+import io.gangway.io.Threads;
+import io.gangway.io.WaitEvent;
+import io.gangway.io.Waits;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** Reads pages and extents, through the cache and checked against their pointers. Thread-safe. */
+public final class PageReader implements Closeable {
+    /** Larger extents bypass the cache. Every page is smaller. */
+    static final int MAX_CACHED_BYTES = 64 << 10;
+
+    private static final int BUFFER_BYTES = 128 << 10;
+    private static final int MAX_BUFFERS = 32;
+
+    /** Answers a question about a page. It may be shown garbage, so it must not loop, keep or change anything. */
+    public interface Inspection<R> {
+        @Nullable
+        R apply(ByteBuffer memory, int page, byte[] key);
+    }
+
+    private final PageFiles files;
+    private final PageCache cache;
+    private final Waits waits;
+    private final Semaphore permits = new Semaphore(MAX_BUFFERS);
+    private final Queue<DirectBuffer> buffers = new ConcurrentLinkedQueue<>();
+    private final LongAdder hits = new LongAdder();
+    private final LongAdder misses = new LongAdder();
+    private volatile boolean countHits;
+
+    public PageReader(PageFiles files, PageCache cache, Waits waits) {
+        this.files = files;
+        this.cache = cache;
+        this.waits = waits;
+        // One buffer is taken now, so that reads work even if the cache uses up the JVM's direct memory.
+        buffers.add(new DirectBuffer(BUFFER_BYTES));
+    }
+
+    /** Inspects a page, without a copy if it is one cached block. */
+    public <R> @Nullable R inspect(Pointer page, byte[] key, Inspection<R> inspection) {
+        long ticket = page.length() == Disk.BLOCK_BYTES ? cache.find(page.block(), page.generation()) : PageCache.MISS;
+        if (ticket != PageCache.MISS) {
+            try {
+                R result = inspection.apply(cache.memory(ticket), cache.offset(ticket), key);
+                if (cache.stillValid(ticket)) {
+                    cache.touch(ticket);
+                    hit();
+                    return result;
+                }
+            } catch (IndexOutOfBoundsException | NegativeArraySizeException e) {
+                // The slot was reused under the reader. If the page itself is at fault, its copy fails too.
+            }
+        }
+        try {
+            return inspection.apply(ByteBuffer.wrap(read(page)).order(ByteOrder.LITTLE_ENDIAN), 0, key);
+        } catch (IndexOutOfBoundsException | NegativeArraySizeException e) {
+            throw damage(page, "the page is malformed");
+        }
+    }
+
+    /** Returns a copy of a pointer's bytes, and caches them. */
+    public byte[] read(Pointer pointer) {
+        if (pointer.length() > MAX_CACHED_BYTES) {
+            return readFromDisk(pointer);
+        }
+        byte[] bytes = new byte[pointer.length()];
+        if (cache.copy(pointer, bytes, true)) {
+            hit();
+        } else {
+            misses.increment();
+            load(pointer, bytes);
+            cache.put(pointer, ByteBuffer.wrap(bytes), Heat.PROBATION);
+        }
+        return bytes;
+    }
+
+    /** Returns a copy of a pointer's bytes, and leaves the cache as it is. */
+    public byte[] readOnce(Pointer pointer) {
+        if (pointer.length() <= MAX_CACHED_BYTES && heat(pointer) != Heat.UNCACHED) {
+            byte[] bytes = new byte[pointer.length()];
+            if (cache.copy(pointer, bytes, false)) {
+                return bytes;
+            }
+        }
+        return readFromDisk(pointer);
+    }
+
+    public byte[] readFromDisk(Pointer pointer) {
+        try {
+            files.checkHolds(pointer);
+        } catch (DamageException e) {
+            throw Errors.of(e);
+        }
+        byte[] bytes = new byte[pointer.length()];
+        load(pointer, bytes);
+        return bytes;
+    }
+
+    private void load(Pointer pointer, byte[] target) {
+        long began = waits.begin(WaitEvent.PAGE_READ);
+        permits.acquireUninterruptibly();
+        try {
+            DirectBuffer buffer = takeBuffer();
+            try {
+                transfer(pointer.block(), buffer.bytes(), target);
+            } finally {
+                buffers.add(buffer);
+            }
+        } catch (IOException e) {
+            throw Errors.of(e);
+        } finally {
+            permits.release();
+            waits.end(WaitEvent.PAGE_READ, began);
+        }
+        if (Pointer.checksumOf(ByteBuffer.wrap(target)) != pointer.checksum()) {
+            throw damage(pointer, pointer.length() + " bytes fail their checksum");
+        }
+    }
+
+    private DirectBuffer takeBuffer() {
+        DirectBuffer buffer = buffers.poll();
+        try {
+            return buffer == null ? new DirectBuffer(BUFFER_BYTES) : buffer;
+        } catch (OutOfMemoryError e) {
+            while ((buffer = buffers.poll()) == null) {
+                Threads.park(100_000);
+            }
+            return buffer;
+        }
+    }
+
+    private void transfer(long firstBlock, ByteBuffer buffer, byte[] target) throws IOException {
+        for (int at = 0; at < target.length; ) {
+            long block = firstBlock + at / Disk.BLOCK_BYTES;
+            long inFile = (long) files.blocksLeftIn(block) * Disk.BLOCK_BYTES;
+            int length = (int) Math.min(Math.min(BUFFER_BYTES, inFile), target.length - at);
+            files.read(buffer.clear().limit(length), block);
+            buffer.get(0, target, at, length);
+            at += length;
+        }
+    }
+
+    public Heat heat(Pointer pointer) {
+        return cache.heat(pointer);
+    }
+
+    public StoreException damage(Pointer pointer, String what) {
+        return Errors.of(files.damage(pointer.block(), what));
+    }
+
+    private void hit() {
+        if (countHits) {
+            hits.increment();
+        }
+    }
+
+    /** Returns the hits since this was first called: until somebody asks, reads do not pay for counting. */
+    public long hits() {
+        countHits = true;
+        return hits.sum();
+    }
+
+    public long misses() {
+        return misses.sum();
+    }
+
+    @Override
+    public void close() {
+        buffers.forEach(DirectBuffer::close);
+        buffers.clear();
+    }
+}

@@ -1,0 +1,216 @@
+package io.gangway.engine.page;
+
+import io.gangway.checkpoint.policy.Pacer;
+import io.gangway.io.DirectBuffer;
+import io.gangway.io.Disk;
+import io.gangway.io.Resources;
+import io.gangway.io.Waits;
+import io.gangway.wal.core.Failure;
+import java.io.ByteArrayOutputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The page files and their root. Any thread may read; one at a time writes {@link Generation}s. */
+public final class PageStore implements Closeable {
+    public static final long DEFAULT_FILE_BYTES = 256 << 20;
+
+    /** A manifest, and where it is. */
+    public record Published(Manifest manifest, Pointer location) {}
+
+    private final Resources resources;
+    private final RootFile rootFile;
+    private final PageFiles files;
+    private final PageCache cache;
+    private final PageReader reader;
+    private final Waits waits;
+    private final boolean isNew;
+    private final boolean wasClean;
+    private final FreeSpace space;
+    private @Nullable DirectBuffer writeBuffer;
+    private long serial;
+    private long lastGeneration;
+    private volatile @Nullable Published published;
+    private volatile long liveBytes;
+
+    private PageStore(
+            Disk disk, Path rootPath, Disk.Mode mode, int newFileBlocks, long cacheBytes, Waits waits, Resources owned)
+            throws IOException {
+        this.resources = owned;
+        this.waits = waits;
+        rootFile = owned.add(new RootFile(disk, rootPath, mode));
+        Root root = newFileBlocks > 0 ? null : rootFile.read();
+        Path directory = Objects.requireNonNull(rootPath.getParent());
+        int fileBlocks = root == null ? newFileBlocks : root.fileBlocks();
+        files = owned.add(new PageFiles(disk, directory, fileBlocks, mode != Disk.Mode.READ));
+        cache = owned.add(new PageCache(cacheBytes));
+        reader = owned.add(new PageReader(files, cache, waits));
+        isNew = root == null;
+        wasClean = root == null || root.clean();
+        if (root == null) {
+            space = new FreeSpace(new BitSet(), List.of());
+            return;
+        }
+        Manifest manifest = readManifest(root.manifest());
+        List<Pointer> metadata = new ArrayList<>(manifest.map());
+        metadata.add(root.manifest());
+        space = new FreeSpace(readMap(manifest), metadata);
+        serial = root.serial();
+        lastGeneration = manifest.generation();
+        published = new Published(manifest, root.manifest());
+        liveBytes = (long) space.liveBlocks() * Disk.BLOCK_BYTES;
+    }
+
+    /** Opens the pages of a root. Nothing is changed on disk before {@link #startWriting}. */
+    public static PageStore open(Disk disk, Path rootPath, boolean readOnly, long cacheBytes, Waits waits)
+            throws IOException {
+        return of(disk, rootPath, readOnly ? Disk.Mode.READ : Disk.Mode.WRITE, 0, cacheBytes, waits);
+    }
+
+    /** Starts pages for a new root, which the first generation writes. */
+    public static PageStore create(Disk disk, Path rootPath, long fileBytes, Waits waits) throws IOException {
+        return of(disk, rootPath, Disk.Mode.WRITE, Math.toIntExact(fileBytes / Disk.BLOCK_BYTES), 0, waits);
+    }
+
+    private static PageStore of(
+            Disk disk, Path rootPath, Disk.Mode mode, int newFileBlocks, long cacheBytes, Waits waits)
+            throws IOException {
+        Resources owned = new Resources();
+        try {
+            return new PageStore(disk, rootPath, mode, newFileBlocks, cacheBytes, waits, owned);
+        } catch (IOException | RuntimeException | Error e) {
+            owned.closeAfter(e);
+            throw e;
+        }
+    }
+
+    /** Reads a manifest from the disk. */
+    public Manifest readManifest(Pointer location) {
+        Manifest manifest = Manifest.read(reader.readFromDisk(location));
+        if (manifest == null) {
+            throw reader.damage(location, "the manifest is malformed");
+        }
+        return manifest;
+    }
+
+    /** Reads from the disk which blocks a manifest's tree reaches. */
+    public BitSet readMap(Manifest manifest) {
+        ByteArrayOutputStream bits = new ByteArrayOutputStream();
+        for (Pointer block : manifest.map()) {
+            bits.writeBytes(reader.readFromDisk(block));
+        }
+        return BitSet.valueOf(bits.toByteArray());
+    }
+
+    /** Makes both copies of the root durable and equal, with the clean flag cleared. Needs no new space. */
+    public void startWriting() throws IOException {
+        writeBuffer();
+        // A killed process may have created a file, or renamed the root, without syncing.
+        files.syncDirectory();
+        rootFile.settle();
+        writeRoot(current().location(), false);
+    }
+
+    /** Records that the tree holds everything, unlogged tables too. */
+    public void markClean() throws IOException {
+        writeRoot(current().location(), true);
+    }
+
+    /** Starts a new generation; a failed sync of it is reported to {@code failure}. */
+    public Generation begin(Pacer pacer, Failure failure) {
+        // A new store is a backup or empty, and its pages will not be read soon.
+        SliceWriter writer = new SliceWriter(files, writeBuffer(), pacer, failure, waits, !isNew);
+        return new Generation(this, space, cache, writer, ++lastGeneration);
+    }
+
+    private ByteBuffer writeBuffer() {
+        if (writeBuffer == null) {
+            writeBuffer = resources.add(new DirectBuffer(SliceWriter.BUFFER_BYTES));
+        }
+        return writeBuffer.bytes();
+    }
+
+    void publish(Manifest manifest, Pointer location) throws IOException {
+        writeRoot(location, false);
+        space.commit();
+        published = new Published(manifest, location);
+        liveBytes = (long) space.liveBlocks() * Disk.BLOCK_BYTES;
+    }
+
+    private void writeRoot(Pointer manifest, boolean clean) throws IOException {
+        rootFile.write(new Root(++serial, files.fileBlocks(), clean, manifest));
+    }
+
+    /** Frees what only older roots reach, unless it belongs to one of these generations, which are sorted. */
+    public void release(long[] pinnedGenerations) {
+        space.release(pinnedGenerations, cache);
+    }
+
+    /** Says whether {@link #release} may yet free something. */
+    public boolean hasRetired() {
+        return space.hasRetired();
+    }
+
+    /** Gives the free blocks at the end back to the file system. */
+    public void truncate() throws IOException {
+        files.truncate(space.end());
+    }
+
+    /** Returns the block after the last one that is not free. */
+    public long endBlock() {
+        return space.end();
+    }
+
+    public void verifyRoot() throws IOException {
+        rootFile.verify();
+    }
+
+    public Published current() {
+        return Objects.requireNonNull(published, "no root has been published");
+    }
+
+    @Nullable
+    Published published() {
+        return published;
+    }
+
+    Path rootPath() {
+        return rootFile.path();
+    }
+
+    /** Says whether the store was closed cleanly before this opening. */
+    public boolean wasClean() {
+        return wasClean;
+    }
+
+    public PageReader reader() {
+        return reader;
+    }
+
+    public long liveBytes() {
+        return liveBytes;
+    }
+
+    public long fileBytes() {
+        return files.bytes();
+    }
+
+    public long fullFileBytes() {
+        return (long) files.fileBlocks() * Disk.BLOCK_BYTES;
+    }
+
+    public long cacheBytes() {
+        return cache.bytes();
+    }
+
+    @Override
+    public void close() throws IOException {
+        resources.close();
+    }
+}

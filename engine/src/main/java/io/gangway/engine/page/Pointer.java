@@ -1,0 +1,63 @@
+package io.gangway.engine.page;
+
+import io.gangway.io.Disk;
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32;
+import java.util.zip.CRC32C;
+
+/**
+ * Where a page or an extent is. The checksum is here, and not in its target, so it also catches lost and misdirected
+ * writes.
+ *
+ * <pre>
+ *  0  u48  first block, counted across all page files
+ *  6  u48  generation that wrote it
+ * 12  u32  length in bytes; the top bit says that there are large values beneath it
+ * 16  u32  CRC32C of those bytes
+ * </pre>
+ */
+public record Pointer(long block, long generation, int length, boolean hasExtents, int checksum) {
+    public static final int BYTES = 20;
+
+    private static final long MASK_48 = (1L << 48) - 1;
+
+    /** Reads a pointer from a little-endian buffer. */
+    public static Pointer read(ByteBuffer bytes, int at) {
+        int length = bytes.getInt(at + 12);
+        return new Pointer(
+                bytes.getLong(at) & MASK_48,
+                bytes.getLong(at + 6) & MASK_48,
+                length & Integer.MAX_VALUE,
+                length < 0,
+                bytes.getInt(at + 16));
+    }
+
+    public void write(ByteBuffer bytes, int at) {
+        bytes.putLong(at, block).putLong(at + 6, generation);
+        bytes.putInt(at + 12, hasExtents ? length | Integer.MIN_VALUE : length).putInt(at + 16, checksum);
+    }
+
+    public int blocks() {
+        return blocksFor(length);
+    }
+
+    public static int blocksFor(int bytes) {
+        return (int) ((bytes + Disk.BLOCK_BYTES - 1L) / Disk.BLOCK_BYTES);
+    }
+
+    public static int checksumOf(ByteBuffer bytes) {
+        CRC32C crc = new CRC32C();
+        crc.update(bytes.duplicate());
+        return (int) crc.getValue();
+    }
+
+    /**
+     * Returns the checksum that a page or a manifest keeps in its own first four bytes, so that salvage can recognise
+     * it without a pointer. It has another polynomial, or it would weaken the pointer's.
+     */
+    public static int selfChecksumOf(byte[] bytes) {
+        CRC32 crc = new CRC32();
+        crc.update(bytes, Integer.BYTES, bytes.length - Integer.BYTES);
+        return (int) crc.getValue();
+    }
+}

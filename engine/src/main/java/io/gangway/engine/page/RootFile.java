@@ -1,0 +1,102 @@
+package io.gangway.engine.page;
+
+import io.gangway.io.DamageException;
+import io.gangway.io.DirectBuffer;
+import io.gangway.io.Disk;
+import io.gangway.io.DiskFile;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The two copies of the {@link Root}, in consecutive blocks. Thread-safe.
+ *
+ * <p>A copy is written only while the other is known to be durable, so a crash leaves at least one.
+ */
+public final class RootFile implements Closeable {
+    private final Path path;
+    private final DiskFile file;
+    private final DirectBuffer block = new DirectBuffer(Disk.BLOCK_BYTES);
+    private final ReentrantLock lock = new ReentrantLock();
+
+    public RootFile(Disk disk, Path path, Disk.Mode mode) throws IOException {
+        this.path = path;
+        try {
+            this.file = disk.open(path, mode);
+        } catch (IOException | RuntimeException e) {
+            block.close();
+            throw e;
+        }
+    }
+
+    /** Returns the newest copy that is readable. */
+    public Root read() throws IOException {
+        Root first = read(0);
+        Root second = read(1);
+        Root newest = first == null || (second != null && second.serial() > first.serial()) ? second : first;
+        if (newest == null) {
+            throw new DamageException(path, 0, "both copies of the root are unreadable");
+        }
+        return newest;
+    }
+
+    /**
+     * Makes the second copy durable before the first is touched, unless the last writer stopped at the first. What can
+     * be read of the copy that it was writing may never have reached the disk.
+     */
+    void settle() throws IOException {
+        Root first = read(0);
+        Root second = read(1);
+        if (first != null && (second == null || second.equals(first))) {
+            write(1, first);
+        }
+    }
+
+    /** Writes and syncs both copies in turn. */
+    void write(Root root) throws IOException {
+        write(0, root);
+        write(1, root);
+    }
+
+    /** Throws unless both copies are readable. */
+    void verify() throws IOException {
+        for (int copy = 0; copy < 2; copy++) {
+            if (read(copy) == null) {
+                throw new DamageException(path, (long) copy * Disk.BLOCK_BYTES, "a copy of the root is unreadable");
+            }
+        }
+    }
+
+    private @Nullable Root read(int copy) throws IOException {
+        lock.lock();
+        try {
+            boolean whole = file.readFully(block.bytes().clear(), (long) copy * Disk.BLOCK_BYTES);
+            return whole ? Root.read(block.bytes(), path) : null;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void write(int copy, Root root) throws IOException {
+        lock.lock();
+        try {
+            root.write(block.bytes().clear());
+            file.writeFully(block.bytes(), (long) copy * Disk.BLOCK_BYTES);
+            file.sync(false);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    Path path() {
+        return path;
+    }
+
+    @Override
+    public void close() throws IOException {
+        block.close();
+        file.close();
+    }
+}

@@ -1,0 +1,40 @@
+package io.gangway.engine.spi;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A store, as the XA resource manager sees it. Thread-safe.
+ *
+ * <p>Branch ids have 1 to 256 bytes, in a namespace apart from {@code Transaction.prepare}'s. After close, every
+ * method throws {@link IllegalStateException}.
+ */
+public interface BranchStore {
+    /** Returns the store's absolute directory, also after close. */
+    Path directory();
+
+    @Nullable
+    MeterRegistry meterRegistry();
+
+    /** Begins a serializable transaction that fails at once where it would wait for another of the same family. */
+    BranchTransaction beginBranch(byte[] family);
+
+    /** Returns the branches whose prepare is durable, and whose outcome is not. */
+    List<PreparedBranch> preparedBranches();
+
+    /** Returns the durable marks that {@link PreparedBranch#resolve} left, by branch id. */
+    List<Map.Entry<byte[], byte[]>> marks();
+
+    /** Durably removes a mark. */
+    void forget(byte[] id);
+
+    /** Throws {@link IllegalStateException} if the store is closed, and {@code StoreFailedException} if it failed. */
+    void checkUsable();
+
+    /** Returns the store's one object of a type, made on first use, and closed when the store closes. */
+    <T extends AutoCloseable> T attachment(Class<T> type, Supplier<T> factory);
+}

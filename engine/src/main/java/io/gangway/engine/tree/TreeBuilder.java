@@ -1,0 +1,130 @@
+package io.gangway.engine.tree;
+
+import io.gangway.engine.common.Keys;
+import io.gangway.engine.page.Generation;
+import io.gangway.engine.page.Heat;
+import io.gangway.engine.page.PageReader;
+import io.gangway.engine.page.Pointer;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds a tree from left to right, out of entries and whole subtrees of an older one. One thread.
+ *
+ * <p>Each level packs its pages full, but holds the last full one back, so that a run never ends in a sliver.
+ */
+final class TreeBuilder {
+    private static final class Row {
+        @Nullable
+        PageDraft full;
+
+        PageDraft filling = new PageDraft();
+    }
+
+    private final Generation generation;
+    private final List<Row> rows = new ArrayList<>();
+
+    /** The last key of the leaf before, or null if a subtree came between; then {@link #boundary} separates them. */
+    private byte @Nullable [] lastKey;
+
+    private byte[] boundary = Keys.EMPTY;
+
+    TreeBuilder(Generation generation) {
+        this.generation = generation;
+    }
+
+    void add(Entry entry) throws IOException {
+        add(0, entry);
+    }
+
+    /** Says whether a leaf is being filled. */
+    boolean inRun() {
+        return row(0).filling.count() > 0;
+    }
+
+    /**
+     * Adds an old subtree as it is, unless that would leave an underfull page before it. Then the caller must add its
+     * content instead, which merges the two.
+     */
+    boolean offerSubtree(Pointer page, int level, byte[] lower, byte @Nullable [] upper) throws IOException {
+        for (int below = 0; below <= level; below++) {
+            if (row(below).full == null && row(below).filling.isUnderfull()) {
+                return false;
+            }
+            endRun(below);
+        }
+        add(level + 1, Entry.pointing(lower, page, Heat.PROTECTED));
+        lastKey = null;
+        boundary = upper == null ? boundary : upper;
+        return true;
+    }
+
+    Tree finish(PageReader reader) throws IOException {
+        for (int level = 0; level < rows.size(); level++) {
+            Row row = rows.get(level);
+            if (level > 0 && row.full == null && row.filling.count() == 1 && isEmptyAbove(level)) {
+                return new Tree(reader, row.filling.entries().get(0).pointer(), level);
+            }
+            endRun(level);
+        }
+        return new Tree(reader, null, 0);
+    }
+
+    private boolean isEmptyAbove(int level) {
+        return rows.stream().skip(level + 1L).allMatch(row -> row.filling.count() == 0);
+    }
+
+    private void add(int level, Entry entry) throws IOException {
+        Row row = row(level);
+        while (!row.filling.offerLast(entry)) {
+            if (row.full != null) {
+                write(level, row.full);
+            }
+            row.full = row.filling;
+            row.filling = new PageDraft();
+        }
+    }
+
+    private void endRun(int level) throws IOException {
+        Row row = row(level);
+        if (row.full != null) {
+            row.filling.balanceWith(row.full);
+            write(level, row.full);
+            row.full = null;
+        }
+        if (row.filling.count() > 0) {
+            write(level, row.filling);
+            row.filling = new PageDraft();
+        }
+    }
+
+    private void write(int level, PageDraft draft) throws IOException {
+        List<Entry> entries = draft.entries();
+        Heat heat = Heat.UNCACHED;
+        boolean hasExtents = false;
+        for (Entry entry : entries) {
+            heat = heat.max(entry.heat());
+            hasExtents |=
+                    entry.pointer() != null && (level == 0 || entry.pointer().hasExtents());
+        }
+        byte[] lower = entries.get(0).key();
+        if (level == 0) {
+            // The shortest key that tells this leaf from the one before.
+            lower = lastKey == null ? boundary : Arrays.copyOf(lower, Keys.commonPrefix(lastKey, lower) + 1);
+            lastKey = entries.get(entries.size() - 1).key();
+        }
+        ByteBuffer bytes = ByteBuffer.wrap(Page.encode(entries, level, generation.number()));
+        add(level + 1, Entry.pointing(lower, generation.write(bytes, hasExtents, heat), Heat.PROTECTED));
+    }
+
+    private Row row(int level) {
+        while (rows.size() <= level) {
+            rows.add(new Row());
+        }
+        return rows.get(level);
+    }
+}

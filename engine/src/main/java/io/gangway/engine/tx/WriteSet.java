@@ -1,0 +1,208 @@
+package io.gangway.engine.tx;
+
+import io.gangway.engine.buffer.WriteBuffer;
+import io.gangway.engine.common.Batch;
+import io.gangway.engine.common.Direction;
+import io.gangway.engine.common.KeyRange;
+import io.gangway.engine.common.Keys;
+import io.gangway.engine.common.Layer;
+import io.gangway.wal.core.Log;
+import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A transaction's private writes. One thread at a time. Arrays that are passed in are kept.
+ *
+ * <p>A range delete removes the writes in it, so a key's entry is always newer than a range that covers it.
+ */
+final class WriteSet {
+    /** Leaves room in a log record for what a prepared transaction adds. */
+    private static final long MAX_ENCODED_BYTES = Log.MAX_RECORD_BYTES - (1 << 20);
+
+    private final long maxBytes;
+    private final NavigableMap<byte[], byte[]> writes = new TreeMap<>(Keys.ORDER);
+    private final NavigableMap<byte[], byte[]> clears = new TreeMap<>(Keys.ORDER);
+    private final Set<TableInfo> tables = new HashSet<>(2);
+    private long userBytes;
+    private long loggedBytes;
+    private long unloggedBytes;
+
+    WriteSet(long maxBytes) {
+        this.maxBytes = maxBytes;
+    }
+
+    /** Sets a key's value, which may be {@link WriteBuffer#DELETED}. */
+    void put(TableInfo table, byte[] key, byte[] value) {
+        byte[] old = writes.put(key, value);
+        long growth = old == null ? userBytes(key, value) : value.length - old.length;
+        if (!fits(growth, encodedBytes(key, value))) {
+            writes.compute(key, (same, refused) -> old);
+            throw tooLarge();
+        }
+        if (old != null) {
+            count(key, -userBytes(key, old), -encodedBytes(key, old));
+        }
+        count(key, userBytes(key, value), encodedBytes(key, value));
+        tables.add(table);
+    }
+
+    void clear(TableInfo table, KeyRange range) {
+        Map<byte[], byte[]> covered = writes.subMap(range.lower(), range.upper());
+        long freed = covered.entrySet().stream()
+                .mapToLong(write -> userBytes(write.getKey(), write.getValue()))
+                .sum();
+        if (!fits(userBytes(range) - freed, Batch.clearBytes(range))) {
+            throw tooLarge();
+        }
+        covered.forEach((key, value) -> count(key, -userBytes(key, value), -encodedBytes(key, value)));
+        covered.clear();
+        KeyRange merged = range;
+        for (Map.Entry<byte[], byte[]> other;
+                (other = clears.lowerEntry(merged.upper())) != null
+                        && Keys.compare(other.getValue(), merged.lower()) > 0; ) {
+            KeyRange absorbed = new KeyRange(other.getKey(), other.getValue());
+            clears.remove(absorbed.lower());
+            count(absorbed.lower(), -userBytes(absorbed), -Batch.clearBytes(absorbed));
+            merged = new KeyRange(
+                    Keys.min(merged.lower(), absorbed.lower()), Keys.max(merged.upper(), absorbed.upper()));
+        }
+        clears.put(merged.lower(), merged.upper());
+        count(merged.lower(), userBytes(merged), Batch.clearBytes(merged));
+        tables.add(table);
+    }
+
+    private boolean fits(long moreUserBytes, long moreEncodedBytes) {
+        return userBytes + moreUserBytes <= maxBytes
+                && loggedBytes + unloggedBytes + moreEncodedBytes <= MAX_ENCODED_BYTES;
+    }
+
+    private IllegalArgumentException tooLarge() {
+        return new IllegalArgumentException("This write would take the transaction past its limit of " + maxBytes
+                + " bytes; commit in parts, or raise maxTransactionBytes");
+    }
+
+    private void count(byte[] key, long user, long encoded) {
+        userBytes += user;
+        loggedBytes += Keys.isUnlogged(key) ? 0 : encoded;
+        unloggedBytes += Keys.isUnlogged(key) ? encoded : 0;
+    }
+
+    private static long userBytes(byte[] key, byte[] value) {
+        return (long) key.length - Keys.TABLE_BYTES + value.length;
+    }
+
+    private static long userBytes(KeyRange range) {
+        return Math.max(1, (long) range.lower().length + range.upper().length - 2 * Keys.TABLE_BYTES);
+    }
+
+    private static long encodedBytes(byte[] key, byte[] value) {
+        return value == WriteBuffer.DELETED ? Batch.deleteBytes(key) : Batch.putBytes(key, value.length);
+    }
+
+    /** Returns a key's value, or {@link WriteBuffer#DELETED}, or null if it was not written. */
+    byte @Nullable [] get(byte[] key) {
+        byte[] value = writes.get(key);
+        return value != null || clearedAround(key) == null ? value : WriteBuffer.DELETED;
+    }
+
+    private @Nullable KeyRange clearedAround(byte[] key) {
+        Map.Entry<byte[], byte[]> floor = clears.floorEntry(key);
+        return floor == null || Keys.compare(key, floor.getValue()) >= 0
+                ? null
+                : new KeyRange(floor.getKey(), floor.getValue());
+    }
+
+    boolean isEmpty() {
+        return tables.isEmpty();
+    }
+
+    Set<TableInfo> tables() {
+        return tables;
+    }
+
+    Set<byte[]> keys() {
+        return writes.keySet();
+    }
+
+    List<KeyRange> ranges() {
+        return clears.isEmpty()
+                ? List.of()
+                : clears.entrySet().stream()
+                        .map(clear -> new KeyRange(clear.getKey(), clear.getValue()))
+                        .toList();
+    }
+
+    long encodedBytes(boolean unlogged) {
+        return unlogged ? unloggedBytes : loggedBytes;
+    }
+
+    /** Returns the writes to logged or to unlogged tables, as a {@link Batch}. */
+    byte[] encode(boolean unlogged) {
+        return encodedBytes(unlogged) == 0
+                ? Keys.EMPTY
+                : encode(unlogged, Batch.allocate(encodedBytes(unlogged))).array();
+    }
+
+    ByteBuffer encode(boolean unlogged, ByteBuffer target) {
+        for (KeyRange range : ranges()) {
+            if (Keys.isUnlogged(range.lower()) == unlogged) {
+                Batch.clear(target, range);
+            }
+        }
+        writes.forEach((key, value) -> {
+            if (Keys.isUnlogged(key) == unlogged) {
+                if (value == WriteBuffer.DELETED) {
+                    Batch.delete(target, key);
+                } else {
+                    Batch.put(target, key, value);
+                }
+            }
+        });
+        return target;
+    }
+
+    /** Returns the writes in a range. The layer keeps its current entry, whatever is written meanwhile. */
+    Layer scan(KeyRange range, Direction direction) {
+        return new Layer() {
+            private Map.@Nullable Entry<byte[], byte[]> entry;
+
+            @Override
+            public void seek(byte[] bound) {
+                entry = direction == Direction.FORWARD ? writes.ceilingEntry(bound) : writes.lowerEntry(bound);
+                entry = entry != null && direction.precedes(entry.getKey(), direction.end(range)) ? entry : null;
+            }
+
+            @Override
+            public void advance() {
+                seek(direction.after(Objects.requireNonNull(entry).getKey()));
+            }
+
+            @Override
+            public byte @Nullable [] key() {
+                return entry == null ? null : entry.getKey();
+            }
+
+            @Override
+            public boolean deleted() {
+                return Objects.requireNonNull(entry).getValue() == WriteBuffer.DELETED;
+            }
+
+            @Override
+            public byte[] value() {
+                return Objects.requireNonNull(entry).getValue().clone();
+            }
+
+            @Override
+            public @Nullable KeyRange clearedAround(byte[] key) {
+                return WriteSet.this.clearedAround(key);
+            }
+        };
+    }
+}

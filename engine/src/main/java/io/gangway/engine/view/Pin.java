@@ -1,0 +1,172 @@
+package io.gangway.engine.view;
+
+import io.gangway.engine.common.Direction;
+import io.gangway.engine.common.KeyRange;
+import io.gangway.engine.common.Source;
+import io.gangway.io.Gate;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A view as of one LSN, whose buffers and pages are kept until the pin ends. Thread-safe.
+ *
+ * <p>It may be ended under a reader, and its pages reused. So every read checks afterwards that the pin still holds,
+ * and otherwise discards what it found, errors too.
+ */
+public final class Pin implements Reads, AutoCloseable {
+    /** What a pin is for. */
+    public enum Use {
+        SNAPSHOT,
+        /** Also keeps every later buffer, for finding conflicts. */
+        TRANSACTION,
+        /** Backup and verify, which never expire. */
+        MAINTENANCE
+    }
+
+    /** A view, and the LSN as of which it is read. */
+    record State(View view, long lsn) {}
+
+    final Use use;
+    final long createdNanos;
+
+    private final Views views;
+    private final Gate gate;
+    private volatile @Nullable State state;
+    private volatile Supplier<RuntimeException> ending = () -> new IllegalStateException("The snapshot is closed");
+    private volatile Consumer<Supplier<RuntimeException>> revoker = this::end;
+
+    // Guarded by this; nothing waits under it.
+    private @Nullable Set<Scan> scans;
+
+    Pin(Views views, Gate gate, Use use, State state, long createdNanos) {
+        this.views = views;
+        this.gate = gate;
+        this.use = use;
+        this.state = state;
+        this.createdNanos = createdNanos;
+    }
+
+    @Override
+    public byte @Nullable [] get(byte[] key) {
+        State pinned = state();
+        return read(key, k -> pinned.view.get(k, pinned.lsn));
+    }
+
+    @Override
+    public Scan scan(KeyRange range, Direction direction) {
+        return new Scan(this, false, range, direction, () -> source(range, direction));
+    }
+
+    /** Returns the entries of a range, not yet positioned. */
+    public Source source(KeyRange range, Direction direction) {
+        State pinned = state();
+        long lsn = pinned.lsn;
+        return new LiveSource(
+                pinned.view.scan(range, direction, lsn), direction, views.gaps(), lsn, gap -> views.addGap(gap, lsn));
+    }
+
+    <A> byte @Nullable [] read(A argument, Function<A, byte @Nullable []> read) {
+        int ticket = gate.enter();
+        try {
+            byte[] result = read.apply(argument);
+            check();
+            return result;
+        } catch (RuntimeException e) {
+            check();
+            throw e;
+        } finally {
+            gate.leave(ticket);
+        }
+    }
+
+    public long lsn() {
+        return state().lsn;
+    }
+
+    public View view() {
+        return state().view;
+    }
+
+    /** Throws if the pin has ended. */
+    public void check() {
+        state();
+    }
+
+    void checkStoreOpen() {
+        gate.checkOpen();
+    }
+
+    private State state() {
+        State pinned = state;
+        if (pinned == null) {
+            throw ending.get();
+        }
+        return pinned;
+    }
+
+    @Nullable
+    State stateIfOpen() {
+        return state;
+    }
+
+    synchronized void moveTo(State newer) {
+        if (state != null) {
+            state = newer;
+        }
+    }
+
+    /** Has each open scan read its current value; call it before the pin may move. */
+    public void holdValues() {
+        scans().forEach(Scan::holdValue);
+    }
+
+    private synchronized List<Scan> scans() {
+        return scans == null ? List.of() : List.copyOf(scans);
+    }
+
+    synchronized void attach(Scan scan) {
+        check();
+        if (scans == null) {
+            scans = new HashSet<>(4);
+        }
+        scans.add(scan);
+    }
+
+    synchronized void detach(Scan scan) {
+        if (scans != null) {
+            scans.remove(scan);
+        }
+    }
+
+    /** Sets what happens when the store expires this pin or closes. It must end the pin. */
+    public void onRevoke(Consumer<Supplier<RuntimeException>> handler) {
+        revoker = handler;
+    }
+
+    void revoke(Supplier<RuntimeException> reason) {
+        revoker.accept(reason);
+    }
+
+    /** Ends the pin, if it has not ended; later use throws the reason. */
+    public synchronized void end(Supplier<RuntimeException> reason) {
+        if (state != null) {
+            ending = reason;
+            state = null;
+            if (scans != null) {
+                scans.forEach(Scan::dropSource);
+                scans = null;
+            }
+            views.forget(this);
+        }
+    }
+
+    @Override
+    public void close() {
+        end(ending);
+    }
+}

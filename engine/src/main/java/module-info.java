@@ -1,0 +1,13 @@
+/** Gangway, an ordered, transactional key-value store. Start at {@link io.gangway.Store}. */
+@SuppressWarnings({"module", "requires-transitive-automatic"})
+module io.gangway.engine {
+    requires io.gangway.io;
+    requires transitive io.gangway.checkpoint;
+    requires transitive io.gangway.wal;
+    requires transitive micrometer.core;
+    requires static transitive org.jspecify;
+
+    exports io.gangway;
+    exports io.gangway.engine.spi to
+            io.gangway.twophase;
+}

@@ -1,0 +1,23 @@
+package io.gangway;
+
+import io.gangway.engine.Engine;
+import io.gangway.io.Environment;
+import java.nio.file.Path;
+
+/** Opens stores on a simulated disk or clock. */
+public final class TestStores {
+    private TestStores() {}
+
+    public static Store open(Path directory, Options options, Environment environment) {
+        return TypedStore.open(directory, options, environment);
+    }
+
+    /** Runs the background work of a store without threads once. */
+    public static void step(Store store) {
+        engine(store).step();
+    }
+
+    public static Engine engine(Store store) {
+        return ((TypedStore) store).engine;
+    }
+}
