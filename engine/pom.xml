@@ -17,6 +17,19 @@
     <excludedGroups>long,real-faults,fuzz,soak,large</excludedGroups>
   </properties>
 
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <!-- Jazzer would bring in older parts of JUnit, which cannot run with ours. -->
+        <groupId>org.junit</groupId>
+        <artifactId>junit-bom</artifactId>
+        <version>5.14.5</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>io.gangway</groupId>
