@@ -1,0 +1,115 @@
+package io.gangway.wal;
+
+import static io.gangway.wal.Logs.SEGMENT_BYTES;
+import static io.gangway.wal.Logs.flush;
+import static io.gangway.wal.Logs.flushEach;
+import static io.gangway.wal.Logs.read;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.gangway.io.Call;
+import io.gangway.io.Call.Kind;
+import io.gangway.io.NoSpaceException;
+import io.gangway.io.SimulatedDisk;
+import io.gangway.wal.core.Log;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Segments, their reuse, and a full disk. */
+class LogSpaceTest {
+    private final SimulatedDisk disk = new SimulatedDisk();
+    private final List<Call> calls = new ArrayList<>();
+    private StandaloneLog log;
+
+    @BeforeEach
+    void open() throws IOException {
+        log = Logs.open(disk);
+        disk.faults().beforeEachCall(calls::add);
+    }
+
+    @AfterEach
+    void close() throws IOException {
+        log.close();
+    }
+
+    @Test
+    void aFlushOfManyBlocksIsOneWriteAndOneSync() throws IOException {
+        flush(log, 10);
+        calls.clear();
+        flush(log, 9000, 9000, 9000);
+        assertThat(calls).map(Call::kind).containsExactly(Kind.WRITE, Kind.SYNC);
+    }
+
+    @Test
+    void aLogThatIsDiscardedAsItGoesReusesItsFiles() throws IOException {
+        flushEach(log, 45, 100);
+        log.discardBefore(log.lastLsn());
+        calls.clear();
+        for (int i = 0; i < 300; i++) {
+            flush(log, 100);
+            log.discardBefore(log.lastLsn());
+        }
+        assertThat(calls).noneMatch(call -> call.kind() == Kind.CREATE);
+        assertThat(disk.usedBytes()).isLessThanOrEqualTo(5 * SEGMENT_BYTES);
+        assertThat(Logs.recover(disk.afterPowerCut(1))).isEqualTo(read(log, log.firstLsn()));
+    }
+
+    @Test
+    void discardingGivesBackAllButAFewSegmentsAndKeepsWhatIsNotDurable() throws IOException {
+        flushEach(log, 20, 60_000);
+        log.append(Logs.record(0, 10));
+        log.discardBefore(Long.MAX_VALUE);
+        assertThat(disk.usedBytes()).isLessThanOrEqualTo(5 * SEGMENT_BYTES);
+        log.sync(21);
+        assertThat(read(log, 21)).containsExactly(Logs.record(0, 10));
+    }
+
+    @Test
+    void theNextSegmentIsMadeAheadOfNeed() throws IOException {
+        flushEach(log, 5, 100);
+        log.log().step();
+        calls.clear();
+        flushEach(log, 15, 100);
+        assertThat(calls).noneMatch(call -> call.kind() == Kind.CREATE);
+    }
+
+    @Test
+    void aFullDiskRefusesARecordWholeAndLaterTakesIt() throws IOException {
+        ByteBuffer record = Logs.record(1, 5 * SEGMENT_BYTES);
+        long usedBytes = disk.usedBytes();
+        disk.leaveFree(2 * SEGMENT_BYTES + 5000);
+        assertThatThrownBy(() -> log.append(record)).isInstanceOf(NoSpaceException.class);
+        assertThat(record.position()).isZero();
+        assertThat(disk.usedBytes()).isEqualTo(usedBytes);
+        disk.unlimitSpace();
+        log.sync(log.append(record.duplicate()));
+        assertThat(read(log, 1)).containsExactly(record);
+    }
+
+    @Test
+    void aLogOpensAndClosesOnAFullDisk() throws IOException {
+        disk.leaveFree(0);
+        assertThatThrownBy(() -> flushEach(log, 100, 100)).isInstanceOf(NoSpaceException.class);
+        List<ByteBuffer> written = read(log, 1);
+        SimulatedDisk full = disk.afterPowerCut(1);
+        for (int i = 0; i < 5; i++) {
+            assertThat(Logs.recover(full)).isNotEmpty().isEqualTo(written);
+        }
+    }
+
+    @Test
+    void reservedSpaceIsThereWhenTheDiskIsFull() throws IOException {
+        long reserved = Log.reservationFor(20_000);
+        log.sync(log.log().tryAppend(new byte[1], reserved));
+        disk.leaveFree(0);
+        assertThatThrownBy(() -> flushEach(log, 100, 100)).isInstanceOf(NoSpaceException.class);
+        long lsn = log.log().tryAppend(Logs.record(0, 20_000).array(), -reserved);
+        log.sync(lsn);
+        assertThat(read(log, lsn)).containsExactly(Logs.record(0, 20_000));
+    }
+}
