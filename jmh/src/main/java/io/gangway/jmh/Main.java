@@ -1,0 +1,92 @@
+package io.gangway.jmh;
+
+import io.gangway.jmh.benchmarks.QueueBenchmark;
+import io.gangway.jmh.measure.Comparison;
+import io.gangway.jmh.measure.Sweep;
+import io.gangway.jmh.measure.Ycsb;
+import io.gangway.jmh.scenarios.BesideHuge;
+import io.gangway.jmh.scenarios.LargeStore;
+import io.gangway.jmh.scenarios.Latency;
+import io.gangway.jmh.scenarios.Loading;
+import io.gangway.jmh.scenarios.Overload;
+import io.gangway.jmh.scenarios.PacingTable;
+import io.gangway.jmh.scenarios.Recovery;
+import io.gangway.jmh.scenarios.Reopen;
+import io.gangway.jmh.scenarios.Scale;
+import io.gangway.jmh.scenarios.Space;
+import io.gangway.wal.SyncMethod;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+
+/** The program behind {@code jmh/run}: a subcommand for each measurement. */
+public final class Main {
+    private static final String MAIN_PEERS = "gangway,rocksdb,je";
+
+    private final CommandLine root =
+            new CommandLine(CommandSpec.create().name("jmh/run").mixinStandardHelpOptions(true));
+
+    private Main() {
+        add(
+                "log",
+                "The log alone, by sync method.",
+                new Sweep("appendAndSync", "syncMethod", SyncMethod.values(), 1, 64));
+        add("commits", "Durable commits.", new Comparison("commit", MAIN_PEERS, 1, 64));
+        add("async", "Commits through commitAsync.", new Comparison("commitAsync", "gangway", 1, 2));
+        add(
+                "two-phase",
+                "Prepared commits, beside plain ones.",
+                new Comparison("twoPhase", "gangway,gangway:commit,rocksdb,je", 1, 64));
+        add(
+                "hot-key",
+                "Increments of one key.",
+                new Comparison("increment", "gangway,gangway-locking", 64).onDisk(1000));
+        add("transfers", "Transfers among 128 accounts.", new Comparison("transfer", MAIN_PEERS, 64).onDisk(1000));
+        add(
+                "queue",
+                "Taking a queue's head after many deletes.",
+                new Sweep("take", "history", QueueBenchmark.History.values(), 1));
+        add("gets", "Point reads.", new Comparison("get", "gangway,lmdb", 1, 2));
+        add("scans", "Scans of 100 entries.", new Comparison("scan", "gangway,lmdb,h2", 1));
+        add("metered-commits", "What meters cost a commit.", new Comparison("commit", "gangway-metered,gangway", 64));
+        add("metered-gets", "What meters cost a read.", new Comparison("get", "gangway-metered,gangway", 1));
+        add("latency", "Update latency through checkpoints.", new Latency());
+        add("pacing", "Order-entry latency under each pacing.", new PacingTable());
+        add("overload", "More writes than the disk can take.", new Overload());
+        add("space", "File sizes through overwrites and compaction.", new Space());
+        add("large", "A 2 GB store in a small heap.", new LargeStore());
+        add("scale", "5 and 50 million keys in the same memory.", new Scale());
+        add("recovery", "Recovery time and memory by log length.", new Recovery());
+        add("load", "Loading keys in random order.", new Loading());
+        add("ycsb", "YCSB's workloads A to F.", new Ycsb());
+        add("reopen", "Opening after a kill, beside peers.", new Reopen());
+        add("beside-huge", "Small commits' latency beside huge ones.", new BesideHuge());
+        add("all", "Every comparison with every peer, and the targets.", new Suite(false));
+        add("quick", "A short version of all.", new Suite(true));
+    }
+
+    private void add(String name, String description, Object command) {
+        CommandLine line = new CommandLine(command);
+        line.getCommandSpec().usageMessage().description(description);
+        root.addSubcommand(name, line);
+    }
+
+    /** Returns a parser for one run. */
+    static CommandLine commandLine() {
+        return new Main()
+                .root
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setOverwrittenOptionsAllowed(true)
+                .setExecutionExceptionHandler((failure, line, parsed) -> {
+                    if (!(failure instanceof IllegalArgumentException)) {
+                        throw failure;
+                    }
+                    line.getErr().println(failure.getMessage());
+                    return CommandLine.ExitCode.USAGE;
+                });
+    }
+
+    /** Exits without closing anything, which trials rely on to skip a last checkpoint, or to leave a log to replay. */
+    public static void main(String[] args) {
+        System.exit(commandLine().execute(args));
+    }
+}

@@ -1,0 +1,135 @@
+package io.gangway.jmh;
+
+import io.gangway.jmh.data.Workspace;
+import io.gangway.jmh.report.Results;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** Runs every comparison, and holds the results against the targets. */
+@Command(mixinStandardHelpOptions = true, showDefaultValues = true)
+final class Suite implements Callable<Targets> {
+    private static final String ALL = "gangway,rocksdb,je,lmdb,h2,xodus,sqlite";
+    private static final int FIRST_WITH_VIRTUAL_THREADS = 21;
+
+    private final boolean quick;
+    private final Targets targets = new Targets();
+    private final StringBuilder tables = new StringBuilder();
+
+    @Option(names = "--rounds", description = "How often each trial runs.")
+    private int rounds;
+
+    @Option(names = "--dir", description = "Where the stores go, on the disk to measure.")
+    private Path directory = Workspace.fromProperty().root();
+
+    @Option(names = "--out", description = "Where the tables and the charts go.")
+    private Path out = Workspace.CODE.resolveSibling("results");
+
+    @Option(names = "--virtual-jdk", description = "A JDK with virtual threads, if this one has none.")
+    private @Nullable Path virtualJdk =
+            Runtime.version().feature() >= FIRST_WITH_VIRTUAL_THREADS ? Path.of(System.getProperty("java.home")) : null;
+
+    Suite(boolean quick) {
+        this.quick = quick;
+        this.rounds = quick ? 1 : 3;
+    }
+
+    @Override
+    public Targets call() throws IOException {
+        commits();
+        reads();
+        targets.load(run("load", "load --engines " + choose(ALL, "gangway,rocksdb") + keys()));
+        targets.ycsb(run("ycsb", "ycsb" + choose("", " --records 20000") + times()));
+        targets.reopen(run("reopen", "reopen" + choose("", " --commits 50000") + keys()));
+        if (!quick) {
+            expectedLosses();
+        }
+        String summary =
+                targets.markdown() + (quick ? "\nQuick mode: small stores, short warm-ups, and fewer peers.\n" : "");
+        System.out.println(summary);
+        Files.writeString(out.resolve("summary.md"), summary + tables);
+        return targets;
+    }
+
+    private void commits() {
+        String writers = " --engines " + choose(ALL, "gangway,rocksdb");
+        String engines = choose(ALL, "gangway,rocksdb,je");
+        Results commits =
+                jmh("commits", "commits --engines " + engines + ",bare --threads " + choose("1,16,64,256", "1,16,64"));
+        targets.commits(commits);
+        targets.concurrent("commitAsync", jmh("async", "async" + choose("", " --threads 1")), commits);
+        if (virtualJdk != null) {
+            Results virtual = run(
+                    "virtual",
+                    "commits --engines gangway --threads 1000 --virtual" + keys() + times(),
+                    "--jdk=" + virtualJdk);
+            targets.concurrent("virtual threads", virtual, commits);
+        } else {
+            targets.notMeasured("virtual threads: pass --virtual-jdk");
+        }
+        for (int micros : List.of(1000, 8333)) {
+            String options = " --disk " + micros + " --threads " + choose("5,16,64", "16");
+            targets.slowDisk(micros, jmh("commits-" + micros, "commits" + writers + options));
+        }
+        targets.lead("transfers, 1 ms disk", jmh("transfers", "transfers" + writers), 3);
+        targets.lead(
+                "two-phase commits",
+                jmh("two-phase", "two-phase --threads 64 --engines gangway,rocksdb,je" + choose(",h2", "")),
+                2);
+    }
+
+    private void reads() {
+        String readers = " --gc --engines " + choose(ALL, "gangway,lmdb");
+        Results gets = jmh("gets", "gets" + readers + choose("", " --threads 1"));
+        String full = "gets --gc --engines gangway -p bufferPercent=95" + choose("", " --threads 1");
+        targets.gets(gets, jmh("gets-full-buffer", full));
+        targets.lead("scans of 100", jmh("scans", "scans" + readers + choose("", ",h2")), 1.2);
+    }
+
+    private void expectedLosses() {
+        String beyondCache = " --engines gangway,rocksdb,je,lmdb --keys 5800000 -p cacheMiB=64";
+        run("updates-beyond-cache", "commits --threads 64 --warmup 10 --seconds 30" + beyondCache);
+        run("gets-beyond-cache", "gets --threads 2" + beyondCache);
+        String largeValues = " --engines gangway,rocksdb,je,lmdb --keys 20000 --value-bytes 10240";
+        run("commits-10k", "commits --threads 1,64" + largeValues);
+        run("gets-10k", "gets --threads 1" + largeValues);
+        run("beside-huge", "beside-huge");
+    }
+
+    private String choose(String full, String brief) {
+        return quick ? brief : full;
+    }
+
+    private String keys() {
+        return choose("", " --keys 200000");
+    }
+
+    private String times() {
+        return choose("", " --warmup 1 --seconds 1");
+    }
+
+    private Results jmh(String name, String words) {
+        return run(name, words + keys() + times());
+    }
+
+    private Results run(String name, String words, String... more) {
+        List<String> arguments = new ArrayList<>(List.of(words.split(" ", -1)));
+        arguments.addAll(List.of(more));
+        arguments.addAll(List.of("--name=" + name, "--rounds=" + rounds, "--dir=" + directory, "--out=" + out));
+        CommandLine line = Main.commandLine();
+        if (line.execute(arguments.toArray(String[]::new)) != 0) {
+            throw new IllegalStateException("jmh/run " + words + " failed");
+        }
+        Results results =
+                line.getParseResult().subcommand().commandSpec().commandLine().getExecutionResult();
+        tables.append("\n## " + name + "\n\n`jmh/run " + words + "`\n\n" + results.markdown());
+        return results;
+    }
+}

@@ -1,0 +1,5 @@
+/** The JMH benchmarks. */
+@NullMarked
+package io.gangway.jmh.benchmarks;
+
+import org.jspecify.annotations.NullMarked;

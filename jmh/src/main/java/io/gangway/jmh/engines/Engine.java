@@ -1,0 +1,66 @@
+package io.gangway.jmh.engines;
+
+import io.gangway.Options;
+import io.gangway.Store;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Locale;
+
+/** Everything that can be measured. */
+public enum Engine {
+    GANGWAY,
+    /** Gangway with a meter registry. */
+    GANGWAY_METERED,
+    /** Gangway, reading with {@code getForUpdate} in transactions. */
+    GANGWAY_LOCKING,
+    ROCKSDB,
+    JE,
+    LMDB,
+    H2,
+    XODUS,
+    SQLITE,
+    /** No engine: a write and a sync. */
+    BARE;
+
+    /** Returns the engine that prints as a name. */
+    public static Engine named(String name) {
+        return Arrays.stream(values())
+                .filter(engine -> engine.toString().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "No engine is named '" + name + "'; choose from " + Arrays.toString(values())));
+    }
+
+    /** Returns the engine whose files this one opens. */
+    public Engine format() {
+        return this == GANGWAY_METERED || this == GANGWAY_LOCKING ? GANGWAY : this;
+    }
+
+    /** Opens or creates a database. */
+    public Database open(Path directory, Settings settings) throws Exception {
+        Files.createDirectories(directory);
+        return switch (this) {
+            case GANGWAY, GANGWAY_METERED, GANGWAY_LOCKING -> {
+                Options.Builder options = GangwayDatabase.options(settings);
+                if (this == GANGWAY_METERED) {
+                    options.meterRegistry(new SimpleMeterRegistry());
+                }
+                yield new GangwayDatabase(Store.open(directory, options.build()), this == GANGWAY_LOCKING);
+            }
+            case ROCKSDB -> new RocksDatabase(directory, settings);
+            case JE -> new JeDatabase(directory, settings);
+            case LMDB -> new LmdbDatabase(directory);
+            case H2 -> new H2Database(directory, settings);
+            case XODUS -> new XodusDatabase(directory, settings);
+            case SQLITE -> new SqliteDatabase(directory, settings);
+            case BARE -> new BareFile(directory);
+        };
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+}

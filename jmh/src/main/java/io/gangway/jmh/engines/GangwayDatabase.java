@@ -1,0 +1,125 @@
+package io.gangway.jmh.engines;
+
+import io.gangway.Cursor;
+import io.gangway.Options;
+import io.gangway.Range;
+import io.gangway.Store;
+import io.gangway.Table;
+import io.gangway.engine.spi.Monitor;
+import io.gangway.engine.spi.Monitored;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
+import javax.transaction.xa.Xid;
+import org.jspecify.annotations.Nullable;
+
+/** Gangway. It needs no state for each client, so it is its own session. */
+public final class GangwayDatabase implements Database, Session {
+    private final Store store;
+    private final Table<byte[], byte[]> table;
+    private final boolean locking;
+    private final long checkpointsAtOpen;
+
+    GangwayDatabase(Store store, boolean locking) {
+        this.store = store;
+        this.table = store.table("data");
+        this.locking = locking;
+        this.checkpointsAtOpen = store.stats().checkpoints();
+    }
+
+    public static GangwayDatabase open(Path directory, Options.Builder options) {
+        return new GangwayDatabase(Store.open(directory, options.build()), false);
+    }
+
+    public static Options.Builder options(Settings settings) {
+        return Options.builder().cacheBytes(settings.cacheBytes()).writeBufferBytes(settings.bufferBytes());
+    }
+
+    public Store store() {
+        return store;
+    }
+
+    public Table<byte[], byte[]> table() {
+        return table;
+    }
+
+    public Monitor monitor() {
+        return ((Monitored) store).monitor();
+    }
+
+    /** Throws if a checkpoint has begun since the store opened, for measurements that would then mean something else. */
+    public void requireNoCheckpoint() {
+        if (!Double.isNaN(monitor().checkpointProgress()) || monitor().checkpoints() != checkpointsAtOpen) {
+            throw new IllegalStateException("A checkpoint began: this measurement's writes must fit in the buffer");
+        }
+    }
+
+    @Override
+    public Session session() {
+        return this;
+    }
+
+    @Override
+    public OptionalLong flushes() {
+        return OptionalLong.of(store.stats().logFlushes());
+    }
+
+    @Override
+    public void put(byte[] key, byte[] value) {
+        store.put(table, key, value);
+    }
+
+    @Override
+    public void putAll(List<Map.Entry<byte[], byte[]>> entries) {
+        store.update(tx -> entries.forEach(entry -> tx.put(table, entry.getKey(), entry.getValue())));
+    }
+
+    @Override
+    public void delete(byte[] key) {
+        store.delete(table, key);
+    }
+
+    @Override
+    public byte @Nullable [] get(byte[] key) {
+        return store.get(table, key);
+    }
+
+    @Override
+    public void scan(byte[] from, int limit, BiConsumer<byte[], byte[]> visitor) {
+        try (Cursor<byte[], byte[]> cursor = store.scan(table, Range.from(from))) {
+            for (int i = 0; i < limit && cursor.next(); i++) {
+                visitor.accept(cursor.key(), cursor.value());
+            }
+        }
+    }
+
+    @Override
+    public void update(byte[][] keys, UnaryOperator<byte[][]> change) {
+        store.update(tx -> {
+            byte[][] values = new byte[keys.length][];
+            for (int i = 0; i < keys.length; i++) {
+                values[i] = locking ? tx.getForUpdate(table, keys[i]) : tx.get(table, keys[i]);
+            }
+            values = change.apply(values);
+            for (int i = 0; i < keys.length; i++) {
+                tx.put(table, keys[i], values[i]);
+            }
+        });
+    }
+
+    @Override
+    public void putInTwoPhases(Xid xid, byte[] key, byte[] value) {
+        try (io.gangway.Transaction tx = store.begin()) {
+            tx.put(table, key, value);
+            tx.prepare(xid.getGlobalTransactionId()).commit();
+        }
+    }
+
+    @Override
+    public void close() {
+        store.close();
+    }
+}

@@ -1,0 +1,154 @@
+package io.gangway.jmh.latency;
+
+import io.gangway.checkpoint.policy.Report;
+import io.gangway.engine.spi.Monitor;
+import io.gangway.jmh.data.ProcessCounters;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
+import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
+
+/** What a {@link Load} and its store did, window by window. Not thread-safe. */
+public final class Timeline {
+    public static final String P99 = "p99 ms";
+    public static final String P999 = "p99.9 ms";
+    public static final String MAX = "max ms";
+    public static final String SECONDS = "seconds";
+
+    private static final int WINDOW_MILLIS = 100;
+
+    /** A window belongs to a checkpoint if one ran during any part of it. */
+    record Window(
+            double endSeconds,
+            long requests,
+            double medianMillis,
+            double p99Millis,
+            double maxMillis,
+            boolean checkpoint,
+            long loggedBytes) {}
+
+    private final List<Window> windows = new ArrayList<>();
+    private final List<Report> checkpoints = new ArrayList<>();
+    private final Histogram all = new Histogram(3);
+    private final long start = System.nanoTime();
+    private final @Nullable Monitor store;
+    private @Nullable Report lastReport;
+    private boolean wasRunning;
+    private long loggedBytes;
+    private long collectionMillis = ProcessCounters.collectionMillis();
+    private long mostCollectionMillis;
+
+    private Timeline(@Nullable Monitor store) {
+        this.store = store;
+        if (store != null) {
+            lastReport = store.lastCheckpoint();
+            loggedBytes = store.loggedBytes();
+        }
+    }
+
+    /** Lets a load warm up, records it until a condition holds, and closes it. A peer has no store to watch. */
+    public static Timeline record(Load load, @Nullable Monitor store, double warmupSeconds, Predicate<Timeline> done)
+            throws Exception {
+        Timeline timeline;
+        try (load) {
+            Thread.sleep(Math.round(warmupSeconds * 1000));
+            load.take();
+            timeline = new Timeline(store);
+            do {
+                Thread.sleep(WINDOW_MILLIS);
+                timeline.add(load.take());
+            } while (!done.test(timeline));
+        }
+        timeline.add(load.take());
+        return timeline;
+    }
+
+    private void add(Histogram micros) {
+        all.add(micros);
+        long collected = ProcessCounters.collectionMillis();
+        mostCollectionMillis = Math.max(mostCollectionMillis, collected - collectionMillis);
+        collectionMillis = collected;
+        boolean checkpoint = wasRunning;
+        long before = loggedBytes;
+        if (store != null) {
+            wasRunning = !Double.isNaN(store.checkpointProgress());
+            loggedBytes = store.loggedBytes();
+            Report report = store.lastCheckpoint();
+            checkpoint |= wasRunning;
+            if (report != null && !report.equals(lastReport)) {
+                checkpoint = true;
+                checkpoints.add(report);
+                lastReport = report;
+            }
+        }
+        windows.add(new Window(
+                (System.nanoTime() - start) / 1e9,
+                micros.getTotalCount(),
+                millis(micros, 50),
+                millis(micros, 99),
+                millis(micros, 100),
+                checkpoint,
+                loggedBytes - before));
+    }
+
+    private static double millis(Histogram micros, double percentile) {
+        return micros.getValueAtPercentile(percentile) / 1000.0;
+    }
+
+    List<Window> windows() {
+        return windows;
+    }
+
+    public double seconds() {
+        return windows.get(windows.size() - 1).endSeconds;
+    }
+
+    public long requests() {
+        return all.getTotalCount();
+    }
+
+    /** Returns how many checkpoints have ended. */
+    public int checkpoints() {
+        return checkpoints.size();
+    }
+
+    /** Adds the rate, the latencies, and the most time that the garbage collector took in one window. */
+    public void reportLatency(Map<String, Double> figures) {
+        figures.put(SECONDS, seconds());
+        figures.put("ops/s", requests() / seconds());
+        figures.put("mean ms", all.getMean() / 1000);
+        figures.put("p90 ms", millis(all, 90));
+        figures.put(P99, millis(all, 99));
+        figures.put(P999, millis(all, 99.9));
+        figures.put(MAX, millis(all, 100));
+        figures.put("max GC ms", (double) mostCollectionMillis);
+    }
+
+    /** Adds the number of checkpoints, and their means. */
+    public void reportCheckpoints(Map<String, Double> figures) {
+        figures.put("checkpoints", (double) checkpoints());
+        figures.put("checkpoint s", mean(Report::durationNanos) / 1e9);
+        figures.put("checkpoint MiB", mean(Report::bytes) / ProcessCounters.MIB);
+        figures.put("longest sync ms", mean(Report::longestSyncNanos) / 1e6);
+    }
+
+    private double mean(ToDoubleFunction<Report> figure) {
+        return checkpoints.stream().mapToDouble(figure).average().orElse(Double.NaN);
+    }
+
+    /** Adds the log's bytes for each request, between checkpoints and during them. */
+    public void reportLog(Map<String, Double> figures) {
+        for (boolean during : new boolean[] {false, true}) {
+            List<Window> chosen = windows.stream()
+                    .filter(window -> window.checkpoint == during)
+                    .toList();
+            figures.put(
+                    during ? "log B/op in checkpoint" : "log B/op outside",
+                    chosen.stream().mapToDouble(Window::loggedBytes).sum()
+                            / chosen.stream().mapToDouble(Window::requests).sum());
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** The YCSB binding. */
+@NullMarked
+package io.gangway.jmh.ycsb;
+
+import org.jspecify.annotations.NullMarked;
