@@ -11,4 +11,47 @@
   </parent>
 
   <artifactId>gangway-examples</artifactId>
+  <description>Small programs to copy: a bank, an archive, orders, and a transfer between two stores.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.gangway</groupId>
+      <artifactId>gangway-engine</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.gangway</groupId>
+      <artifactId>gangway-twophase</artifactId>
+    </dependency>
+  </dependencies>
+
+  <profiles>
+    <profile>
+      <!-- Writes the class path that examples/run starts Java with. -->
+      <id>class-path</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>compile</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>printf</executable>
+                  <arguments>
+                    <argument>%s</argument>
+                    <classpath/>
+                  </arguments>
+                  <outputFile>${project.build.directory}/class-path</outputFile>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
