@@ -1,5 +1,6 @@
 package io.gangway;
 
+import io.gangway.engine.Engine;
 import io.gangway.io.Environment;
 import java.nio.file.Path;
 import java.util.List;
@@ -28,7 +29,7 @@ public interface Store extends ReadAccess, AutoCloseable {
      * @throws StoreException if the directory holds other files, or a newer format
      */
     static Store open(Path directory, Options options) {
-        return TypedStore.open(directory, options, Environment.SYSTEM);
+        return TypedStore.open(directory, options, Environment.SYSTEM, Engine.PAGE_FILE_BYTES);
     }
 
     /** Returns a table of raw bytes, creating it durably if it is absent. */

@@ -2,6 +2,7 @@ package io.gangway;
 
 import io.gangway.engine.Engine;
 import io.gangway.engine.common.Keys;
+import io.gangway.engine.common.Settings;
 import io.gangway.engine.spi.BranchStore;
 import io.gangway.engine.spi.BranchTransaction;
 import io.gangway.engine.spi.Monitor;
@@ -40,10 +41,10 @@ final class TypedStore extends TypedReads implements Store, BranchStore, Monitor
         this.monitor = engine.monitor();
     }
 
-    static TypedStore open(Path directory, Options options, Environment environment) {
+    static TypedStore open(Path directory, Options options, Environment environment, long pageFileBytes) {
         Objects.requireNonNull(directory, "directory");
-        return new TypedStore(
-                Engine.open(Objects.requireNonNull(options, "options").settings(directory, environment)));
+        Settings settings = Objects.requireNonNull(options, "options").settings(directory, environment);
+        return new TypedStore(Engine.open(settings, pageFileBytes));
     }
 
     @Override

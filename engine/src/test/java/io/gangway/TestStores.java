@@ -9,7 +9,11 @@ public final class TestStores {
     private TestStores() {}
 
     public static Store open(Path directory, Options options, Environment environment) {
-        return TypedStore.open(directory, options, environment);
+        return open(directory, options, environment, Engine.PAGE_FILE_BYTES);
+    }
+
+    public static Store open(Path directory, Options options, Environment environment, long pageFileBytes) {
+        return TypedStore.open(directory, options, environment, pageFileBytes);
     }
 
     /** Runs the background work of a store without threads once. */

@@ -36,6 +36,9 @@ import java.util.concurrent.locks.ReentrantLock;
  * <p>Whatever touches direct memory or files passes the {@link Gate}, so {@link #close} can wait for it.
  */
 public final class Engine implements Closeable {
+    /** The size of a full page file in a new store. */
+    public static final long PAGE_FILE_BYTES = 256 << 20;
+
     private static final Logger LOG = System.getLogger(Engine.class.getName());
 
     private final Settings settings;
@@ -78,10 +81,6 @@ public final class Engine implements Closeable {
         if (!settings.readOnly()) {
             checkpointer.start();
         }
-    }
-
-    public static Engine open(Settings settings) {
-        return open(settings, PageStore.DEFAULT_FILE_BYTES);
     }
 
     /** Opens a store. The size of its page files only counts if this creates it. */

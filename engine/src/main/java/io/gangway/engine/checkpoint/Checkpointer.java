@@ -11,6 +11,7 @@ import io.gangway.engine.buffer.WriteBuffer;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.Settings;
 import io.gangway.engine.page.PageStore;
+import io.gangway.engine.tree.Sweep;
 import io.gangway.engine.tree.TreeMerger;
 import io.gangway.engine.view.Retention;
 import io.gangway.engine.view.View;
@@ -42,6 +43,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Checkpointer implements Closeable {
     private static final Logger LOG = System.getLogger(Checkpointer.class.getName());
+    private static final long NOTABLE_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final Settings settings;
@@ -227,7 +229,9 @@ public final class Checkpointer implements Closeable {
 
     void report(Report report) {
         lastReport = report;
-        LOG.log(Level.DEBUG, () -> "Checkpoint of " + name() + ": " + report);
+        // A store with a small buffer checkpoints many times a second.
+        Level level = report.durationNanos() < NOTABLE_NANOS ? Level.DEBUG : Level.INFO;
+        LOG.log(level, () -> "Checkpoint of " + name() + ": " + report);
         listener.accept(report);
     }
 
@@ -262,23 +266,28 @@ public final class Checkpointer implements Closeable {
         return new Pacer(cause, settings.pacing(), schedule, model, gauges, clock, waits);
     }
 
-    /** Runs other work on the pages between checkpoints. It should end soon after {@link #isWanted}. */
-    <T extends @Nullable Object> T exclusively(PageWork<T> work) throws IOException {
+    /** Runs one round of a compaction, which ends early if a checkpoint is waiting. Returns where to go on. */
+    byte @Nullable [] sweep(Sweep sweep, Pacer pacer, Runnable checkOpen) throws IOException {
+        BooleanSupplier pause = () -> {
+            checkOpen.run();
+            return lock.hasQueuedThreads();
+        };
         lock.lock();
         try {
-            return work.run(roots);
+            return roots.write(pacer, -1, pause, merger -> merger.compact(sweep));
         } finally {
             lock.unlock();
         }
     }
 
-    /** Work that writes pages. */
-    interface PageWork<T extends @Nullable Object> {
-        T run(RootWriter roots) throws IOException;
-    }
-
-    boolean isWanted() {
-        return lock.hasQueuedThreads();
+    /** Cuts the free end off the page files, and returns how many blocks are left. */
+    long truncate() throws IOException {
+        lock.lock();
+        try {
+            return roots.truncate();
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** Returns how much of the budget for the next checkpoint is used, or would be with more bytes. */

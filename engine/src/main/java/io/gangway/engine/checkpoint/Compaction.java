@@ -8,7 +8,6 @@ import io.gangway.engine.page.PageStore;
 import io.gangway.engine.tree.Sweep;
 import io.gangway.io.Disk;
 import java.io.IOException;
-import java.util.function.BooleanSupplier;
 
 /**
  * Packs loose leaves, moves pages towards the start of the files, and cuts the rest off. It works in short rounds, so
@@ -24,24 +23,15 @@ public final class Compaction {
     public static void run(Checkpointer checkpointer, PageStore pages, Runnable checkOpen) throws IOException {
         checkpointer.run(Cause.REQUEST);
         Pacer pacer = checkpointer.pacer(Cause.COMPACTION, new DiskModel());
-        BooleanSupplier pause = () -> {
-            checkOpen.run();
-            return checkpointer.isWanted();
-        };
+
         long endBefore = Long.MAX_VALUE;
         for (int pass = 0; pass < MAX_PASSES; pass++) {
             long liveBlocks = pages.liveBytes() / Disk.BLOCK_BYTES;
             long limit = liveBlocks + liveBlocks / 16 + 4;
             for (byte[] from = Keys.EMPTY; from != null; ) {
-                Sweep sweep = new Sweep(from, limit, pass == 0);
-                from = checkpointer.exclusively(
-                        roots -> roots.write(pacer, -1, pause, merger -> merger.compact(sweep)));
+                from = checkpointer.sweep(new Sweep(from, limit, pass == 0), pacer, checkOpen);
             }
-            long end = checkpointer.exclusively(roots -> {
-                roots.release();
-                pages.truncate();
-                return pages.endBlock();
-            });
+            long end = checkpointer.truncate();
             if (end == endBefore || end <= pages.liveBytes() / Disk.BLOCK_BYTES * 9 / 8 + 4) {
                 break;
             }

@@ -99,6 +99,12 @@ final class RootWriter {
         pages.release(retention.trim());
     }
 
+    long truncate() throws IOException {
+        failure.check();
+        release();
+        return pages.truncate();
+    }
+
     long bytesWritten() {
         return bytesWritten.get();
     }

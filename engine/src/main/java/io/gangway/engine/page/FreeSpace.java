@@ -108,10 +108,6 @@ final class FreeSpace {
         });
     }
 
-    boolean hasRetired() {
-        return !retired.isEmpty();
-    }
-
     int liveBlocks() {
         return published.cardinality();
     }

@@ -220,7 +220,7 @@ public final class PageCache implements Closeable {
     }
 
     private static int hash(long block) {
-        return (int) (block * 0x9E3779B97F4A7C15L >>> 34);
+        return (int) ((block * 0x9E3779B97F4A7C15L) >>> 34);
     }
 
     @Override

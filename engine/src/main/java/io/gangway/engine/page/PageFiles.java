@@ -42,8 +42,11 @@ public final class PageFiles implements Closeable {
         @Override
         public void close() {
             lock.lock();
-            users--;
-            lock.unlock();
+            try {
+                users--;
+            } finally {
+                lock.unlock();
+            }
         }
     }
 

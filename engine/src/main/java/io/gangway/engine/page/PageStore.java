@@ -19,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The page files and their root. Any thread may read; one at a time writes {@link Generation}s. */
 public final class PageStore implements Closeable {
-    public static final long DEFAULT_FILE_BYTES = 256 << 20;
 
     /** A manifest, and where it is. */
     public record Published(Manifest manifest, Pointer location) {}
@@ -152,18 +151,9 @@ public final class PageStore implements Closeable {
         space.release(pinnedGenerations, cache);
     }
 
-    /** Says whether {@link #release} may yet free something. */
-    public boolean hasRetired() {
-        return space.hasRetired();
-    }
-
-    /** Gives the free blocks at the end back to the file system. */
-    public void truncate() throws IOException {
+    /** Gives the free blocks at the end back to the file system, and returns how many blocks are left. */
+    public long truncate() throws IOException {
         files.truncate(space.end());
-    }
-
-    /** Returns the block after the last one that is not free. */
-    public long endBlock() {
         return space.end();
     }
 

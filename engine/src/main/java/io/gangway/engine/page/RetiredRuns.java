@@ -13,10 +13,6 @@ final class RetiredRuns {
     private long[] runs = new long[0];
     private int length;
 
-    boolean isEmpty() {
-        return length == 0;
-    }
-
     void add(int firstBlock, int count, long birth, long death) {
         int last = length - 3;
         if (last >= 0
