@@ -1,0 +1,29 @@
+package io.gangway.twophase;
+
+import java.time.Instant;
+import javax.transaction.xa.Xid;
+import org.jspecify.annotations.Nullable;
+
+/** A branch that waits for its transaction manager, as it was when it was listed. */
+public interface InDoubtBranch {
+    /** Returns its Xid, whose {@code toString} is {@code formatId:hexGlobalId:hexQualifier}. */
+    Xid xid();
+
+    Instant preparedAt();
+
+    State state();
+
+    /** Returns the reason that was given for forcing it, or null if it was not forced. */
+    @Nullable
+    String reason();
+
+    /** What has become of a branch in doubt. */
+    enum State {
+        /** Undecided. It holds its locks. */
+        PREPARED,
+        /** Committed by {@link ResourceManager#forceCommit}, and not yet forgotten. */
+        FORCED_COMMIT,
+        /** Rolled back by {@link ResourceManager#forceRollback}, and not yet forgotten. */
+        FORCED_ROLLBACK
+    }
+}

@@ -1,0 +1,207 @@
+package io.gangway.twophase;
+
+import static javax.transaction.xa.XAException.XA_RBROLLBACK;
+import static javax.transaction.xa.XAException.XA_RBTIMEOUT;
+
+import io.gangway.ConflictException;
+import io.gangway.SnapshotExpiredException;
+import io.gangway.engine.spi.BranchTransaction;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
+import javax.transaction.xa.XAException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A branch before it is prepared: its transaction, the connections associated with it, and its deadline. Thread-safe.
+ *
+ * <p>The branch is active while some association is, suspended while all are, and idle when it has none. Once doomed
+ * it stays so, and its transaction is rolled back at once, which frees its locks.
+ *
+ * <p>{@code turn} gives the transaction to one thread at a time, and is held through lock waits. The monitor guards
+ * the other fields and is never held through a wait, so joining, ending and dooming never block.
+ */
+final class Work {
+    static final int DEFAULT_TIMEOUT_SECONDS = 600;
+
+    /** Added to every timeout, so that the transaction manager's own fires first. */
+    private static final long GRACE_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    /** How long a branch is remembered after its timeout, to tell its manager what became of it. */
+    private static final long RETENTION_NANOS = TimeUnit.MINUTES.toNanos(10);
+
+    private final BranchId id;
+    private final BranchTransaction transaction;
+    private final ReentrantLock turn = new ReentrantLock();
+    private final List<Resource> active = new ArrayList<>(1);
+    private final List<Resource> suspended = new ArrayList<>();
+    private long deadlineNanos;
+    private boolean sealed;
+    private @Nullable Throwable doom;
+
+    Work(BranchId id, BranchTransaction transaction, Resource first, long nowNanos, int timeoutSeconds) {
+        this.id = id;
+        this.transaction = transaction;
+        this.deadlineNanos = deadline(nowNanos, timeoutSeconds);
+        active.add(first);
+    }
+
+    private static long deadline(long nowNanos, int timeoutSeconds) {
+        return nowNanos + TimeUnit.SECONDS.toNanos(timeoutSeconds) + GRACE_NANOS;
+    }
+
+    synchronized boolean isActive(Resource resource) {
+        return active.contains(resource);
+    }
+
+    /**
+     * Makes a resource's association active: a new one, or one that was suspended.
+     *
+     * @param busy whether the resource is active in a branch already
+     */
+    synchronized void associate(Resource resource, boolean resume, boolean busy) throws XAException {
+        refuseIfDoomed();
+        if (busy) {
+            throw XaErrors.protocol(id, "cannot take a connection that is already active in a branch");
+        } else if (sealed) {
+            throw XaErrors.protocol(id, "is being prepared or committed");
+        } else if (resume && !removeSuspended(resource)) {
+            throw XaErrors.protocol(id, "is not suspended");
+        } else if (suspended.contains(resource)) {
+            throw XaErrors.protocol(id, "is suspended on this connection: resume it");
+        }
+        active.add(resource);
+    }
+
+    /** A suspended association may move to another connection, but a resource's own goes first. */
+    private boolean removeSuspended(Resource resource) {
+        if (suspended.isEmpty()) {
+            return false;
+        }
+        suspended.remove(Math.max(0, suspended.indexOf(resource)));
+        return true;
+    }
+
+    synchronized void end(Resource resource) throws XAException {
+        boolean ended = active.remove(resource) || removeSuspended(resource);
+        refuseIfDoomed();
+        if (!ended) {
+            throw XaErrors.protocol(id, "is not associated with this connection");
+        }
+    }
+
+    synchronized void suspend(Resource resource) throws XAException {
+        boolean wasActive = active.remove(resource);
+        refuseIfDoomed();
+        if (!wasActive) {
+            throw XaErrors.protocol(id, "is not active on this connection");
+        }
+        suspended.add(resource);
+    }
+
+    void fail(Resource resource) throws XAException {
+        synchronized (this) {
+            if (sealed) {
+                throw XaErrors.protocol(id, "is being prepared or committed");
+            }
+            active.remove(resource);
+            setDoom(new IllegalStateException("it was ended with TMFAIL"));
+        }
+        transaction.close();
+    }
+
+    /** Rolls the transaction back and wakes its lock wait, unless it has already committed or prepared. */
+    void doom(Throwable reason) {
+        setDoom(reason);
+        transaction.close();
+    }
+
+    private synchronized void setDoom(Throwable reason) {
+        if (doom == null) {
+            doom = reason;
+        }
+    }
+
+    /** Returns why the branch is doomed, or null. The store ends an old transaction without telling anyone. */
+    synchronized @Nullable Throwable reason() {
+        if (doom == null && !sealed && !transaction.isActive()) {
+            return new IllegalStateException("its transaction lost a conflict, expired, or ended with the store");
+        }
+        return doom;
+    }
+
+    private void refuseIfDoomed() throws XAException {
+        Throwable reason = reason();
+        if (reason != null) {
+            throw XaErrors.rolledBack(rollbackCode(reason), id, reason);
+        }
+    }
+
+    static int rollbackCode(Throwable reason) {
+        return reason instanceof TimeoutException ? XA_RBTIMEOUT : XA_RBROLLBACK;
+    }
+
+    /** Closes the branch to further work and to its timeout, as phase one begins. */
+    synchronized void seal() throws XAException {
+        if (reason() == null && !(active.isEmpty() && suspended.isEmpty())) {
+            throw XaErrors.protocol(id, "is still associated with a connection: end it first");
+        }
+        active.clear();
+        sealed = true;
+    }
+
+    /** Runs a read or a write for a resource's connection. */
+    <T extends @Nullable Object> T use(Resource resource, Function<BranchTransaction, T> operation) {
+        turn.lock();
+        try {
+            checkActive(resource);
+            return operation.apply(transaction);
+        } catch (ConflictException | SnapshotExpiredException e) {
+            doom(e);
+            throw e;
+        } finally {
+            turn.unlock();
+        }
+    }
+
+    private synchronized void checkActive(Resource resource) {
+        if (doom != null) {
+            throw new IllegalStateException("Branch " + id + " was rolled back: " + doom.getMessage(), doom);
+        }
+        if (!active.contains(resource)) {
+            throw Connection.outsideBranch();
+        }
+    }
+
+    /** Runs something on the transaction in its turn, whatever the state of the branch. */
+    <T extends @Nullable Object> T inTurn(Function<BranchTransaction, T> operation) {
+        turn.lock();
+        try {
+            return operation.apply(transaction);
+        } finally {
+            turn.unlock();
+        }
+    }
+
+    synchronized void setTimeout(long nowNanos, int seconds) {
+        deadlineNanos = deadline(nowNanos, seconds);
+    }
+
+    /** Dooms the branch if its time is up, and says whether that was so long ago that it can be dropped. */
+    boolean expire(long nowNanos) {
+        synchronized (this) {
+            long overdueNanos = nowNanos - deadlineNanos;
+            if (sealed || overdueNanos < 0) {
+                return false;
+            } else if (doom != null) {
+                return overdueNanos >= RETENTION_NANOS;
+            }
+            doom = new TimeoutException("it was not prepared within its transaction timeout");
+        }
+        transaction.close();
+        return false;
+    }
+}

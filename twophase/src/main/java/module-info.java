@@ -1,0 +1,11 @@
+/** A store as an XA resource. */
+@SuppressWarnings("requires-automatic")
+module io.gangway.twophase {
+    requires transitive io.gangway.engine;
+    requires transitive java.transaction.xa;
+    requires io.gangway.io;
+    requires java.management;
+    requires static transitive org.jspecify;
+
+    exports io.gangway.twophase;
+}
