@@ -147,6 +147,27 @@ class LogCrashTest {
     }
 
     @Test
+    void discardingTheRemainsOfACutRecordNeverHidesTheOneThatTookItsLsn() throws IOException {
+        SimulatedDisk disk = new SimulatedDisk();
+        List<SimulatedDisk> cut = new ArrayList<>();
+        try (WriteAheadLog log = Logs.open(disk)) {
+            disk.faults().beforeEachCall(call -> {
+                if (call.is(Call.Kind.WRITE, "4.log")) {
+                    cut.add(disk.afterKill());
+                }
+            });
+            Logs.flush(log, 4 * Logs.SEGMENT_BYTES);
+        }
+        try (WriteAheadLog log = Logs.open(cut.get(0))) {
+            Logs.flush(log, 10);
+            List<Long> firstLsns = new ArrayList<>();
+            cut.get(0).faults().beforeEachCall(call -> firstLsns.add(log.firstLsn()));
+            log.discardBefore(1);
+            assertThat(firstLsns).containsOnly(1L);
+        }
+    }
+
+    @Test
     void aFailedSyncIsNeverTriedAgain() throws IOException {
         SimulatedDisk disk = new SimulatedDisk();
         WriteAheadLog log = Logs.open(disk);

@@ -57,8 +57,16 @@ final class Segments {
         return Objects.requireNonNull(byNumber.lastEntry()).getValue();
     }
 
+    /** The first segments may hold only a record that a crash cut short, whose LSN a later one starts with. */
     long firstLsn() {
-        return first().firstLsn;
+        long lowest = Segment.NO_FRAMES;
+        for (Segment segment : byNumber.values()) {
+            if (segment.firstLsn > lowest) {
+                break;
+            }
+            lowest = segment.firstLsn;
+        }
+        return lowest;
     }
 
     long fileBytes() {
