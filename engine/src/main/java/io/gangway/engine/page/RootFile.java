@@ -49,7 +49,7 @@ public final class RootFile implements Closeable {
     void settle() throws IOException {
         Root first = read(0);
         Root second = read(1);
-        if (first != null && (second == null || second.equals(first))) {
+        if (first != null && (second == null || second.serial() == first.serial())) {
             write(1, first);
         }
     }

@@ -102,7 +102,9 @@ public final class Gaps {
         }
         used = true;
         byLower.put(gap.newest().range.lower(), gap);
-        old.forEach(merged -> byLower.remove(merged.newest().range.lower(), merged));
+        for (Gap merged : old) {
+ if (Keys.compare(merged.newest().range.lower(), gap.newest().range.lower()) != 0) { byLower.remove(merged.newest().range.lower()); }
+}
     }
 
     /** Takes a key that is being put out of any gap. */

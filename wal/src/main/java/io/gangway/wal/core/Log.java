@@ -58,7 +58,7 @@ public final class Log implements Closeable {
         backlog = new Backlog(settings.waits(), scan.lastLsn(), segments.bytesAfter(scan.end()));
         writer = new FrameWriter(settings, segments, scan);
         group = new GroupCommit(settings, scan.lastLsn(), failure, this::flush);
-        space = new LogSpace(settings, segments, backlog, failure);
+        space = new LogSpace(settings, segments, backlog, failure, flushes);
         background = new BackgroundWriter(settings.environment(), group, backlog, callbacks);
     }
 
@@ -73,7 +73,7 @@ public final class Log implements Closeable {
 
     /** Durably creates an empty log in a directory that has none. */
     public static void create(LogSettings settings) throws IOException {
-        new Segments(settings, List.of()).add(settings.firstSegmentBytes(), () -> true);
+        new Segments(settings, List.of()).add(settings.firstSegmentBytes(), () -> Segments.HURRIED);
     }
 
     /** Checks a log and finds its end. The executor runs the callbacks of {@link #whenDurable}. */

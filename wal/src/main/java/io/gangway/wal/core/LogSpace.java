@@ -7,10 +7,11 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 
 /** Keeps the log supplied with segments, and takes back those that are discarded. Thread-safe. */
 final class LogSpace implements Closeable {
+    private static final long MIN_SLICE_NANOS = TimeUnit.MICROSECONDS.toNanos(1500);
     private static final long FULL_DISK_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private interface Change {
@@ -21,12 +22,14 @@ final class LogSpace implements Closeable {
     private final Segments segments;
     private final Backlog backlog;
     private final Failure failure;
+    private final FlushTimes flushes;
     private final Worker worker;
     private final ReentrantLock lock = new ReentrantLock();
     private volatile boolean closed;
     private volatile boolean diskFull;
 
-    LogSpace(LogSettings settings, Segments segments, Backlog backlog, Failure failure) {
+    LogSpace(LogSettings settings, Segments segments, Backlog backlog, Failure failure, FlushTimes flushes) {
+        this.flushes = flushes;
         this.settings = settings;
         this.segments = segments;
         this.backlog = backlog;
@@ -42,12 +45,12 @@ final class LogSpace implements Closeable {
     }
 
     private boolean runningLow() {
-        return backlog.spareBytes() < nextSize(0) / 4 * 3;
+        return backlog.spareBytes() < Math.min(segments.fileBytes() / 2, settings.fullSegmentBytes() / 4 * 3);
     }
 
-    /** The log doubles until its segments are full-grown. */
+    /** Each segment is three times all before it, until they are full-grown. */
     private int nextSize(long neededBytes) {
-        long wanted = Math.max(segments.fileBytes(), Frame.pad(neededBytes) + Segment.HEADER_BYTES);
+        long wanted = Math.max(3 * segments.fileBytes(), Frame.pad(neededBytes) + Segment.HEADER_BYTES);
         return (int) Math.min(settings.fullSegmentBytes(), Math.max(wanted, settings.firstSegmentBytes()));
     }
 
@@ -56,7 +59,7 @@ final class LogSpace implements Closeable {
         try {
             change(() -> {
                 if (runningLow()) {
-                    add(nextSize(0), () -> closed || lock.hasQueuedThreads());
+                    add(nextSize(0), this::sliceNanos);
                 }
             });
             diskFull = false;
@@ -68,6 +71,13 @@ final class LogSpace implements Closeable {
         }
     }
 
+    /** A slice may hold a commit up about as long as another flush would, unless an append is waiting for room. */
+    private long sliceNanos() {
+        return closed || lock.hasQueuedThreads()
+                ? Segments.HURRIED
+                : Math.max(MIN_SLICE_NANOS, flushes.usualNanos() * 3 / 2);
+    }
+
     /** Adds segments until an append would fit; on a nearly full disk, smaller ones. */
     void makeRoom(int recordBytes, long reserve) throws IOException {
         change(() -> {
@@ -76,7 +86,7 @@ final class LogSpace implements Closeable {
             for (long lacking; (lacking = backlog.shortfall(recordBytes, reserve)) > 0; ) {
                 int size = Math.min(limit, nextSize(lacking));
                 try {
-                    add(size, () -> true);
+                    add(size, () -> Segments.HURRIED);
                 } catch (NoSpaceException e) {
                     if (size <= LogSettings.MIN_SEGMENT_BYTES) {
                         dropSpares(spareBefore);
@@ -109,15 +119,15 @@ final class LogSpace implements Closeable {
     Segment addSmallSegment() throws IOException {
         change(() -> {
             dropSpares(0);
-            add(settings.firstSegmentBytes(), () -> true);
+            add(settings.firstSegmentBytes(), () -> Segments.HURRIED);
         });
         return segments.last();
     }
 
-    private void add(int size, BooleanSupplier hurried) throws IOException {
+    private void add(int size, LongSupplier sliceNanos) throws IOException {
         long began = settings.waits().begin(WaitEvent.LOG_SEGMENT);
         try {
-            backlog.adjust(segments.add(size, hurried).capacity(), 0);
+            backlog.adjust(segments.add(size, sliceNanos).capacity(), 0);
         } finally {
             settings.waits().end(WaitEvent.LOG_SEGMENT, began);
         }

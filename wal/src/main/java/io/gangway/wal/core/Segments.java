@@ -1,5 +1,6 @@
 package io.gangway.wal.core;
 
+import io.gangway.io.Clock;
 import io.gangway.io.DamageException;
 import io.gangway.io.DirectBuffer;
 import io.gangway.io.Disk;
@@ -14,7 +15,7 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,14 +26,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class Segments {
     static final String TEMPORARY = "next.tmp";
+    static final long HURRIED = -1;
 
     private static final int ZEROS_BYTES = 64 << 10;
-    private static final int SLICE_BYTES = 512 << 10;
+    private static final int MIN_SLICE_BYTES = 128 << 10;
+    private static final int MAX_SLICE_BYTES = 16 << 20;
 
     private final LogSettings settings;
     private final Disk disk;
     private final ConcurrentNavigableMap<Long, Segment> byNumber = new ConcurrentSkipListMap<>();
     private final AtomicLong fileBytes = new AtomicLong();
+    private int sliceBytes = 4 * MIN_SLICE_BYTES;
 
     Segments(LogSettings settings, List<Segment> found) {
         this.settings = settings;
@@ -107,15 +111,19 @@ final class Segments {
         }
     }
 
-    /** Adds a zero-filled segment at the end. Unless hurried, it syncs in slices, so that flushes get between them. */
-    Segment add(int size, BooleanSupplier hurried) throws IOException {
+    /**
+     * Adds a zero-filled segment at the end. It syncs in slices, so that flushes get between them.
+     *
+     * @param sliceNanos how long the sync of a slice should take, or {@link #HURRIED} for no slices
+     */
+    Segment add(int size, LongSupplier sliceNanos) throws IOException {
         Segment segment = byNumber.isEmpty()
                 ? new Segment(settings.directory(), 1, size, new SecureRandom().nextLong())
                 : new Segment(settings.directory(), last().number + 1, size, last().salt);
         Path temporary = settings.directory().resolve(TEMPORARY);
         disk.delete(temporary);
         try {
-            zeroFill(temporary, segment, hurried);
+            zeroFill(temporary, segment, sliceNanos);
             disk.rename(temporary, segment.path);
         } catch (NoSpaceException e) {
             disk.delete(temporary);
@@ -126,14 +134,15 @@ final class Segments {
         return segment;
     }
 
-    private void zeroFill(Path path, Segment segment, BooleanSupplier hurried) throws IOException {
+    private void zeroFill(Path path, Segment segment, LongSupplier sliceNanos) throws IOException {
         try (DiskFile file = disk.open(path, Disk.Mode.CREATE);
                 DirectBuffer buffer = new DirectBuffer(ZEROS_BYTES)) {
             byte[] zeros = new byte[ZEROS_BYTES];
             segment.writeHeader(buffer.bytes().put(0, zeros));
-            for (int offset = 0; offset < segment.size; offset += ZEROS_BYTES) {
-                if (offset > 0 && offset % SLICE_BYTES == 0 && !hurried.getAsBoolean()) {
-                    file.sync(false);
+            for (int offset = 0, synced = 0; offset < segment.size; offset += ZEROS_BYTES) {
+                if (offset - synced >= sliceBytes && sliceNanos.getAsLong() != HURRIED) {
+                    syncSlice(file, sliceNanos.getAsLong());
+                    synced = offset;
                 }
                 file.writeFully(buffer.bytes().clear().limit(Math.min(ZEROS_BYTES, segment.size - offset)), offset);
                 buffer.bytes().clear().put(0, zeros, 0, Segment.HEADER_BYTES);
@@ -142,6 +151,14 @@ final class Segments {
             // Large cached pages from these writes would make every small flush into them slower.
             file.dropFromCache(0, segment.size);
         }
+    }
+
+    private void syncSlice(DiskFile file, long wantedNanos) throws IOException {
+        Clock clock = settings.environment().clock();
+        long start = clock.nanos();
+        file.sync(false);
+        boolean quick = clock.nanos() - start <= wantedNanos;
+        sliceBytes = Math.max(MIN_SLICE_BYTES, Math.min(MAX_SLICE_BYTES, quick ? sliceBytes * 2 : sliceBytes / 2));
     }
 
     /** Moves the first segment to the end, and returns it, or null if a full disk made it delete the file instead. */
