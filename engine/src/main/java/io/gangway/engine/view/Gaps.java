@@ -103,8 +103,10 @@ public final class Gaps {
         used = true;
         byLower.put(gap.newest().range.lower(), gap);
         for (Gap merged : old) {
- if (Keys.compare(merged.newest().range.lower(), gap.newest().range.lower()) != 0) { byLower.remove(merged.newest().range.lower()); }
-}
+            if (Keys.compare(merged.newest().range.lower(), gap.newest().range.lower()) != 0) {
+                byLower.remove(merged.newest().range.lower());
+            }
+        }
     }
 
     /** Takes a key that is being put out of any gap. */

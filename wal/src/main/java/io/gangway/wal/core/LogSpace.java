@@ -25,7 +25,7 @@ final class LogSpace implements Closeable {
     private final FlushTimes flushes;
     private final Worker worker;
     private final ReentrantLock lock = new ReentrantLock();
-    private volatile boolean closed;
+    private boolean closed;
     private volatile boolean diskFull;
 
     LogSpace(LogSettings settings, Segments segments, Backlog backlog, Failure failure, FlushTimes flushes) {
@@ -45,7 +45,7 @@ final class LogSpace implements Closeable {
     }
 
     private boolean runningLow() {
-        return backlog.spareBytes() < Math.min(segments.fileBytes() / 2, settings.fullSegmentBytes() / 4 * 3);
+        return backlog.spareBytes() < Math.min(segments.fileBytes() / 2, settings.fullSegmentBytes() * 3L / 4);
     }
 
     /** Each segment is three times all before it, until they are full-grown. */
@@ -73,9 +73,7 @@ final class LogSpace implements Closeable {
 
     /** A slice may hold a commit up about as long as another flush would, unless an append is waiting for room. */
     private long sliceNanos() {
-        return closed || lock.hasQueuedThreads()
-                ? Segments.HURRIED
-                : Math.max(MIN_SLICE_NANOS, flushes.usualNanos() * 3 / 2);
+        return lock.hasQueuedThreads() ? Segments.HURRIED : Math.max(MIN_SLICE_NANOS, flushes.usualNanos() * 3 / 2);
     }
 
     /** Adds segments until an append would fit; on a nearly full disk, smaller ones. */
@@ -165,10 +163,13 @@ final class LogSpace implements Closeable {
 
     @Override
     public void close() {
-        closed = true;
-        worker.close();
-        // Waits for a change that another thread has under way.
+        // Waiting for the lock hurries a change that is under way.
         lock.lock();
-        lock.unlock();
+        try {
+            closed = true;
+        } finally {
+            lock.unlock();
+        }
+        worker.close();
     }
 }
