@@ -27,8 +27,9 @@ public record PreparedState(Instant preparedAt, byte[] family, ByteBuffer writes
     public static PreparedState read(ByteBuffer value) {
         ByteBuffer bytes = value.slice().order(ByteOrder.LITTLE_ENDIAN);
         Instant preparedAt = Instant.ofEpochSecond(bytes.getLong(), bytes.getInt());
-        byte[] family = new byte[bytes.getInt()];
-        bytes.get(family);
+        ByteBuffer familySection = section(bytes);
+        byte[] family = new byte[familySection.remaining()];
+        familySection.get(family);
         return new PreparedState(preparedAt, family, section(bytes), section(bytes), section(bytes));
     }
 

@@ -1,16 +1,20 @@
 package io.gangway.engine.tx;
 
+import io.gangway.engine.common.Errors;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.Settings;
 import io.gangway.engine.lock.LockTable;
 import io.gangway.engine.lock.Owner;
 import io.gangway.engine.view.Pin;
 import io.gangway.engine.view.Views;
+import io.gangway.io.DamageException;
 import io.gangway.io.Environment;
 import io.gangway.io.Gate;
 import io.gangway.io.Waits;
 import io.gangway.wal.core.Log;
 import java.io.Closeable;
+import java.nio.BufferUnderflowException;
+import java.time.DateTimeException;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -44,8 +48,17 @@ public final class Transactions implements Closeable {
         blockedCommits = new BlockedCommits(environment, committer, lockWaits, callbacks);
         catalog = new Catalog(committer);
         prepared = new PreparedSet(this, environment.clock());
-        catalog.load(views);
-        prepared.load(log);
+        try {
+            catalog.load(views);
+            prepared.load(log);
+        } catch (IllegalArgumentException
+                | IndexOutOfBoundsException
+                | BufferUnderflowException
+                | ArithmeticException
+                | DateTimeException e) {
+            throw Errors.of(
+                    new DamageException(settings.directory(), 0, "a table or a prepared transaction is malformed"));
+        }
     }
 
     /** Begins a transaction that never waits for another of its family, unless that is empty. */
