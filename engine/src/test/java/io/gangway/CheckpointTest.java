@@ -1,0 +1,117 @@
+package io.gangway;
+
+import static io.gangway.testing.Bytes.KIB;
+import static io.gangway.testing.Bytes.MIB;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gangway.checkpoint.Pacing;
+import io.gangway.io.Call.Kind;
+import io.gangway.testing.Rows;
+import io.gangway.testing.StoreFixture;
+import io.gangway.testing.Task;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class CheckpointTest extends StoreFixture {
+    static List<Pacing> pacings() {
+        return List.of(
+                Pacing.adaptive(), Pacing.adaptive(Duration.ZERO, 1), Pacing.fixed(Duration.ofHours(1)), Pacing.none());
+    }
+
+    @ParameterizedTest
+    @MethodSource("pacings")
+    void underEveryPacingAFullBufferIsCheckpointedAndNobodyWaitsForASleep(Pacing pacing) {
+        reopen(options.checkpointPacing(pacing));
+        Rows.of(store, 5000, KIB).write(1);
+        assertThat(store.stats().checkpoints()).isGreaterThan(1);
+        store.checkpoint();
+        Rows.of(store, 1100, KIB).write(1);
+        reopen();
+        Rows.of(store, 5000, KIB).assertVersion(1);
+    }
+
+    @Test
+    void timeStartsACheckpoint() {
+        reopen(options.checkpointInterval(Duration.ofMillis(20)));
+        long before = store.stats().checkpoints();
+        put("a", 1);
+        Task.await("a checkpoint ends", () -> store.stats().checkpoints() > before);
+    }
+
+    @Test
+    void smallCommitsKeepTheLogInBudgetLongBeforeTheBufferFills() {
+        reopen(options.writeBufferBytes(64 * MIB));
+        for (int i = 0; i < 10_000; i++) {
+            put("a", i);
+            if (i % 100 == 0) {
+                assertThat(logBytes()).isLessThanOrEqualTo(16 * MIB);
+            }
+        }
+        store.close();
+        assertThat(logBytes()).isLessThanOrEqualTo(MIB);
+    }
+
+    @Test
+    void commitsAndReadsGoOnDuringACheckpoint() {
+        put("frozen", 1);
+        hold(call -> call.is(Kind.SYNC, "pages-"));
+        Task<Void> checkpoint = Task.run(store::checkpoint);
+        awaitHeldCall();
+        put("new", 1);
+        assertThat(contents()).containsOnlyKeys("frozen", "new");
+        release();
+        checkpoint.join();
+    }
+
+    @Test
+    void writersThatOutrunTheDiskWaitForIt() {
+        Rows rows = Rows.of(store, 10_000, KIB);
+        hold(call -> call.is(Kind.WRITE, "pages-"));
+        Task<Rows> writer = Task.call(() -> rows.write(1));
+        awaitHeldCall();
+        writer.blocked();
+        assertThat(keys(store.scan(rows.table(), Range.all()))).hasSizeLessThan(2500);
+        release();
+        writer.join().assertVersion(1);
+    }
+
+    @Test
+    void aSnapshotTakenDuringCheckpointsIsWholeAndNoOlderThanTheLastCommit() {
+        Rows rows = Rows.of(store, 40, KIB).write(0);
+        put("version", 0);
+        AtomicBoolean done = new AtomicBoolean();
+        List<Task<Void>> others = Task.start(4, thread -> {
+            while (!done.get()) {
+                if (thread == 0) {
+                    store.checkpoint();
+                } else if (thread == 1) {
+                    store.compact();
+                } else {
+                    long committed = get("version");
+                    try (Snapshot snapshot = store.snapshot()) {
+                        long version = snapshot.get(table, "version");
+                        assertThat(version).isGreaterThanOrEqualTo(committed);
+                        Thread.yield();
+                        rows.assertVersion(snapshot, (int) version);
+                    }
+                }
+            }
+        });
+        try {
+            IntStream.rangeClosed(1, 1500)
+                    .forEach(version -> store.update(tx -> {
+                        tx.put(table, "version", (long) version);
+                        IntStream.range(0, 40).forEach(key -> tx.put(rows.table(), key, rows.value(key, version)));
+                    }));
+        } finally {
+            done.set(true);
+        }
+        others.forEach(Task::join);
+        store.verify();
+    }
+}

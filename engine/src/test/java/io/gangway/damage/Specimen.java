@@ -1,0 +1,97 @@
+package io.gangway.damage;
+
+import static io.gangway.testing.Bytes.bytes;
+import static io.gangway.testing.Bytes.noise;
+
+import io.gangway.Cursor;
+import io.gangway.Options;
+import io.gangway.Range;
+import io.gangway.Store;
+import io.gangway.Table;
+import io.gangway.TestStores;
+import io.gangway.Transaction;
+import io.gangway.io.Environment;
+import io.gangway.io.SimulatedDisk;
+import io.gangway.io.SteppedClock;
+import io.gangway.testing.StoreFixture;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedMap;
+
+/** A small store to damage, with something of everything in its tree, and if it was killed, in its log too. */
+final class Specimen {
+    private static final Path HOME = Path.of("/store");
+    private static final Options OPTIONS = StoreFixture.smallest().build();
+
+    final SortedMap<Path, ByteBuffer> files;
+    final List<Object> contents;
+
+    private final SimulatedDisk image;
+
+    Specimen(boolean killed) {
+        SimulatedDisk disk = new SimulatedDisk();
+        SimulatedDisk atKill;
+        try (Store store = open(disk)) {
+            fill(store, 1, 120);
+            store.checkpoint();
+            fill(store, 2, 4);
+            contents = contentsOf(store);
+            // After a crash, damage to the last flush cannot be told from a torn write, so that one changes nothing.
+            store.delete(store.table("table1"), bytes());
+            atKill = disk.afterKill();
+        }
+        image = killed ? atKill : disk;
+        files = image.contents();
+    }
+
+    private static void fill(Store store, int round, int rows) {
+        Table<byte[], byte[]> table = store.table("table" + round);
+        store.update(tx -> {
+            for (int i = 0; i < rows; i++) {
+                tx.put(table, noise(i, 1 + i % 20), noise(i, i == 3 ? 5000 : 60));
+            }
+            tx.deleteRange(store.table("table1"), Range.between(bytes(40 * round), bytes(40 * round + 20)));
+        });
+        Transaction tx = store.begin();
+        tx.get(table, bytes(1));
+        tx.first(table, Range.prefix(bytes(2)));
+        tx.put(table, bytes(3), bytes(4));
+        tx.deleteRange(table, Range.prefix(bytes(5)));
+        tx.prepare(bytes(round));
+    }
+
+    SimulatedDisk copy() {
+        return image.afterKill();
+    }
+
+    Path file(String partOfName) {
+        return files.keySet().stream()
+                .filter(path -> path.getFileName().toString().contains(partOfName))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    static Store open(SimulatedDisk disk) {
+        return TestStores.open(HOME, OPTIONS, new Environment(disk, new SteppedClock(), false));
+    }
+
+    /** Reads everything in every way. */
+    static List<Object> contentsOf(Store store) {
+        List<Object> contents = new ArrayList<>(List.of(store.prepared().size()));
+        for (String name : store.tableNames()) {
+            Table<byte[], byte[]> table = store.table(name);
+            contents.add(name);
+            try (Cursor<byte[], byte[]> cursor = store.scan(table, Range.all())) {
+                while (cursor.next()) {
+                    contents.add(ByteBuffer.wrap(store.getOrDefault(table, cursor.key(), bytes())));
+                }
+            }
+            store.scanReverse(table, Range.all()).stream()
+                    .forEach(row ->
+                            contents.add(List.of(ByteBuffer.wrap(row.getKey()), ByteBuffer.wrap(row.getValue()))));
+        }
+        return contents;
+    }
+}

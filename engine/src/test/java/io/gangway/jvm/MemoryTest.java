@@ -1,0 +1,141 @@
+package io.gangway.jvm;
+
+import static io.gangway.testing.Bytes.KIB;
+import static io.gangway.testing.Bytes.MIB;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.gangway.Codecs;
+import io.gangway.Cursor;
+import io.gangway.Range;
+import io.gangway.Snapshot;
+import io.gangway.SnapshotExpiredException;
+import io.gangway.Store;
+import io.gangway.StoreFailedException;
+import io.gangway.Table;
+import io.gangway.Transaction;
+import io.gangway.testing.Jvm;
+import io.gangway.testing.Rows;
+import io.gangway.testing.StoreFixture;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Small heaps, each in a JVM of its own. */
+class MemoryTest {
+    @TempDir
+    Path directory;
+
+    @Test
+    void theDefaultsFitA128MibHeap() throws Exception {
+        Jvm.run(Defaults.class, directory, 128);
+    }
+
+    @Test
+    void theOldestReadersExpireBeforeTheyFillTheHeap() throws Exception {
+        Jvm.run(Expiry.class, directory, 48);
+    }
+
+    @Test
+    void runningOutOfMemoryInMidCommitLeavesEachCommitWholeOrAbsent() throws Exception {
+        Jvm.run(Exhaustion.class, directory, 32);
+    }
+
+    static final class Defaults {
+        public static void main(String[] arguments) {
+            try (Store store = Store.open(Path.of(arguments[0]))) {
+                Rows.of(store, 150_000, KIB).write(1).assertVersion(1);
+            }
+        }
+    }
+
+    static final class Expiry {
+        public static void main(String[] arguments) {
+            try (Store store =
+                    Store.open(Path.of(arguments[0]), StoreFixture.smallest().build())) {
+                Rows rows = Rows.of(store, 700, KIB).write(0);
+                Transaction tx = store.begin();
+                tx.getForUpdate(rows.table(), -1);
+                Cursor<Integer, byte[]> cursor = store.scan(rows.table(), Range.all());
+                List<Snapshot> snapshots = new ArrayList<>();
+                for (int version = 0; version < 100; rows.write(++version)) {
+                    snapshots.add(store.snapshot());
+                }
+                assertThatThrownBy(() -> tx.get(rows.table(), 0)).isInstanceOf(SnapshotExpiredException.class);
+                assertThatThrownBy(cursor::next).isInstanceOf(SnapshotExpiredException.class);
+                assertThatThrownBy(() -> rows.assertVersion(snapshots.get(0), 0))
+                        .isInstanceOf(SnapshotExpiredException.class);
+                rows.assertVersion(snapshots.get(95), 95);
+                store.delete(rows.table(), -1);
+                store.verify();
+            }
+        }
+    }
+
+    /** Commits with a little more free heap each time, so that the error strikes at ever later allocations. */
+    static final class Exhaustion {
+        private static final int KEYS = 2000;
+        private static final List<byte[]> BALLAST = new ArrayList<>(10_000);
+
+        public static void main(String[] arguments) {
+            Path home = Path.of(arguments[0]);
+            long acknowledged = 0;
+            int failures = 0;
+            for (long attempt = 1; attempt <= 16; attempt++) {
+                try (Store store = Store.open(home)) {
+                    Table<Integer, Long> table = store.table("t", Codecs.INT, Codecs.LONG);
+                    assertWhole(store, table, acknowledged);
+                    Transaction tx = store.begin();
+                    for (int key = 0; key < KEYS; key++) {
+                        tx.put(table, key, attempt);
+                    }
+                    boolean committed = commitsWithFree(tx, (int) (attempt * attempt) * 8 * KIB);
+                    acknowledged = committed ? attempt : acknowledged;
+                    failures += committed ? 0 : 1;
+                    tx.close();
+                    assertWhole(store, table, acknowledged);
+                    assertWritesOrSaysWhyNot(store);
+                }
+            }
+            assertThat(failures).isBetween(1, 15);
+        }
+
+        private static boolean commitsWithFree(Transaction tx, int freeBytes) {
+            BALLAST.add(new byte[freeBytes]);
+            for (int size = MIB; size >= KIB; ) {
+                try {
+                    BALLAST.add(new byte[size]);
+                } catch (OutOfMemoryError full) {
+                    size /= 32;
+                }
+            }
+            BALLAST.set(0, null);
+            try {
+                tx.commit();
+                return true;
+            } catch (OutOfMemoryError | StoreFailedException e) {
+                return false;
+            } finally {
+                BALLAST.clear();
+            }
+        }
+
+        private static void assertWhole(Store store, Table<Integer, Long> table, long acknowledged) {
+            long version = store.getOrDefault(table, 0, 0L);
+            assertThat(version).isGreaterThanOrEqualTo(acknowledged);
+            assertThat(store.scan(table, Range.all()).stream())
+                    .hasSize(version == 0 ? 0 : KEYS)
+                    .allMatch(row -> row.getValue() == version);
+        }
+
+        private static void assertWritesOrSaysWhyNot(Store store) {
+            try {
+                store.put(store.table("other"), new byte[1], new byte[1]);
+            } catch (StoreFailedException e) {
+                assertThat(e).hasRootCauseInstanceOf(OutOfMemoryError.class);
+            }
+        }
+    }
+}
