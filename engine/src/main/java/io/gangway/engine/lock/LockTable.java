@@ -10,6 +10,7 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,7 +71,7 @@ public final class LockTable {
         }
         // Holding the key's lock puts later writers in a queue behind this one.
         KeyLock place = isKey ? locks.computeIfAbsent(key, KeyLock::new) : null;
-        giveBackBorrowed(owner, place);
+        giveBackForClaims(owner, place);
         if (place != null) {
             acquire(owner, place, key, true);
         }
@@ -82,7 +83,7 @@ public final class LockTable {
         for (Intervals.Node read : wanted.reads) {
             Intervals.Node claim = preparedWrites.overlapping(new KeyRange(read.lower, read.upper));
             if (claim != null) {
-                giveBackBorrowed(owner, null);
+                giveBackForClaims(owner, null);
                 return awaitClaims(owner, claim, Keys.max(read.lower, claim.lower));
             }
         }
@@ -161,22 +162,23 @@ public final class LockTable {
         return claim != null ? claim : preparedReads.overlapping(range);
     }
 
+    /** The turn comes before keys: its holder may want any of them, so none is kept while waiting for it. */
     private @Nullable Request borrow(Owner owner, KeyLock lock, byte[] key) {
-        if (lock == turn) {
-            // It may be an update that yielded the turn, and must not guard anything with a borrowed one.
-            owner.guardedTables = Set.of();
-        }
-        giveBackBorrowed(owner, null);
+        boolean polite = owner.timesBlocked++ < POLITE_WAITS;
+        giveBack(owner, borrowed -> polite || lock == turn);
         return acquire(owner, lock, key, true);
     }
 
-    private void giveBackBorrowed(Owner owner, @Nullable KeyLock kept) {
+    /** A prepared transaction may take long, so the turn is never kept while waiting for one. */
+    private void giveBackForClaims(Owner owner, @Nullable KeyLock kept) {
         boolean polite = owner.timesBlocked++ < POLITE_WAITS;
-        for (KeyLock lock : List.copyOf(owner.borrowed)) {
-            if (lock != kept && (polite || lock == turn)) {
-                owner.borrowed.remove(lock);
-                handOver(lock);
-            }
+        giveBack(owner, borrowed -> borrowed != kept && (polite || borrowed == turn));
+    }
+
+    private void giveBack(Owner owner, Predicate<KeyLock> which) {
+        for (KeyLock lock : owner.borrowed.stream().filter(which).toList()) {
+            owner.borrowed.remove(lock);
+            handOver(lock);
         }
     }
 
