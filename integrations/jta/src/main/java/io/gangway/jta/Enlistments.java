@@ -1,0 +1,98 @@
+package io.gangway.jta;
+
+import io.gangway.Store;
+import io.gangway.twophase.ResourceManager;
+import io.gangway.twophase.XaConnection;
+import jakarta.transaction.RollbackException;
+import jakarta.transaction.Synchronization;
+import jakarta.transaction.SystemException;
+import jakarta.transaction.Transaction;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.UnaryOperator;
+import javax.transaction.xa.XAResource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The store's one connection in each transaction under way. Thread-safe.
+ *
+ * <p>They are kept by transaction, not by thread, because Narayana and Geronimo do not tell a resource that its
+ * transaction was suspended. There is only one, because Atomikos refuses a second of the same resource manager.
+ */
+final class Enlistments {
+    private final Store store;
+    private final UnaryOperator<XAResource> wrapper;
+    private final Map<Transaction, Enlistment> enlistments = new ConcurrentHashMap<>();
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    Enlistments(Store store, UnaryOperator<XAResource> wrapper) {
+        this.store = store;
+        this.wrapper = wrapper;
+    }
+
+    /** Returns a transaction's connection, and enlists it on first use. */
+    XaConnection connection(Transaction transaction) throws RollbackException, SystemException {
+        return enlistments.computeIfAbsent(transaction, Enlistment::new).connection();
+    }
+
+    /** Refuses new transactions, and says whether this was the first call. */
+    boolean close() {
+        return !closed.getAndSet(true);
+    }
+
+    /**
+     * The store's part in one transaction. The manager calls back under its own locks, so the callback takes none of
+     * ours.
+     */
+    private final class Enlistment implements Synchronization {
+        private final Transaction transaction;
+        private final ReentrantLock enlisting = new ReentrantLock();
+        private @Nullable XaConnection connection;
+
+        Enlistment(Transaction transaction) {
+            this.transaction = transaction;
+        }
+
+        XaConnection connection() throws RollbackException, SystemException {
+            enlisting.lock();
+            try {
+                if (connection == null) {
+                    connection = enlist();
+                }
+                return connection;
+            } finally {
+                enlisting.unlock();
+            }
+        }
+
+        private XaConnection enlist() throws RollbackException, SystemException {
+            boolean registered = false;
+            try {
+                if (closed.get()) {
+                    throw new IllegalStateException("The JtaResource is closed");
+                }
+                XaConnection fresh = ResourceManager.of(store).connect();
+                transaction.registerSynchronization(this);
+                registered = true;
+                if (!transaction.enlistResource(wrapper.apply(fresh.xaResource()))) {
+                    throw new SystemException("the store refused the branch; it may be closed or have failed");
+                }
+                return fresh;
+            } finally {
+                if (!registered) {
+                    enlistments.remove(transaction, this);
+                }
+            }
+        }
+
+        @Override
+        public void beforeCompletion() {}
+
+        @Override
+        public void afterCompletion(int status) {
+            enlistments.remove(transaction, this);
+        }
+    }
+}
