@@ -1,0 +1,107 @@
+package io.gangway.spring;
+
+import io.gangway.Store;
+import io.gangway.WriteAccess;
+import io.micrometer.core.instrument.MeterRegistry;
+import org.springframework.aop.Advisor;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
+import org.springframework.boot.actuate.autoconfigure.health.ConditionalOnEnabledHealthIndicator;
+import org.springframework.boot.actuate.health.HealthIndicator;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.transaction.TransactionAutoConfiguration;
+import org.springframework.boot.autoconfigure.transaction.TransactionManagerCustomizers;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.context.annotation.Role;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionManager;
+
+/**
+ * Defines a {@link Store}, a {@link WriteAccess} that follows {@code @Transactional}, a transaction manager for the
+ * store alone, and a health indicator.
+ *
+ * <p>It comes after the configurations that define transaction managers, which would otherwise back off.
+ */
+@AutoConfiguration(
+        before = TransactionAutoConfiguration.class,
+        afterName = {
+            "org.springframework.boot.autoconfigure.transaction.jta.JtaAutoConfiguration",
+            "org.springframework.boot.autoconfigure.jdbc.DataSourceTransactionManagerAutoConfiguration",
+            "org.springframework.boot.autoconfigure.orm.jpa.HibernateJpaAutoConfiguration",
+            "org.springframework.boot.autoconfigure.data.neo4j.Neo4jDataAutoConfiguration",
+            "org.springframework.boot.autoconfigure.r2dbc.R2dbcTransactionManagerAutoConfiguration",
+            "dev.snowdrop.boot.narayana.autoconfigure.NarayanaAutoConfiguration"
+        })
+@EnableConfigurationProperties(GangwayProperties.class)
+public final class GangwayAutoConfiguration {
+    static final String LOCAL_MANAGER = "gangwayTransactionManager";
+
+    GangwayAutoConfiguration() {}
+
+    @Bean
+    @ConditionalOnMissingBean
+    Store gangwayStore(GangwayProperties properties, ObjectProvider<MeterRegistry> meters) {
+        return StoreOpener.open(properties, meters.getIfUnique());
+    }
+
+    @Bean(JtaLink.BEAN)
+    JtaLink gangwayJtaLink(Store store, GangwayProperties properties, ListableBeanFactory beans) {
+        return new JtaLink(store, properties, beans);
+    }
+
+    @Bean
+    static BeanFactoryPostProcessor gangwayBeforeTransactionManagers() {
+        return JtaLink::precedeManagers;
+    }
+
+    /** Never lazy: recovery must not wait for the first request. */
+    @Bean
+    @Lazy(false)
+    WriteAccess gangwayAccess(Store store, JtaLink link) {
+        return TransactionalAccess.create(store, link.access());
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static Advisor gangwayConflictAdvisor() {
+        return Conflicts.atJtaCommit();
+    }
+
+    @Bean(LOCAL_MANAGER)
+    @ConditionalOnMissingBean(TransactionManager.class)
+    PlatformTransactionManager onlyManager(Store store, ObjectProvider<TransactionManagerCustomizers> customizers) {
+        return localManager(store, customizers);
+    }
+
+    /** Beside the application's own manager it is found only by name. */
+    @Bean(name = LOCAL_MANAGER, defaultCandidate = false)
+    @ConditionalOnMissingBean(name = LOCAL_MANAGER)
+    PlatformTransactionManager secondManager(Store store, ObjectProvider<TransactionManagerCustomizers> customizers) {
+        return localManager(store, customizers);
+    }
+
+    private static PlatformTransactionManager localManager(
+            Store store, ObjectProvider<TransactionManagerCustomizers> customizers) {
+        PlatformTransactionManager manager = new LocalTransactionManager(store);
+        customizers.ifAvailable(all -> all.customize(manager));
+        return manager;
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(ConditionalOnEnabledHealthIndicator.class)
+    static class Actuator {
+        @Bean
+        @ConditionalOnMissingBean(name = "gangwayHealthIndicator")
+        @ConditionalOnEnabledHealthIndicator("gangway")
+        HealthIndicator gangwayHealthIndicator(Store store) {
+            return new StoreHealth(store);
+        }
+    }
+}

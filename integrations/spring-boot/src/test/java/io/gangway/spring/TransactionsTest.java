@@ -1,0 +1,142 @@
+package io.gangway.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import com.arjuna.ats.arjuna.common.arjPropertyManager;
+import com.arjuna.ats.internal.arjuna.utils.UuidProcessId;
+import com.atomikos.icatch.jta.UserTransactionManager;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.dao.ConcurrencyFailureException;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.UnexpectedRollbackException;
+import org.springframework.transaction.jta.JtaTransactionManager;
+
+/** {@code @Transactional} means the same under each manager. */
+@ParameterizedClass
+@ValueSource(strings = {"local", "narayana", "atomikos"})
+class TransactionsTest {
+    private final String manager;
+
+    @TempDir
+    Path directory;
+
+    TransactionsTest(String manager) {
+        this.manager = manager;
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    static class WithNarayana {
+        /** Declared by its interface, so that only the bean itself shows that it is JTA. */
+        @Bean
+        PlatformTransactionManager transactionManager() {
+            System.setProperty("ObjectStoreEnvironmentBean.objectStoreDir", "target/narayana");
+            arjPropertyManager.getCoreEnvironmentBean().setProcessImplementation(new UuidProcessId());
+            arjPropertyManager.getCoordinatorEnvironmentBean().setTransactionStatusManagerEnable(false);
+            return new JtaTransactionManager(com.arjuna.ats.jta.TransactionManager.transactionManager());
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    static class WithAtomikos {
+        @Bean
+        UserTransactionManager atomikos() throws Exception {
+            System.setProperty("com.atomikos.icatch.registered", "true");
+            System.setProperty("com.atomikos.icatch.tm_unique_name", "test");
+            System.setProperty("com.atomikos.icatch.log_base_dir", "target/atomikos");
+            System.setProperty("com.atomikos.icatch.default_jta_timeout", "100000");
+            assertThat(com.atomikos.icatch.config.Configuration.getResource("gangway"))
+                    .isNotNull();
+            UserTransactionManager atomikos = new UserTransactionManager();
+            atomikos.setForceShutdown(true);
+            atomikos.init();
+            return atomikos;
+        }
+
+        @Bean
+        JtaTransactionManager transactionManager(UserTransactionManager atomikos) {
+            return new JtaTransactionManager(atomikos, atomikos);
+        }
+    }
+
+    private void run(Consumer<Ledger> test) {
+        ApplicationContextRunner application = Applications.in(directory)
+                .withPropertyValues("gangway.lock-timeout=10ms")
+                .withBean(Ledger.class);
+        if (!manager.equals("local")) {
+            application = application.withUserConfiguration(
+                    manager.equals("narayana") ? WithNarayana.class : WithAtomikos.class);
+        }
+        application.run(context -> test.accept(context.getBean(Ledger.class)));
+    }
+
+    @Test
+    void anInnerTransactionCommitsThoughTheOuterRollsBack() {
+        run(ledger -> {
+            Runnable outer = () -> {
+                ledger.put("outer");
+                ledger.requiresNew(() -> {
+                    assertThat(ledger.get("outer")).isNull();
+                    ledger.put("inner");
+                });
+                ledger.required(() -> assertThat(ledger.get("outer")).isEqualTo(1L));
+                throw new ArithmeticException();
+            };
+
+            assertThatThrownBy(() -> ledger.required(outer)).isInstanceOf(ArithmeticException.class);
+
+            assertThat(ledger.committed()).containsExactly("inner");
+        });
+    }
+
+    @Test
+    void aFailureInAJoinedMethodRollsBackEvenIfItIsCaught() {
+        run(ledger -> {
+            Runnable outer = () -> {
+                ledger.put("outer");
+                catchThrowable(() -> ledger.required(() -> ledger.put(null)));
+            };
+
+            assertThatThrownBy(() -> ledger.required(outer)).isInstanceOf(UnexpectedRollbackException.class);
+
+            assertThat(ledger.committed()).isEmpty();
+        });
+    }
+
+    @Test
+    void aConflictAtCommitOrAtALockIsAConcurrencyFailure() {
+        run(ledger -> {
+            assertThatThrownBy(() -> ledger.required(() -> ledger.loseARace("lost")))
+                    .isInstanceOf(ConcurrencyFailureException.class);
+            assertThatThrownBy(() -> ledger.required(() -> {
+                        ledger.lock("key");
+                        ledger.requiresNew(() -> ledger.lock("key"));
+                    }))
+                    .isInstanceOf(ConcurrencyFailureException.class);
+
+            assertThat(ledger.committed()).isEmpty();
+        });
+    }
+
+    @Test
+    void outsideATransactionReadsWorkAndWritesAreAClearError() {
+        run(ledger -> {
+            ledger.storeAlone(() -> ledger.put("key"));
+
+            assertThat(ledger.get("key")).isEqualTo(1L);
+            assertThatIllegalStateException()
+                    .isThrownBy(() -> ledger.put("key"))
+                    .withMessageContaining("needs a transaction");
+        });
+    }
+}
