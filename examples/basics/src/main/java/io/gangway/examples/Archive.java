@@ -69,7 +69,7 @@ public final class Archive {
         }
         found.different().forEach(name -> System.out.println("Differs: " + name));
         System.out.printf(
-                "Stored, reopened and compared %,d files of %,d bytes, and %,d links: %,d differ, %,d could not be read%n",
+                "Stored, reopened and compared %,d files (%,d bytes) and %,d links: %,d differ, %,d unreadable%n",
                 found.files(), found.bytes(), found.links(), found.different().size(), unreadable.size());
         System.exit(unreadable.isEmpty() && found.different().isEmpty() ? 0 : 1);
     }

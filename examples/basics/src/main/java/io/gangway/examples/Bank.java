@@ -45,7 +45,7 @@ public final class Bank {
             store.verify();
             Ledger.Audit audit = new Ledger(store).audit(acknowledged);
             System.out.printf(
-                    "Reopened: %,d transfers in the journal; %,d were known to be acknowledged, and %,d of those are lost%n",
+                    "Reopened: %,d transfers in the journal; of %,d reported as committed, %,d are lost%n",
                     audit.transfers(), Arrays.stream(acknowledged).sum(), audit.lostTransfers());
             System.out.printf(
                     "The accounts hold %,d of the opening %,d; %,d balances disagree with the journal%n",
