@@ -93,7 +93,7 @@ public record Dataset(long keys, int valueBytes) {
         }
     }
 
-    /** Permutes the numbers without a table: each step is a bijection on some bits, repeated until it lands in range. */
+    /** Permutes the numbers without a table: a bijection on their bits, repeated until it lands in range. */
     long shuffled(long number, int seed) {
         int bits = Long.SIZE - Long.numberOfLeadingZeros(keys);
         long mask = (1L << bits) - 1;

@@ -7,12 +7,16 @@ import io.gangway.Store;
 import io.gangway.Table;
 import io.gangway.engine.spi.Monitor;
 import io.gangway.engine.spi.Monitored;
+import io.gangway.twophase.ResourceManager;
+import io.gangway.twophase.XaConnection;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
@@ -20,12 +24,14 @@ import org.jspecify.annotations.Nullable;
 public final class GangwayDatabase implements Database, Session {
     private final Store store;
     private final Table<byte[], byte[]> table;
+    private final ResourceManager resourceManager;
     private final boolean locking;
     private final long checkpointsAtOpen;
 
     GangwayDatabase(Store store, boolean locking) {
         this.store = store;
         this.table = store.table("data");
+        this.resourceManager = ResourceManager.of(store);
         this.locking = locking;
         this.checkpointsAtOpen = store.stats().checkpoints();
     }
@@ -50,7 +56,7 @@ public final class GangwayDatabase implements Database, Session {
         return ((Monitored) store).monitor();
     }
 
-    /** Throws if a checkpoint has begun since the store opened, for measurements that would then mean something else. */
+    /** Throws if a checkpoint has begun since the store opened, for measurements that one would spoil. */
     public void requireNoCheckpoint() {
         if (!Double.isNaN(monitor().checkpointProgress()) || monitor().checkpoints() != checkpointsAtOpen) {
             throw new IllegalStateException("A checkpoint began: this measurement's writes must fit in the buffer");
@@ -111,15 +117,20 @@ public final class GangwayDatabase implements Database, Session {
     }
 
     @Override
-    public void putInTwoPhases(Xid xid, byte[] key, byte[] value) {
-        try (io.gangway.Transaction tx = store.begin()) {
-            tx.put(table, key, value);
-            tx.prepare(xid.getGlobalTransactionId()).commit();
+    public void putInTwoPhases(Xid xid, byte[] key, byte[] value) throws XAException {
+        try (XaConnection connection = resourceManager.connect()) {
+            XAResource resource = connection.xaResource();
+            resource.start(xid, XAResource.TMNOFLAGS);
+            connection.put(table, key, value);
+            resource.end(xid, XAResource.TMSUCCESS);
+            resource.prepare(xid);
+            resource.commit(xid, false);
         }
     }
 
     @Override
     public void close() {
+        resourceManager.close();
         store.close();
     }
 }

@@ -9,7 +9,7 @@ import java.util.stream.DoubleStream;
 
 /** Draws latency over time, with checkpoints shaded. The scale is logarithmic and fixed, so that pictures compare. */
 public final class LatencyChart {
-    private static final int LEFT = 70;
+    private static final int LEFT = 80;
     private static final int TOP = 36;
     private static final int WIDTH = 800;
     private static final int HEIGHT = 250;

@@ -29,7 +29,10 @@ public final class Load implements AutoCloseable {
     private final double periodNanos;
     private final long start;
 
-    /** When a request must have been due to be issued, from the start. */
+    /** Only requests that are due from this time on are recorded. Times are from the start. */
+    private volatile long beginNanos;
+
+    /** Only requests that are due before this time are issued. */
     private volatile long endNanos = Long.MAX_VALUE;
 
     /** Starts the threads, with a request from a factory for each. */
@@ -70,7 +73,21 @@ public final class Load implements AutoCloseable {
                 return;
             }
             request.run();
-            recorder.recordValue((elapsedNanos() - due) / 1000);
+            if (due >= beginNanos) {
+                recorder.recordValue((elapsedNanos() - due) / 1000);
+            }
+        }
+    }
+
+    /** Waits, then forgets the requests so far, and any backlog that code built up before it was compiled. */
+    void warmUp(double seconds) throws ExecutionException, InterruptedException {
+        if (seconds > 0) {
+            Thread.sleep(Math.round(seconds * 1000));
+            beginNanos = elapsedNanos();
+            if (periodNanos > 0) {
+                tickets.accumulateAndGet((long) (beginNanos / periodNanos), Math::max);
+            }
+            take();
         }
     }
 

@@ -54,8 +54,7 @@ public final class Timeline {
             throws Exception {
         Timeline timeline;
         try (load) {
-            Thread.sleep(Math.round(warmupSeconds * 1000));
-            load.take();
+            load.warmUp(warmupSeconds);
             timeline = new Timeline(store);
             do {
                 Thread.sleep(WINDOW_MILLIS);
