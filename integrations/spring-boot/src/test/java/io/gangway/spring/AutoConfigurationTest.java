@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.gangway.Store;
+import io.gangway.jta.JtaResource;
 import io.gangway.twophase.ResourceManager;
 import io.gangway.twophase.XaConnection;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -31,6 +32,7 @@ import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.jdbc.DataSourceTransactionManagerAutoConfiguration;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.transaction.TransactionDefinition;
@@ -75,6 +77,13 @@ class AutoConfigurationTest {
         }
     }
 
+    static class OwnResource {
+        @Bean
+        JtaResource resource(Store store) {
+            return JtaResource.unregistered(store);
+        }
+    }
+
     @Test
     void aJtaManagerThatNothingRecoversStopsStartUp() {
         TransactionManager unknown = (TransactionManager) Proxy.newProxyInstance(
@@ -85,6 +94,9 @@ class AutoConfigurationTest {
                 .withBean(JtaTransactionManager.class, () -> new JtaTransactionManager(unknown));
 
         assertFailsNaming(application, "JtaResource bean");
+        application
+                .withUserConfiguration(OwnResource.class)
+                .run(context -> assertThat(context).hasNotFailed());
         application
                 .withPropertyValues("gangway.transactions=local")
                 .run(context -> assertThat(context).hasNotFailed());

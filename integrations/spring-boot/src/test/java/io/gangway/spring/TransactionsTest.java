@@ -40,7 +40,7 @@ class TransactionsTest {
         /** Declared by its interface, so that only the bean itself shows that it is JTA. */
         @Bean
         PlatformTransactionManager transactionManager() {
-            System.setProperty("ObjectStoreEnvironmentBean.objectStoreDir", "target/narayana");
+            System.setProperty("com.arjuna.ats.arjuna.objectstore.objectStoreDir", "target/narayana");
             arjPropertyManager.getCoreEnvironmentBean().setProcessImplementation(new UuidProcessId());
             arjPropertyManager.getCoordinatorEnvironmentBean().setTransactionStatusManagerEnable(false);
             return new JtaTransactionManager(com.arjuna.ats.jta.TransactionManager.transactionManager());
