@@ -42,7 +42,10 @@ public interface Store extends ReadAccess, AutoCloseable {
      */
     <K, V> Table<K, V> table(String name, Codec<K> keys, Codec<V> values);
 
-    /** As {@link #table}, for one whose writes are not logged. It survives a clean close, and is empty otherwise. */
+    /**
+     * As {@link #table}, for one whose writes are not logged. It survives a clean close, and is empty after a
+     * crash, in a backup, and after a close that found no room on the disk for its latest writes.
+     */
     <K, V> Table<K, V> unloggedTable(String name, Codec<K> keys, Codec<V> values);
 
     /** Returns the names of the tables, as they are now. */

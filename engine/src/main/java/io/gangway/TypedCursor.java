@@ -18,11 +18,13 @@ record TypedCursor<K, V>(TableHandle<K, V> table, Scan scan) implements Cursor<K
 
     @Override
     public K key() {
+        table.info().checkExists();
         return table.key(scan.key());
     }
 
     @Override
     public V value() {
+        table.info().checkExists();
         return table.values().decode(scan.value());
     }
 

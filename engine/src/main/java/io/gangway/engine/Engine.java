@@ -8,6 +8,7 @@ import io.gangway.engine.checkpoint.Checkpointer;
 import io.gangway.engine.checkpoint.Compaction;
 import io.gangway.engine.checkpoint.StoreCopy;
 import io.gangway.engine.common.Errors;
+import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Settings;
 import io.gangway.engine.page.PageStore;
 import io.gangway.engine.spi.Monitor;
@@ -18,6 +19,7 @@ import io.gangway.engine.view.Views;
 import io.gangway.io.Callbacks;
 import io.gangway.io.Environment;
 import io.gangway.io.Gate;
+import io.gangway.io.NoSpaceException;
 import io.gangway.io.Resources;
 import io.gangway.io.Text;
 import io.gangway.io.Waits;
@@ -223,6 +225,8 @@ public final class Engine implements Closeable {
     private void shutDown() {
         checkpointer.hurry();
         backPressure.lift();
+        // Asynchronous commits that were waiting for a lock, and no longer are.
+        transactions.step();
         gate.shut();
         transactions.close();
         views.revokeAll();
@@ -248,6 +252,12 @@ public final class Engine implements Closeable {
     private void closeCleanly() throws IOException {
         try {
             checkpointer.run(Cause.CLOSE);
+        } catch (NoSpaceException e) {
+            // The log has the rest, so the unlogged tables can stay if the tree holds all of them.
+            if (!views.current().hasBuffered(KeyRange.UNLOGGED)) {
+                pages.markClean();
+            }
+            throw e;
         } catch (StoreException e) {
             throw new IOException(e.getMessage(), e);
         }

@@ -60,6 +60,11 @@ public interface Disk {
     /** Returns the alignment that {@link Mode#DIRECT} needs in a directory. */
     int directAlignment(Path directory) throws IOException;
 
+    /** Returns the free space of a directory's disk, or a huge number if that is unknown. */
+    default long usableBytes(Path directory) {
+        return Long.MAX_VALUE / 4;
+    }
+
     /** Says whether the page-cache hints of {@link DiskFile} do anything. */
     boolean hasCacheHints();
 

@@ -113,6 +113,14 @@ public final class SystemDisk implements Disk {
     }
 
     @Override
+    public long usableBytes(Path directory) {
+        // Some file systems, such as ramfs, report zero for everything.
+        return directory.toFile().getTotalSpace() == 0
+                ? Disk.super.usableBytes(directory)
+                : directory.toFile().getUsableSpace();
+    }
+
+    @Override
     public boolean hasCacheHints() {
         return CacheHints.available();
     }

@@ -35,24 +35,22 @@ final class BufferLayer implements Layer {
 
     @Override
     public void advance() {
-        step();
+        node = direction == Direction.FORWARD ? keys.next(node) : keys.lower(Objects.requireNonNull(key));
         settle();
     }
 
-    private void step() {
-        node = direction == Direction.FORWARD ? keys.next(node) : keys.lower(keys.key(node));
+    private void settle() {
+        key = node == KeyIndex.NONE ? null : keys.key(node);
+        if (key != null && direction.precedes(key, end)) {
+            version = buffer.versionAt(node, lsn);
+        } else {
+            key = null;
+        }
     }
 
-    /** Moves on past keys that are newer than the LSN. */
-    private void settle() {
-        for (; node != KeyIndex.NONE && (keys.compare(node, end) < 0) == (direction == Direction.FORWARD); step()) {
-            version = buffer.versionAt(node, lsn);
-            if (version != KeyIndex.NONE) {
-                key = keys.key(node);
-                return;
-            }
-        }
-        key = null;
+    @Override
+    public boolean tooNew() {
+        return version == KeyIndex.NONE;
     }
 
     @Override

@@ -17,6 +17,7 @@ import io.gangway.engine.view.Retention;
 import io.gangway.engine.view.View;
 import io.gangway.engine.view.Views;
 import io.gangway.io.Clock;
+import io.gangway.io.NoSpaceException;
 import io.gangway.io.Text;
 import io.gangway.io.ThreadPool;
 import io.gangway.io.Waits;
@@ -43,6 +44,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Checkpointer implements Closeable {
     private static final Logger LOG = System.getLogger(Checkpointer.class.getName());
+    private static final long MIN_LOG_BYTES = 1 << 20;
     private static final long NOTABLE_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
@@ -148,9 +150,7 @@ public final class Checkpointer implements Closeable {
         }
         idle = false;
         return schedule.due(
-                clock.nanos() - changedSince,
-                log.loggedBytes() - loggedAtFreeze,
-                view.active().bytes());
+                clock.nanos() - changedSince, logUse(0), view.active().bytes());
     }
 
     private boolean hasChanges() {
@@ -167,7 +167,17 @@ public final class Checkpointer implements Closeable {
             }
             // A tree may hold only what is durable.
             log.sync(frozenLsn);
-            merge(Objects.requireNonNull(views.current().frozen()), pacer);
+            WriteBuffer frozen = Objects.requireNonNull(views.current().frozen());
+            try {
+                merge(frozen, pacer);
+            } catch (NoSpaceException e) {
+                if (cause == Cause.RECOVERY) {
+                    throw e;
+                }
+                // The log's spare segments may be the room that is lacking, and the rounds are now shorter.
+                log.discardBefore(log.firstLsn(), 0);
+                merge(frozen, pacer);
+            }
             releaseLog(cause);
             finish(pacer.report());
         } catch (IOException | RuntimeException | Error e) {
@@ -219,7 +229,22 @@ public final class Checkpointer implements Closeable {
 
     /** A busy store soon needs its released segments again; one that was asked to checkpoint may not. */
     private long spareLogBytes(Cause cause) {
-        return cause.paced() ? settings.maxLogBytes() / 2 : 2 * settings.segmentBytes();
+        if (cause == Cause.RECOVERY) {
+            // The space that prepared transactions reserved is not known yet.
+            return Long.MAX_VALUE / 4;
+        }
+        return cause.paced() ? logBudget() / 2 : Math.min(logBudget() / 2, 2 * settings.segmentBytes());
+    }
+
+    /** On a small disk the log must leave room for the checkpoint that releases it. */
+    private long logBudget() {
+        return Math.min(settings.maxLogBytes(), Math.max(MIN_LOG_BYTES, log.affordableBytes()));
+    }
+
+    /** Returns the log's volume since the freeze, scaled so that the schedule meets the budget that really holds. */
+    private long logUse(long moreBytes) {
+        return (long)
+                ((log.loggedBytes() - loggedAtFreeze + moreBytes) * ((double) settings.maxLogBytes() / logBudget()));
     }
 
     private void finish(Report report) {
@@ -292,9 +317,7 @@ public final class Checkpointer implements Closeable {
 
     /** Returns how much of the budget for the next checkpoint is used, or would be with more bytes. */
     public double fill(long moreBytes) {
-        return schedule.fill(
-                log.loggedBytes() - loggedAtFreeze + moreBytes,
-                views.current().active().bytes() + moreBytes);
+        return schedule.fill(logUse(moreBytes), views.current().active().bytes() + moreBytes);
     }
 
     /** Starts a checkpoint if one is due, or the clock for the next. Called after each commit. */

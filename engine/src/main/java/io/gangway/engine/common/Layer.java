@@ -4,6 +4,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A source of changes, whose range deletes hide keys in the sources beneath it. */
 public interface Layer extends Source {
+    /** Says whether the entry is newer than the reader. The layer stops there, so as not to run far ahead. */
+    default boolean tooNew() {
+        return false;
+    }
+
     /** Returns a deleted range that holds a key, or null if there is none. */
     @Nullable
     KeyRange clearedAround(byte[] key);

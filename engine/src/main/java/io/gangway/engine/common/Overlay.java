@@ -2,13 +2,14 @@ package io.gangway.engine.common;
 
 import org.jspecify.annotations.Nullable;
 
-/** A layer of changes over an older source. Deletes of single keys are passed on. */
+/** A layer of changes over an older source. Deletes are passed on; a deleted range as its first key. */
 public final class Overlay implements Source {
     private final Layer top;
     private final Source below;
     private final Direction direction;
     private Source current;
     private boolean tied;
+    private @Nullable KeyRange cleared;
 
     public Overlay(Layer top, Source below, Direction direction) {
         this.top = top;
@@ -26,7 +27,11 @@ public final class Overlay implements Source {
 
     @Override
     public void advance() {
-        current.advance();
+        if (cleared != null) {
+            below.seek(direction.end(cleared));
+        } else {
+            current.advance();
+        }
         if (tied) {
             below.advance();
         }
@@ -35,13 +40,19 @@ public final class Overlay implements Source {
 
     private void choose() {
         byte[] older = below.key();
-        for (KeyRange cleared; older != null && (cleared = top.clearedAround(older)) != null; older = below.key()) {
-            below.seek(direction.end(cleared));
+        int order = order(older);
+        while (order <= 0 && top.key() != null && top.tooNew()) {
+            top.advance();
+            order = order(older);
         }
-        byte[] newer = top.key();
-        int order = older == null ? -1 : newer == null ? 1 : direction.compare(newer, older);
         current = order <= 0 ? top : below;
         tied = order == 0;
+        cleared = order > 0 && older != null ? top.clearedAround(older) : null;
+    }
+
+    private int order(byte @Nullable [] older) {
+        byte[] newer = top.key();
+        return older == null ? -1 : newer == null ? 1 : direction.compare(newer, older);
     }
 
     @Override
@@ -51,7 +62,7 @@ public final class Overlay implements Source {
 
     @Override
     public boolean deleted() {
-        return current.deleted();
+        return cleared != null || current.deleted();
     }
 
     @Override

@@ -10,7 +10,6 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Three things hold a writer up: a key's lock; the {@link Claims} of a prepared transaction; and the <em>turn</em>,
  * a lock that one starving {@code update} at a time takes, to keep other writers out of the tables that it reads.
+ * The turn comes before keys: nobody waits for it while holding one, so it is never part of a deadlock.
  */
 public final class LockTable {
     /** A committer lets go of what it borrowed when it must wait again, and so causes no deadlock, this many times. */
@@ -38,6 +38,10 @@ public final class LockTable {
 
     /** Locks a key until the owner ends. It keeps the lock, and so its place, while it waits for claims on the key. */
     public @Nullable Request lock(Owner owner, byte[] key) {
+        if (!guardedFrom(owner).isEmpty()) {
+            return borrow(owner, turn, key);
+        }
+        giveBack(owner, turn);
         Request request = acquire(owner, locks.computeIfAbsent(key, KeyLock::new), key, false);
         return request != null ? request : awaitClaims(owner, claimOn(KeyRange.ofKey(key)), key);
     }
@@ -56,8 +60,7 @@ public final class LockTable {
 
     private @Nullable Request clearWrite(Owner owner, KeyRange range, boolean isKey) {
         byte[] key = range.lower();
-        Owner guard = turn.holder;
-        if (guard != null && guard != owner && guard.guardedTables.contains(Keys.table(key))) {
+        if (guardedFrom(owner).contains(Keys.table(key))) {
             return borrow(owner, turn, key);
         }
         for (KeyLock lock : locks.subMap(key, range.upper()).values()) {
@@ -71,7 +74,7 @@ public final class LockTable {
         }
         // Holding the key's lock puts later writers in a queue behind this one.
         KeyLock place = isKey ? locks.computeIfAbsent(key, KeyLock::new) : null;
-        giveBackForClaims(owner, place);
+        giveBackBorrowed(owner, place);
         if (place != null) {
             acquire(owner, place, key, true);
         }
@@ -83,7 +86,7 @@ public final class LockTable {
         for (Intervals.Node read : wanted.reads) {
             Intervals.Node claim = preparedWrites.overlapping(new KeyRange(read.lower, read.upper));
             if (claim != null) {
-                giveBackForClaims(owner, null);
+                giveBackBorrowed(owner, null);
                 return awaitClaims(owner, claim, Keys.max(read.lower, claim.lower));
             }
         }
@@ -140,7 +143,7 @@ public final class LockTable {
 
     /** Says whether a wait has no timeout yet, because it is for the turn, and the queue has moved since last asked. */
     public boolean isAdvancing(Request request) {
-        boolean moved = request.lock == turn && turn.handovers != request.handoversSeen;
+        boolean moved = request.isForTurn() && turn.handovers != request.handoversSeen;
         request.handoversSeen = turn.handovers;
         return moved;
     }
@@ -162,24 +165,30 @@ public final class LockTable {
         return claim != null ? claim : preparedReads.overlapping(range);
     }
 
-    /** The turn comes before keys: its holder may want any of them, so none is kept while waiting for it. */
     private @Nullable Request borrow(Owner owner, KeyLock lock, byte[] key) {
-        boolean polite = owner.timesBlocked++ < POLITE_WAITS;
-        giveBack(owner, borrowed -> polite || lock == turn);
+        giveBackBorrowed(owner, null);
         return acquire(owner, lock, key, true);
     }
 
-    /** A prepared transaction may take long, so the turn is never kept while waiting for one. */
-    private void giveBackForClaims(Owner owner, @Nullable KeyLock kept) {
+    private void giveBackBorrowed(Owner owner, @Nullable KeyLock kept) {
         boolean polite = owner.timesBlocked++ < POLITE_WAITS;
-        giveBack(owner, borrowed -> borrowed != kept && (polite || borrowed == turn));
+        for (KeyLock lock : List.copyOf(owner.borrowed)) {
+            if (lock != kept && (polite || lock == turn)) {
+                giveBack(owner, lock);
+            }
+        }
     }
 
-    private void giveBack(Owner owner, Predicate<KeyLock> which) {
-        for (KeyLock lock : owner.borrowed.stream().filter(which).toList()) {
-            owner.borrowed.remove(lock);
+    private void giveBack(Owner owner, KeyLock lock) {
+        if (owner.borrowed.remove(lock)) {
             handOver(lock);
         }
+    }
+
+    /** Returns the tables that an owner must wait for the turn to write. Its holder may need this owner's keys. */
+    private Set<Integer> guardedFrom(Owner owner) {
+        boolean exempt = turn.holder == owner || !owner.held.isEmpty() || !owner.borrowed.isEmpty();
+        return turn.holder == null || exempt ? Set.of() : turn.holder.guardedTables;
     }
 
     private @Nullable Request acquire(Owner owner, KeyLock lock, byte[] key, boolean borrows) {

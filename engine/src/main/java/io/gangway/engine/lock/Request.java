@@ -35,6 +35,11 @@ public final class Request {
         this.handoversSeen = lock == null ? 0 : lock.handovers;
     }
 
+    /** Says whether it is for the turn, which is the only lock without a key. */
+    public boolean isForTurn() {
+        return lock != null && lock.key.length == 0;
+    }
+
     public Owner owner() {
         return owner;
     }

@@ -4,6 +4,7 @@ import io.gangway.io.Disk;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a page or an extent is. The checksum is here, and not in its target, so it also catches lost and misdirected
@@ -39,6 +40,22 @@ public record Pointer(long block, long generation, int length, boolean hasExtent
 
     public int blocks() {
         return blocksFor(length);
+    }
+
+    /** Written out, because on JDK 17 a record's generated equals keeps its class loader alive. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Pointer that
+                && block == that.block
+                && generation == that.generation
+                && length == that.length
+                && hasExtents == that.hasExtents
+                && checksum == that.checksum;
+    }
+
+    @Override
+    public int hashCode() {
+        return Long.hashCode(block);
     }
 
     public static int blocksFor(int bytes) {

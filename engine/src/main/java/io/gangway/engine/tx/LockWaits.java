@@ -6,6 +6,7 @@ import io.gangway.engine.lock.Request;
 import io.gangway.engine.view.Views;
 import io.gangway.io.Environment;
 import io.gangway.io.Gate;
+import io.gangway.io.Threads;
 import io.gangway.io.WaitEvent;
 import io.gangway.io.Waits;
 import java.util.concurrent.TimeUnit;
@@ -49,10 +50,13 @@ final class LockWaits {
         Thread thread = Thread.currentThread();
         request.onEnd(() -> LockSupport.unpark(thread));
         long began = waits.begin(WaitEvent.KEY_LOCK);
+        boolean interrupted = false;
         try {
             long turnUntil = environment.clock().nanos() + Math.min(TURN_PATIENCE_NANOS, timeoutNanos / 4);
             for (long left; (left = remainingNanos(request, patience)) > 0; ) {
-                if (thread.isInterrupted()) {
+                // The turn is no lock that the user asked for, so an interrupt does not end the wait for it.
+                interrupted |= Thread.interrupted();
+                if (interrupted && !request.isForTurn()) {
                     throw giveUp(request, "An interrupt ended the wait for ", "", false);
                 }
                 long turnLeft = turnUntil - environment.clock().nanos();
@@ -63,6 +67,7 @@ final class LockWaits {
             }
             checkOutcome(request);
         } finally {
+            Threads.restore(interrupted);
             waits.end(WaitEvent.KEY_LOCK, began);
         }
     }

@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** What a serializable transaction has read: keys, and the parts of ranges that its scans came through. One thread. */
+/** What a transaction has read: keys, and the parts of ranges that its scans came through. One thread. */
 final class ReadSet {
     /** The part of a range that one scan has visited. */
     static final class Visit {

@@ -47,8 +47,10 @@ public final class Txn implements Reads {
     /** Null in a transaction that only writes. */
     private final @Nullable Pin pin;
 
-    /** Null unless the transaction is serializable and can read. */
-    private final @Nullable ReadSet reads;
+    private final boolean serializable;
+
+    /** Checked at commit if the transaction is serializable, and claimed by a prepare at either level. */
+    private final ReadSet reads = new ReadSet();
 
     private final WriteSet writes;
     private @Nullable Gaps ownGaps;
@@ -60,7 +62,7 @@ public final class Txn implements Reads {
         this.all = all;
         this.owner = owner;
         this.pin = pin;
-        this.reads = serializable && pin != null ? new ReadSet() : null;
+        this.serializable = serializable;
         this.writes = new WriteSet(all.maxTransactionBytes);
         if (pin != null) {
             pin.onRevoke(this::revoke);
@@ -74,16 +76,14 @@ public final class Txn implements Reads {
         if (own != null) {
             return own == WriteBuffer.DELETED ? null : own.clone();
         }
-        if (reads != null) {
-            reads.add(key);
-        }
+        reads.add(key);
         return pin().get(key);
     }
 
     @Override
     public Scan scan(KeyRange range, Direction direction) {
         checkActive();
-        ReadSet.Visit visit = reads == null ? null : reads.visit(range, direction);
+        ReadSet.Visit visit = reads.visit(range, direction);
         return new Scan(pin(), false, range, direction, new Scan.Origin() {
             @Override
             public Source open() {
@@ -97,9 +97,7 @@ public final class Txn implements Reads {
 
             @Override
             public void reached(byte @Nullable [] key) {
-                if (visit != null) {
-                    visit.reached(key);
-                }
+                visit.reached(key);
             }
         });
     }
@@ -164,7 +162,7 @@ public final class Txn implements Reads {
             Request request = all.locks.lock(owner, key);
             if (request == null
                     && ReadSet.firstChanged(all.views.history(), pin().lsn(), Set.of(key), List.of()) != null) {
-                if (reads == null) {
+                if (!serializable) {
                     throw changed(key);
                 }
                 validate(reads.keys(), reads.ranges());
@@ -256,8 +254,8 @@ public final class Txn implements Reads {
         if (writes.tables().stream().anyMatch(TableInfo::unlogged)) {
             throw new IllegalStateException("A transaction that wrote to an unlogged table cannot be prepared");
         }
-        ReadSet claimedReads = Objects.requireNonNullElseGet(reads, ReadSet::new);
-        Prepared prepared = all.prepared.draft(space, id, owner.family(), writes, lockedKeys(), claimedReads);
+
+        Prepared prepared = all.prepared.draft(space, id, owner.family(), writes, lockedKeys(), reads);
         all.committer.commit(new Ending(prepared.record(), Keys.EMPTY, prepared.reservation()) {
             @Override
             @Nullable
@@ -296,8 +294,8 @@ public final class Txn implements Reads {
 
     /** The record that ends this transaction, by commit or by prepare. */
     private class Ending extends Commit {
-        private final Set<byte[]> checkedKeys = reads != null ? reads.keys() : writes.keys();
-        private final List<KeyRange> checkedRanges = reads != null ? reads.ranges() : writes.ranges();
+        private final Set<byte[]> checkedKeys = serializable ? reads.keys() : writes.keys();
+        private final List<KeyRange> checkedRanges = serializable ? reads.ranges() : writes.ranges();
 
         Ending(byte[] record, byte[] unlogged, long reserve) {
             super(record, unlogged, reserve);
@@ -399,10 +397,8 @@ public final class Txn implements Reads {
 
     /** Returns the tables that the transaction has read. */
     Stream<Integer> tablesRead() {
-        return reads == null
-                ? Stream.of()
-                : Stream.concat(reads.keys().stream(), reads.ranges().stream().map(KeyRange::lower))
-                        .map(Keys::table);
+        return Stream.concat(reads.keys().stream(), reads.ranges().stream().map(KeyRange::lower))
+                .map(Keys::table);
     }
 
     private Pin pin() {

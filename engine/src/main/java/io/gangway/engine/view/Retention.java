@@ -2,11 +2,14 @@ package io.gangway.engine.view;
 
 import io.gangway.SnapshotExpiredException;
 import io.gangway.engine.buffer.WriteBuffer;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Works out what old pins still hold, and ends the oldest when that is too much memory. One thread at a time. */
 public final class Retention {
@@ -23,12 +26,10 @@ public final class Retention {
         // Under the lock no transaction can move its pin, which it does without looking for a change of view.
         views.lock();
         try {
-            Pin oldest;
-            while (heldBytes() > capBytes && (oldest = oldestExpirable()) != null) {
-                oldest.revoke(
-                        () -> new SnapshotExpiredException("Old snapshots, cursors and transactions held more than "
-                                + (capBytes >> 20) + " MiB of write buffers, and this was the oldest; take a new one"));
-                views.forget(oldest);
+            while (heldBytes() > capBytes) {
+                if (!expireOldest()) {
+                    break;
+                }
             }
             return states().mapToLong(state -> state.view().generation())
                     .distinct()
@@ -66,17 +67,34 @@ public final class Retention {
         return views.pins().stream().map(Pin::stateIfOpen).filter(Objects::nonNull);
     }
 
-    private @Nullable Pin oldestExpirable() {
-        Pin oldest = null;
-        long oldestLsn = Long.MAX_VALUE;
+    /** Ends the oldest pin, and all with the same buffers, since only that frees anything. False if there is none. */
+    private boolean expireOldest() {
+        Map<Pin, Pin.State> expirable = new HashMap<>();
         for (Pin pin : views.pins()) {
             Pin.State state = pin.stateIfOpen();
-            if (state != null && state.lsn() < oldestLsn && pin.use != Pin.Use.MAINTENANCE) {
-                oldest = pin;
-                oldestLsn = state.lsn();
+            if (state != null && pin.use != Pin.Use.MAINTENANCE) {
+                expirable.put(pin, state);
             }
         }
-        return oldest;
+        if (expirable.isEmpty()) {
+            return false;
+        }
+        View oldest = Collections.min(
+                        expirable.values(),
+                        Comparator.comparingLong(Pin.State::lsn)
+                                .thenComparingLong(state -> state.view().generation()))
+                .view();
+        expirable.forEach((pin, state) -> {
+            if (state.view().active() == oldest.active() && state.view().frozen() == oldest.frozen()) {
+                pin.revoke(this::expired);
+            }
+        });
+        return true;
+    }
+
+    private RuntimeException expired() {
+        return new SnapshotExpiredException("Old snapshots, cursors and transactions held more than " + (capBytes >> 20)
+                + " MiB of write buffers, and this was the oldest; take a new one");
     }
 
     /** Returns the age of the oldest pin, or zero. Any thread may ask. */

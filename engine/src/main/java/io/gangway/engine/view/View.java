@@ -7,6 +7,8 @@ import io.gangway.engine.common.Overlay;
 import io.gangway.engine.common.Source;
 import io.gangway.engine.page.PageStore;
 import io.gangway.engine.tree.Tree;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +32,12 @@ public record View(WriteBuffer active, @Nullable WriteBuffer frozen, Tree tree, 
             source = new Overlay(frozen.scan(range, direction, lsn), source, direction);
         }
         return active.isEmpty() ? source : new Overlay(active.scan(range, direction, lsn), source, direction);
+    }
+
+    /** Says whether either buffer has a write in a range. No commit may be under way. */
+    public boolean hasBuffered(KeyRange range) {
+        return Stream.of(active, Objects.requireNonNullElse(frozen, active))
+                .anyMatch(buffer -> buffer.clearedSince(range, 0) || buffer.writtenSince(range, 0, true) != null);
     }
 
     long generation() {

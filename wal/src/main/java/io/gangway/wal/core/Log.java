@@ -269,6 +269,11 @@ public final class Log implements Closeable {
         return writtenBytes.get() + backlog.payloadBytes();
     }
 
+    /** Returns how large the log can grow and still leave as much of its disk to others. */
+    public long affordableBytes() {
+        return space.affordableBytes();
+    }
+
     public long fileBytes() {
         return segments.fileBytes();
     }

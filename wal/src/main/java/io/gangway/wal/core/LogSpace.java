@@ -27,6 +27,7 @@ final class LogSpace implements Closeable {
     private final ReentrantLock lock = new ReentrantLock();
     private boolean closed;
     private volatile boolean diskFull;
+    private volatile long affordableBytes;
 
     LogSpace(LogSettings settings, Segments segments, Backlog backlog, Failure failure, FlushTimes flushes) {
         this.flushes = flushes;
@@ -35,6 +36,16 @@ final class LogSpace implements Closeable {
         this.backlog = backlog;
         this.failure = failure;
         this.worker = new Worker(settings.environment(), "log-segments", this::step);
+        measureDisk();
+    }
+
+    /** Returns how large the log can grow and still leave as much of the disk to others, as of its last change. */
+    long affordableBytes() {
+        return affordableBytes;
+    }
+
+    private void measureDisk() {
+        affordableBytes = (settings.disk().usableBytes(settings.directory()) + segments.fileBytes()) / 2;
     }
 
     /** Starts on the next segment in the background, if it will soon be needed. */
@@ -45,13 +56,19 @@ final class LogSpace implements Closeable {
     }
 
     private boolean runningLow() {
-        return backlog.spareBytes() < Math.min(segments.fileBytes() / 2, settings.fullSegmentBytes() * 3L / 4);
+        return backlog.spareBytes() < Math.min(segments.fileBytes() / 2, largestSize() * 3 / 4);
     }
 
     /** Each segment is three times all before it, until they are full-grown. */
     private int nextSize(long neededBytes) {
         long wanted = Math.max(3 * segments.fileBytes(), Frame.pad(neededBytes) + Segment.HEADER_BYTES);
-        return (int) Math.min(settings.fullSegmentBytes(), Math.max(wanted, settings.firstSegmentBytes()));
+        return (int) Math.min(largestSize(), wanted);
+    }
+
+    /** The log is released in whole segments, so on a small disk they stay small. */
+    private long largestSize() {
+        return Math.min(
+                settings.fullSegmentBytes(), Math.max(settings.firstSegmentBytes(), Frame.pad(affordableBytes / 16)));
     }
 
     /** One step of the background work; returns the nanoseconds until the next. */
@@ -145,6 +162,7 @@ final class LogSpace implements Closeable {
             if (closed) {
                 throw Log.closed();
             }
+            measureDisk();
             change.run();
         } catch (NoSpaceException e) {
             throw e;
