@@ -2,9 +2,11 @@
 @SuppressWarnings({"module", "requires-transitive-automatic"})
 module io.gangway.engine {
     requires io.gangway.io;
+    requires java.management;
     requires transitive io.gangway.checkpoint;
     requires transitive io.gangway.wal;
     requires transitive micrometer.core;
+    requires static jdk.jfr;
     requires static transitive org.jspecify;
 
     exports io.gangway;

@@ -3,11 +3,13 @@ package io.gangway;
 import io.gangway.engine.Engine;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.Settings;
+import io.gangway.engine.metrics.Monitoring;
 import io.gangway.engine.spi.BranchStore;
 import io.gangway.engine.spi.BranchTransaction;
 import io.gangway.engine.spi.Monitor;
 import io.gangway.engine.spi.Monitored;
 import io.gangway.engine.spi.PreparedBranch;
+import io.gangway.engine.tools.EngineAccess;
 import io.gangway.engine.tx.Prepared;
 import io.gangway.engine.tx.Transactions;
 import io.gangway.engine.view.Pin;
@@ -27,7 +29,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link Store}: checks arguments, applies codecs, and leaves the rest to the {@link Engine}. Thread-safe. */
-final class TypedStore extends TypedReads implements Store, BranchStore, Monitored {
+final class TypedStore extends TypedReads implements Store, BranchStore, Monitored, EngineAccess {
     private record Figures(long commits, long logFlushes, long checkpoints, long liveBytes, long fileBytes)
             implements Stats {}
 
@@ -44,7 +46,14 @@ final class TypedStore extends TypedReads implements Store, BranchStore, Monitor
     static TypedStore open(Path directory, Options options, Environment environment, long pageFileBytes) {
         Objects.requireNonNull(directory, "directory");
         Settings settings = Objects.requireNonNull(options, "options").settings(directory, environment);
-        return new TypedStore(Engine.open(settings, pageFileBytes));
+        TypedStore store = new TypedStore(Engine.open(settings, pageFileBytes));
+        try {
+            store.attachments.get(Monitoring.class, () -> Monitoring.start(store.monitor, environment));
+            return store;
+        } catch (RuntimeException | Error e) {
+            store.close();
+            throw e;
+        }
     }
 
     @Override
@@ -211,6 +220,11 @@ final class TypedStore extends TypedReads implements Store, BranchStore, Monitor
     @Override
     public <T extends AutoCloseable> T attachment(Class<T> type, Supplier<T> factory) {
         return attachments.get(type, factory);
+    }
+
+    @Override
+    public Engine engine() {
+        return engine;
     }
 
     @Override

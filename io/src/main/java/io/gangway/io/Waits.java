@@ -1,14 +1,19 @@
 package io.gangway.io;
 
 import java.util.EnumMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.ObjLongConsumer;
 
 /** Counts and times the waits of one store or log. Thread-safe. */
 public final class Waits {
+    private static final long LONG_WAIT_NANOS = 20_000_000;
+
     private final Map<WaitEvent, Totals> totals = new EnumMap<>(WaitEvent.class);
+    private volatile ObjLongConsumer<WaitEvent> longWaits = (event, nanos) -> {};
 
     private record Totals(LongAdder begun, LongAdder ended, LongAdder nanos) {}
 
@@ -16,6 +21,16 @@ public final class Waits {
         for (WaitEvent event : WaitEvent.values()) {
             totals.put(event, new Totals(new LongAdder(), new LongAdder(), new LongAdder()));
         }
+    }
+
+    /** Returns the name under which operators see an event. */
+    public static String nameOf(WaitEvent event) {
+        return event.name().toLowerCase(Locale.ROOT);
+    }
+
+    /** Sets who hears of each wait of 20 ms or more, in the thread that waited. It must be quick, and not throw. */
+    public void onLongWait(ObjLongConsumer<WaitEvent> listener) {
+        longWaits = listener;
     }
 
     /** Starts a wait, and returns the time to give to {@link #end}. */
@@ -26,8 +41,12 @@ public final class Waits {
 
     public void end(WaitEvent event, long began) {
         Totals total = of(event);
-        total.nanos.add(System.nanoTime() - began);
+        long nanos = System.nanoTime() - began;
+        total.nanos.add(nanos);
         total.ended.increment();
+        if (nanos >= LONG_WAIT_NANOS) {
+            longWaits.accept(event, nanos);
+        }
     }
 
     /** Takes a lock that is held only briefly, and counts a wait if it has to park. */

@@ -8,6 +8,7 @@ import io.gangway.io.Text;
 import io.gangway.io.Waits;
 import io.gangway.wal.core.Log;
 import io.gangway.wal.core.LogSettings;
+import io.gangway.wal.metrics.LogMonitoring;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -54,6 +55,7 @@ final class StandaloneLog implements WriteAheadLog {
             Callbacks callbacks = resources.add(new Callbacks(environment));
             Log log = resources.add(Log.recover(settings, callbacks));
             log.startWriting();
+            LogMonitoring.start(log, settings, options.meterRegistry, resources);
             return new StandaloneLog(log, SPARE_SEGMENTS * options.segmentBytes, resources);
         } catch (IOException | RuntimeException | Error e) {
             resources.closeAfter(e);

@@ -1,0 +1,49 @@
+package io.gangway.engine.metrics;
+
+import static io.micrometer.core.instrument.binder.BaseUnits.BYTES;
+
+import io.gangway.engine.spi.Monitor;
+import io.gangway.io.WaitEvent;
+import io.gangway.wal.metrics.Meters;
+import io.micrometer.core.instrument.Timer;
+import java.util.EnumSet;
+import java.util.concurrent.TimeUnit;
+
+/** The names and meanings of a store's meters. */
+final class StoreMeters {
+    private StoreMeters() {}
+
+    static Latencies register(Monitor monitor, Meters meters) {
+        meters.waits(monitor.waits(), EnumSet.allOf(WaitEvent.class));
+        meters.counter("gangway.conflicts", "Conflicts, deadlocks and lock timeouts", null, monitor::conflicts);
+        meters.gauge("gangway.failed", "1 if a failure has stopped all writing", null, () -> monitor.failed() ? 1 : 0);
+
+        // The first call starts the counting.
+        monitor.cacheHits();
+        String gets = "Looks into the page cache";
+        meters.counter("gangway.cache.gets", gets, null, monitor::cacheHits, "result", "hit");
+        meters.counter("gangway.cache.gets", gets, null, monitor::cacheMisses, "result", "miss");
+        meters.gauge("gangway.cache.size", "Direct memory of the page cache", BYTES, monitor::cacheBytes);
+        meters.gauge("gangway.buffer.fill", "How full the write buffer is; 1 is due", null, monitor::bufferFill);
+
+        meters.counter("gangway.checkpoints", "Completed checkpoints", null, monitor::checkpoints);
+        meters.gauge("gangway.checkpoint.progress", "From 0 to 1, or NaN if idle", null, monitor::checkpointProgress);
+        meters.counter("gangway.pages.written", "Bytes written to page files", BYTES, monitor::pageBytesWritten);
+        meters.gauge("gangway.pages.live", "Size of the pages in use", BYTES, monitor::liveBytes);
+        meters.gauge("gangway.pages.size", "Size of the page files", BYTES, monitor::pageFileBytes);
+
+        meters.age("gangway.snapshot.age", "The oldest snapshot, cursor or transaction", monitor::oldestSnapshotAge);
+        meters.gauge(
+                "gangway.prepared",
+                "Prepared transactions, XA's too",
+                null,
+                () -> monitor.preparedTimes().size());
+        meters.age("gangway.prepared.age", "The oldest prepared transaction", () -> Monitoring.oldestPrepared(monitor));
+
+        Timer commits = meters.timer("gangway.commits", "Commits that wrote something");
+        return new Latencies(
+                monitor,
+                nanos -> commits.record(nanos, TimeUnit.NANOSECONDS),
+                meters.log(monitor::loggedBytes, monitor::logFileBytes));
+    }
+}

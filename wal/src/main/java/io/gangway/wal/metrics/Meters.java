@@ -1,0 +1,122 @@
+package io.gangway.wal.metrics;
+
+import io.gangway.io.WaitEvent;
+import io.gangway.io.Waits;
+import io.gangway.wal.core.FlushTimes;
+import io.micrometer.core.instrument.DistributionSummary;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.FunctionTimer;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.TimeGauge;
+import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.binder.BaseUnits;
+import java.io.Closeable;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The meters of one store or log, tagged with its directory and removed together. One thread at a time. */
+public final class Meters implements Closeable {
+    private final MeterRegistry registry;
+    private final Tags tags;
+    private final List<Meter> meters = new ArrayList<>();
+
+    /** A registry holds the source of a counter only weakly. */
+    private final List<LongSupplier> sources = new ArrayList<>();
+
+    public Meters(MeterRegistry registry, Path directory) {
+        this.registry = registry;
+        this.tags = Tags.of("store", directory.toAbsolutePath().toString());
+    }
+
+    /** Adds the meters of a log, and returns the listener that must hear of its flushes. */
+    public FlushTimes.Listener log(LongSupplier loggedBytes, LongSupplier fileBytes) {
+        // The log's own figure dips while a flush is under way, which would look like a restart.
+        AtomicLong most = new AtomicLong();
+        LongSupplier rising = () -> most.accumulateAndGet(loggedBytes.getAsLong(), Math::max);
+        counter("gangway.log.written", "Bytes logged, with padding", BaseUnits.BYTES, rising);
+        gauge("gangway.log.size", "Size of the log's segments", BaseUnits.BYTES, fileBytes::getAsLong);
+        Timer flushes = timer("gangway.log.flushes", "Writes and syncs of the log");
+        DistributionSummary batches = add(DistributionSummary.builder("gangway.log.batch")
+                .description("Records in a flush; each commit is one")
+                .baseUnit("records")
+                .tags(tags)
+                .register(registry));
+        return (nanos, records) -> {
+            flushes.record(nanos, TimeUnit.NANOSECONDS);
+            batches.record(records);
+        };
+    }
+
+    /** Adds the count, the time and the number waiting, for each event. */
+    public void waits(Waits waits, Collection<WaitEvent> events) {
+        for (WaitEvent event : events) {
+            Tags named = tags.and("event", Waits.nameOf(event));
+            add(FunctionTimer.builder(
+                            "gangway.waits",
+                            waits,
+                            all -> all.count(event),
+                            all -> all.nanos(event),
+                            TimeUnit.NANOSECONDS)
+                    .description("Waits that have ended")
+                    .tags(named)
+                    .register(registry));
+            add(Gauge.builder("gangway.waiting", () -> waits.waiting(event))
+                    .description("Threads that are waiting now")
+                    .baseUnit(BaseUnits.THREADS)
+                    .tags(named)
+                    .register(registry));
+        }
+    }
+
+    public Timer timer(String name, String description) {
+        return add(Timer.builder(name).description(description).tags(tags).register(registry));
+    }
+
+    public void counter(
+            String name, String description, @Nullable String unit, LongSupplier count, String... moreTags) {
+        sources.add(count);
+        add(FunctionCounter.builder(name, count, source -> (double) source.getAsLong())
+                .description(description)
+                .baseUnit(unit)
+                .tags(tags.and(moreTags))
+                .register(registry));
+    }
+
+    public void gauge(String name, String description, @Nullable String unit, Supplier<Number> value) {
+        add(Gauge.builder(name, value)
+                .description(description)
+                .baseUnit(unit)
+                .tags(tags)
+                .register(registry));
+    }
+
+    public void age(String name, String description, Supplier<Duration> age) {
+        add(TimeGauge.builder(name, () -> age.get().toMillis(), TimeUnit.MILLISECONDS)
+                .description(description)
+                .tags(tags)
+                .register(registry));
+    }
+
+    private <M extends Meter> M add(M meter) {
+        meters.add(meter);
+        return meter;
+    }
+
+    @Override
+    public void close() {
+        meters.forEach(registry::remove);
+        meters.clear();
+        sources.clear();
+    }
+}

@@ -1,0 +1,5 @@
+/** The meters and flight recorder events that a log has, alone or in a store. */
+@NullMarked
+package io.gangway.wal.metrics;
+
+import org.jspecify.annotations.NullMarked;
