@@ -1,0 +1,24 @@
+package io.gangway.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gangway.wal.SyncMethod;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Each {@link Script}, from creation to close, is crashed before every call that changes the disk. */
+@ExtendWith(Quiet.class)
+class CrashAtEveryCallTest {
+    @ParameterizedTest
+    @EnumSource
+    void everyCrashOfAScriptKeepsThePromises(Script script) {
+        assertThat(new Simulation(0).run(SyncMethod.FDATASYNC, script)).isGreaterThan(100);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"FSYNC", "DSYNC", "DIRECT"})
+    void theOtherSyncMethodsKeepThemToo(SyncMethod method) {
+        assertThat(new Simulation(1).run(method, Script.COMMITS)).isGreaterThan(100);
+    }
+}

@@ -1,0 +1,167 @@
+package io.gangway.simulation;
+
+import io.gangway.ConflictException;
+import io.gangway.CorruptionException;
+import io.gangway.DiskFullException;
+import io.gangway.Store;
+import io.gangway.StoreException;
+import io.gangway.StoreFailedException;
+import io.gangway.TestStores;
+import io.gangway.io.Disk;
+import io.gangway.simulation.Oracle.Unlogged;
+import io.gangway.wal.SyncMethod;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+
+/** One opening of the store on a {@link Machine}, up to its close or its crash. One thread. */
+final class Life implements AutoCloseable {
+    private static final Path BACKUP = Path.of("/backups/latest");
+
+    private final Machine machine;
+    private Store store;
+    private Client client;
+    private Oracle backup;
+    private boolean backingUp;
+
+    Life(Machine machine) {
+        this.machine = machine;
+    }
+
+    Store store() {
+        return store;
+    }
+
+    Client client() {
+        return client;
+    }
+
+    /** Opens the store and checks all of it. What it holds may never be taken back. */
+    void open(SyncMethod method) {
+        machine.oracle.opening();
+        store = machine.open(
+                Machine.STORE, Stores.smallOptions().syncMethod(method).build());
+        machine.created = true;
+        machine.cacheInDoubt = false;
+        machine.oracle = new Oracle(Stores.recovered(store, machine.oracle));
+        client = new Client(store, machine.oracle);
+        store.verify();
+    }
+
+    /** Looks at the store read-only. What that shows may not be taken back either. */
+    void look() {
+        try (Store reader =
+                machine.open(Machine.STORE, Stores.smallOptions().readOnly(true).build())) {
+            machine.oracle = machine.oracle.narrowedTo(Stores.recovered(reader, machine.oracle));
+        }
+    }
+
+    /** Lets time pass, and runs the background work. */
+    void pass(Duration time) {
+        machine.clock.advance(time);
+        TestStores.step(store);
+        if (time.toMillis() >= 200 && machine.disk.faults().failures() == 0) {
+            machine.oracle.synced();
+        }
+    }
+
+    /** Makes this life's one backup, and checks that it is durable. */
+    void backUp(long seed) {
+        if (backup == null) {
+            backup = machine.oracle.forBackup();
+            backingUp = true;
+            try {
+                store.backup(BACKUP);
+            } finally {
+                backingUp = false;
+            }
+            checkBackup(machine.afterPowerCut(seed));
+        }
+    }
+
+    boolean isBackingUp() {
+        return backingUp;
+    }
+
+    /** Checks that a crash image holds a whole backup, or else, while one is under way, none that opens. */
+    void checkBackup(Machine image) {
+        image.unlimitSpace();
+        if (backingUp && !hasFiles(image.disk, BACKUP)) {
+            return;
+        }
+        try (Store copy = image.open(
+                BACKUP, Stores.smallOptions().createIfMissing(backingUp).build())) {
+            Stores.recovered(copy, backup);
+            copy.verify();
+        } catch (StoreException e) {
+            if (!backingUp) {
+                throw new AssertionError("A backup that had returned is broken", e);
+            }
+        }
+    }
+
+    /** Durably removes the backup of an earlier life. */
+    static void removeBackup(Disk disk) {
+        try {
+            for (Path directory : List.of(BACKUP.resolve("log"), BACKUP)) {
+                if (disk.exists(directory)) {
+                    for (String name : disk.list(directory)) {
+                        disk.delete(directory.resolve(name));
+                    }
+                    disk.syncDirectory(directory);
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Does some work, which may fail only as the disk's faults allow. Returns false if the life cannot go on. */
+    boolean survives(Runnable work) {
+        try {
+            work.run();
+            return true;
+        } catch (CorruptionException | ConflictException e) {
+            throw e;
+        } catch (StoreException e) {
+            boolean full = e instanceof DiskFullException && machine.cramped && (store != null || !machine.created);
+            if (!full && machine.disk.faults().failures() == 0) {
+                throw e;
+            }
+            return client != null && !(e instanceof StoreFailedException);
+        }
+    }
+
+    void closeCleanly() {
+        if (client != null) {
+            machine.oracle.unlogged(Unlogged.EITHER);
+            if (survives(store::close) && machine.disk.faults().failures() == 0) {
+                machine.oracle.synced();
+                machine.oracle.unlogged(machine.cramped ? Unlogged.EITHER : Unlogged.KEPT);
+            }
+        }
+    }
+
+    /** Frees the store's memory without a write, and checks that no file is left open. The disk is dead after it. */
+    @Override
+    public void close() {
+        machine.disk.faults().beforeEachCall(call -> {});
+        machine.disk.faults().failWith(call -> new IOException("The simulated machine is off"));
+        if (store != null) {
+            survives(store::close);
+        }
+        if (machine.disk.openFiles() != 0) {
+            throw new AssertionError(machine.disk.openFiles() + " files were left open");
+        }
+    }
+
+    private static boolean hasFiles(Disk disk, Path directory) {
+        try {
+            return disk.exists(directory) && !disk.list(directory).isEmpty();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,85 @@
+package io.gangway.simulation;
+
+import io.gangway.Durability;
+import java.time.Duration;
+import java.util.List;
+
+/** Fixed work for a {@link Simulation} to crash, on a store that has the table "a". */
+enum Script {
+    /** No acknowledged commit is lost, and none is partial. */
+    COMMITS {
+        @Override
+        void play(Simulation simulation, Life life, Writes writes) {
+            for (int i = 1; i <= 18; i++) {
+                life.client().commitAsync(writes.transaction("a", TABLES));
+                life.client().commit(writes.transaction("a", TABLES), Durability.values()[i % 2]);
+                if (i % 6 == 0) {
+                    life.client().checkpoint();
+                }
+            }
+        }
+    },
+
+    /** A prepared transaction is in doubt or wholly decided, wherever the checkpoints fall. */
+    TWO_PHASES {
+        @Override
+        void play(Simulation simulation, Life life, Writes writes) {
+            Client client = life.client();
+            for (int round = 0; round < 8; round++) {
+                // The id is used again, and must never pick up the writes of an earlier round.
+                client.prepare("id", writes.transaction("a", TABLES), writes.key());
+                if ((round & 1) != 0) {
+                    client.checkpoint();
+                }
+                client.checkLocks();
+                client.resolve("id", (round & 2) != 0);
+                if ((round & 4) != 0) {
+                    client.checkpoint();
+                }
+            }
+            client.prepare("left in doubt", writes.transaction("a", TABLES), writes.key());
+        }
+    },
+
+    /** A backup, a table drop and a compaction are each all or nothing. */
+    MAINTENANCE {
+        @Override
+        void play(Simulation simulation, Life life, Writes writes) {
+            Client client = life.client();
+            client.createTable("b");
+            client.createTable("unlogged");
+            client.commit(List.of(Write.ofKey("b", "large", "x".repeat(100_000))), Durability.SYNC);
+            client.checkpoint();
+            client.commit(writes.transaction("unlogged", TABLES), Durability.SYNC);
+            client.commit(writes.transaction("a", TABLES), Durability.DEFERRED);
+            life.backUp(0);
+            client.dropTable("b");
+            life.store().compact();
+        }
+    },
+
+    /** One record spans many segments, which are then recycled, deleted, and dropped as spares. */
+    SEGMENTS {
+        @Override
+        void play(Simulation simulation, Life life, Writes writes) {
+            life.client().commit(List.of(Write.ofKey("a", "large", "x".repeat(700_000))), Durability.SYNC);
+            life.pass(Duration.ofMinutes(6));
+            life.client().checkpoint();
+        }
+    },
+
+    /** Recovery from a kill in a flush or between the root's copies is itself cut, many times over. */
+    TWO_CRASHES {
+        @Override
+        void play(Simulation simulation, Life life, Writes writes) {
+            simulation.killAtEachSync(15);
+            life.client().commit(writes.transaction("a", TABLES), Durability.SYNC);
+            life.client().checkpoint();
+            simulation.killAtEachSync(0);
+        }
+    };
+
+    private static final List<String> TABLES = List.of("a");
+
+    abstract void play(Simulation simulation, Life life, Writes writes);
+}
