@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gangway.checkpoint.Pacing;
 import io.gangway.io.Call.Kind;
+import io.gangway.io.Concurrently;
 import io.gangway.testing.Rows;
 import io.gangway.testing.StoreFixture;
 import io.gangway.testing.Task;
@@ -40,7 +41,7 @@ class CheckpointTest extends StoreFixture {
         reopen(options.checkpointInterval(Duration.ofMillis(20)));
         long before = store.stats().checkpoints();
         put("a", 1);
-        Task.await("a checkpoint ends", () -> store.stats().checkpoints() > before);
+        Concurrently.awaitThat(() -> store.stats().checkpoints() > before);
     }
 
     @Test

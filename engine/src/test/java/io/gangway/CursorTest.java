@@ -82,6 +82,16 @@ class CursorTest extends StoreFixture {
     }
 
     @Test
+    void aCursorEndsWithItsTable() {
+        Cursor<String, Long> cursor = store.scan(table, Range.all());
+        cursor.next();
+        store.dropTable(TABLE);
+        assertThatIllegalStateException().isThrownBy(cursor::key);
+        assertThatIllegalStateException().isThrownBy(cursor::value);
+        assertThatIllegalStateException().isThrownBy(cursor::next);
+    }
+
+    @Test
     void firstAndLastAreTheEndsOfARange() {
         assertThat(store.first(table, Range.after("b"))).isEqualTo(entry("d", 0L));
         assertThat(store.last(table, Range.before("f"))).isEqualTo(entry("d", 0L));

@@ -66,8 +66,46 @@ class DiskFailureTest extends StoreFixture {
     }
 
     @Test
+    void recoveryKeepsTheLogSpaceOfALargePreparedTransaction() {
+        hold(call -> call.is(Kind.WRITE, "pages-"));
+        Transaction tx = writing("a");
+        tx.put(filler(), 0, new byte[10 * MIB]);
+        tx.prepare(bytes(0));
+        crash();
+        disk.leaveFree(0);
+        prepared(0).commit();
+        assertThat(get("a")).isEqualTo(1);
+    }
+
+    @Test
+    void aCheckpointThatFindsNoRoomTakesTheLogsSpareSegments() {
+        for (int i = 0; store.stats().checkpoints() == 0; i++) {
+            put("a", i);
+        }
+        Rows.of(store, 500, KIB).write(1);
+        disk.leaveFree(0);
+        store.checkpoint();
+        assertThat(store.stats().liveBytes()).isGreaterThan(500 * KIB);
+    }
+
+    @Test
+    void aCloseWithoutRoomKeepsUnloggedTablesOnlyIfTheyAreWhole() {
+        for (boolean whole : List.of(true, false)) {
+            store.put(scratch(), "checkpointed", 1L);
+            store.checkpoint();
+            store.put(whole ? table : scratch(), "buffered", 1L);
+            leaveNoRoomForPages();
+            close();
+            disk.faults().heal();
+            open();
+            assertThat(keys(store.scan(scratch(), Range.all()))).hasSize(whole ? 1 : 0);
+            assertThat(get("buffered")).isEqualTo(1);
+        }
+    }
+
+    @Test
     void whenOnlyCheckpointsFindNoRoomWritersAreRefusedAndNotLeftWaiting() {
-        disk.faults().failWith(call -> call.is(Kind.WRITE, "pages-") ? new NoSpaceException(call.path(), null) : null);
+        leaveNoRoomForPages();
         int written = writeUntilRefused();
         assertThatThrownBy(store::checkpoint).isInstanceOf(DiskFullException.class);
         disk.faults().heal();
@@ -149,6 +187,10 @@ class DiskFailureTest extends StoreFixture {
         put("a", 1);
         crash();
         assertThat(get("a")).isEqualTo(1);
+    }
+
+    private void leaveNoRoomForPages() {
+        disk.faults().failWith(call -> call.is(Kind.WRITE, "pages-") ? new NoSpaceException(call.path(), null) : null);
     }
 
     /** Commits ever smaller rows until even the smallest is refused, and returns how many went in. */

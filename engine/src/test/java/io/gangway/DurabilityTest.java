@@ -4,6 +4,7 @@ import static io.gangway.testing.Bytes.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.gangway.io.Concurrently;
 import io.gangway.testing.StoreFixture;
 import io.gangway.testing.Task;
 import io.gangway.wal.SyncMethod;
@@ -95,7 +96,7 @@ class DurabilityTest extends StoreFixture {
     void aDeferredCommitIsFlushedUnasked() {
         long flushes = store.stats().logFlushes();
         writing("a").commit(Durability.DEFERRED);
-        Task.await("the log is flushed", () -> store.stats().logFlushes() > flushes);
+        Concurrently.awaitThat(() -> store.stats().logFlushes() > flushes);
     }
 
     @Test
@@ -134,7 +135,7 @@ class DurabilityTest extends StoreFixture {
             gate.join();
         });
         release();
-        Task.await("the callback runs", () -> entered.getCount() == 0);
+        Concurrently.awaitThat(() -> entered.getCount() == 0);
         put("b", 1);
         writing("c").commitAsync().join();
         gate.complete(null);

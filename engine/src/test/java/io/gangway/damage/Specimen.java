@@ -1,5 +1,6 @@
 package io.gangway.damage;
 
+import static io.gangway.testing.Bytes.KIB;
 import static io.gangway.testing.Bytes.bytes;
 import static io.gangway.testing.Bytes.noise;
 
@@ -23,7 +24,8 @@ import java.util.SortedMap;
 /** A small store to damage, with something of everything in its tree, and if it was killed, in its log too. */
 final class Specimen {
     private static final Path HOME = Path.of("/store");
-    private static final Options OPTIONS = StoreFixture.smallest().build();
+    private static final Options OPTIONS =
+            StoreFixture.smallest().cacheBytes(64 * KIB).build();
 
     final SortedMap<Path, ByteBuffer> files;
     final List<Object> contents;

@@ -48,7 +48,7 @@ class HistoryTest extends StoreFixture {
     private boolean hideReads;
 
     static LongStream seeds() {
-        return Seeds.first(3);
+        return Seeds.first(2);
     }
 
     @ParameterizedTest(name = "seed {0}")

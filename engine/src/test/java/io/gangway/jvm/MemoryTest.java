@@ -59,6 +59,9 @@ class MemoryTest {
                 Transaction tx = store.begin();
                 tx.getForUpdate(rows.table(), -1);
                 Cursor<Integer, byte[]> cursor = store.scan(rows.table(), Range.all());
+                for (int forgotten = 0; forgotten < 20_000; forgotten++) {
+                    store.snapshot();
+                }
                 List<Snapshot> snapshots = new ArrayList<>();
                 for (int version = 0; version < 100; rows.write(++version)) {
                     snapshots.add(store.snapshot());

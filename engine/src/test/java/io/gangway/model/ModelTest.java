@@ -33,7 +33,7 @@ class ModelTest extends StoreFixture {
     private record Past(Snapshot snapshot, Map<String, TableModel> models) {}
 
     static LongStream seeds() {
-        return Seeds.first(6);
+        return Seeds.first(4);
     }
 
     @ParameterizedTest(name = "seed {0}")

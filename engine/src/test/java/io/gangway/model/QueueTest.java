@@ -82,6 +82,21 @@ class QueueTest extends StoreFixture {
     }
 
     @Test
+    void aQueueThatIsConsumedByRangeDeletesKeepsItsHead() {
+        store.update(tx -> LongStream.range(0, 3000).forEach(key -> tx.put(queue, key, key)));
+        store.checkpoint();
+        Snapshot before = store.snapshot();
+        for (long key = 0; key < 500; key++) {
+            assertThat(head(store)).isEqualTo(key);
+            Range<Long> taken = Range.between(key, key + 1);
+            store.update(tx -> tx.deleteRange(queue, taken));
+        }
+        store.put(queue, 250L, 0L);
+        assertThat(head(store)).isEqualTo(250);
+        assertThat(head(before)).isZero();
+    }
+
+    @Test
     void competingConsumersTakeEachMessageOnce() {
         Queue<Long> taken = new ConcurrentLinkedQueue<>();
         Task.inParallel(6, thread -> {

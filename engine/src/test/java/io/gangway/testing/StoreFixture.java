@@ -14,6 +14,7 @@ import io.gangway.TestStores;
 import io.gangway.Transaction;
 import io.gangway.io.Call;
 import io.gangway.io.Clock;
+import io.gangway.io.Concurrently;
 import io.gangway.io.Disk;
 import io.gangway.io.DiskFile;
 import io.gangway.io.Environment;
@@ -112,7 +113,7 @@ public abstract class StoreFixture {
     }
 
     protected void awaitHeldCall() {
-        Task.await("a call is held", held::isDone);
+        Concurrently.awaitThat(held::isDone);
     }
 
     protected void release() {

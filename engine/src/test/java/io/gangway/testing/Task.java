@@ -1,5 +1,7 @@
 package io.gangway.testing;
 
+import io.gangway.engine.lock.Request;
+import io.gangway.io.Concurrently;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,7 +17,7 @@ import java.util.function.IntConsumer;
 
 /** Work on a thread of its own. Every wait has a limit so generous that only a hang reaches it. */
 public final class Task<T> {
-    public static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("patience", 120));
+    public static final Duration PATIENCE = Duration.ofMinutes(2);
 
     private final CompletableFuture<T> result = new CompletableFuture<>();
     private final Thread thread;
@@ -57,24 +59,27 @@ public final class Task<T> {
         start(threads, work).forEach(Task::join);
     }
 
-    public static void await(String what, BooleanSupplier condition) {
-        for (long start = System.nanoTime(); !condition.getAsBoolean(); LockSupport.parkNanos(1_000_000)) {
-            if (System.nanoTime() - start > PATIENCE.toNanos()) {
-                throw new AssertionError("Gave up waiting until " + what);
-            }
-        }
-    }
-
-    /** Returns once the work is parked, and fails if it ends instead. */
+    /** Returns once the work has been parked for a while, and fails if it ends instead. */
     public Task<T> blocked() {
         int[] looks = {0};
-        await("the task blocks", () -> {
-            if (result.isDone()) {
-                throw new AssertionError("Expected to block, but returned " + join());
-            }
+        return until(() -> {
             Thread.State state = thread.getState();
             looks[0] = state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING ? looks[0] + 1 : 0;
-            return looks[0] == 10;
+            return looks[0] == 50;
+        });
+    }
+
+    /** Returns once the work waits in the lock table, and fails if it ends instead. */
+    public Task<T> queued() {
+        return until(() -> LockSupport.getBlocker(thread) instanceof Request);
+    }
+
+    private Task<T> until(BooleanSupplier waits) {
+        Concurrently.awaitThat(() -> {
+            if (result.isDone()) {
+                throw new AssertionError("Expected to wait, but returned " + join());
+            }
+            return waits.getAsBoolean();
         });
         return this;
     }

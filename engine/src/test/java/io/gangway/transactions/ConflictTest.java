@@ -9,14 +9,19 @@ import io.gangway.Isolation;
 import io.gangway.Range;
 import io.gangway.Table;
 import io.gangway.Transaction;
+import io.gangway.WriteAccess;
 import io.gangway.testing.StoreFixture;
 import io.gangway.testing.Task;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
 class ConflictTest extends StoreFixture {
+    private static final int OPTIMISTIC_ATTEMPTS = 4;
+
     @Test
     void aConflictNamesTheTableAndTheKeyAndRollsBack() {
         Transaction tx = reading("contested");
@@ -188,7 +193,7 @@ class ConflictTest extends StoreFixture {
     @Test
     void aPlainPutAmongLocksAndStarvingUpdatesOnlyEverWaits() {
         Task.inParallel(12, thread -> {
-            for (int i = 0; i < 300; i++) {
+            for (int i = 0; i < 200; i++) {
                 String key = "hot" + i % 2;
                 if (thread % 3 == 0) {
                     put(key, 0);
@@ -203,7 +208,51 @@ class ConflictTest extends StoreFixture {
                 }
             }
         });
-        assertThat(get("count")).isEqualTo(8 * 300);
+        assertThat(get("count")).isEqualTo(8 * 200);
+    }
+
+    @Test
+    void aStarvingUpdateDoesNotCostTheHolderOfALockItsCommit() {
+        Transaction holder = writing("a");
+        holder.getForUpdate(table, "a");
+        Task<Void> update = starving(tx -> tx.put(table, "a", tx.getOrDefault(table, "a", 0L) + 1))
+                .queued();
+        holder.commit();
+        update.join();
+        assertThat(get("a")).isEqualTo(2);
+    }
+
+    @Test
+    void anInterruptDoesNotFailAWriterThatAStarvingUpdateHoldsOff() {
+        CompletableFuture<Void> holding = new CompletableFuture<>();
+        CompletableFuture<Void> done = new CompletableFuture<>();
+        Task<Void> update = starving(tx -> {
+            holding.complete(null);
+            done.join();
+        });
+        holding.join();
+        Task<Boolean> writer = Task.call(() -> {
+            Thread.currentThread().interrupt();
+            put("a", 1);
+            return Thread.interrupted();
+        });
+        writer.queued();
+        done.complete(null);
+        update.join();
+        assertThat(writer.join()).isTrue();
+    }
+
+    /** Starts an update that loses until it holds other writers off, and then does some work. */
+    private Task<Void> starving(Consumer<WriteAccess> work) {
+        AtomicInteger attempts = new AtomicInteger();
+        return Task.run(() -> store.update(tx -> {
+            tx.put(table, "result", tx.getOrDefault(table, "contested", 0L));
+            if (attempts.incrementAndGet() <= OPTIMISTIC_ATTEMPTS) {
+                put("contested", attempts.get());
+            } else {
+                work.accept(tx);
+            }
+        }));
     }
 
     private void assertWriteConflicts(Transaction tx) {

@@ -21,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -31,9 +32,9 @@ class LockTest extends StoreFixture {
     void writersOfALockedKeyWaitAndReadersDoNot() {
         Transaction holder = locking("a");
         List<Task<Void>> writers = List.of(
-                Task.run(() -> put("a", 1)).blocked(),
+                Task.run(() -> put("a", 1)).queued(),
                 Task.run(() -> store.update(tx -> tx.deleteRange(table, Range.before("b"))))
-                        .blocked());
+                        .queued());
         assertThat(get("a")).isNull();
         reading("a").commit();
         put("b", 1);
@@ -57,7 +58,7 @@ class LockTest extends StoreFixture {
             int digit = i;
             Runnable append =
                     () -> store.update(tx -> tx.put(table, "order", tx.getForUpdate(table, "order") * 10 + digit));
-            waiters.add(Task.run(append).blocked());
+            waiters.add(Task.run(append).queued());
         }
         holder.commit();
         long seenByLatecomer = locking("order").get(table, "order");
@@ -103,7 +104,7 @@ class LockTest extends StoreFixture {
         Transaction second = locking("b");
         first.put(table, "b", 1L);
         second.put(table, "a", 1L);
-        Task<Void> waiter = Task.run(first::commit).blocked();
+        Task<Void> waiter = Task.run(first::commit).queued();
         assertConflicts(second::commit).hasMessageContaining("eadlock");
         waiter.join();
     }
@@ -112,7 +113,7 @@ class LockTest extends StoreFixture {
     void rollbackFromAnotherThreadWakesALockWaitAndFreesItsLocks() {
         locking("a");
         Transaction victim = locking("b");
-        Task<Long> waiter = Task.call(() -> victim.getForUpdate(table, "a")).blocked();
+        Task<Long> waiter = Task.call(() -> victim.getForUpdate(table, "a")).queued();
         victim.rollback();
         assertThatThrownBy(waiter::join).isInstanceOfAny(IllegalStateException.class, ConflictException.class);
         put("b", 1);
@@ -122,7 +123,7 @@ class LockTest extends StoreFixture {
     void closeFromAnotherThreadStopsACommitThatWaitsForALock() {
         Transaction holder = locking("a");
         Transaction victim = writing("a");
-        Task<Void> waiter = Task.run(victim::commit).blocked();
+        Task<Void> waiter = Task.run(victim::commit).queued();
         victim.close();
         assertThatThrownBy(waiter::join).isInstanceOfAny(IllegalStateException.class, ConflictException.class);
         holder.rollback();
@@ -153,7 +154,7 @@ class LockTest extends StoreFixture {
             assertConflicts(() -> store.update(tx -> tx.put(table, "a", (long) runs.incrementAndGet())));
             return Thread.currentThread().isInterrupted();
         });
-        waiter.blocked().interrupt();
+        waiter.queued().interrupt();
         assertThat(waiter.join()).isTrue();
         assertThat(runs).hasValue(1);
     }
@@ -161,7 +162,7 @@ class LockTest extends StoreFixture {
     @Test
     void closingTheStoreEndsEveryLockWait() {
         locking("a");
-        Task<Void> waiter = Task.run(() -> put("a", 1)).blocked();
+        Task<Void> waiter = Task.run(() -> put("a", 1)).queued();
         CompletableFuture<Void> async = writing("a").commitAsync();
         store.close();
         assertThatIllegalStateException().isThrownBy(waiter::join);
@@ -182,9 +183,21 @@ class LockTest extends StoreFixture {
     }
 
     @Test
+    void closeCompletesAsynchronousCommitsThatNothingBlocksAnyMore() {
+        Transaction holder = locking("a");
+        List<CompletableFuture<Void>> futures =
+                Stream.generate(() -> writing("a").commitAsync()).limit(1000).toList();
+        holder.commit();
+        store.close();
+        futures.forEach(CompletableFuture::join);
+        open();
+        assertThat(get("a")).isEqualTo(1);
+    }
+
+    @Test
     void dropTableWaitsForLocks() {
         Transaction holder = locking("a");
-        Task<Void> dropper = Task.run(() -> store.dropTable(TABLE)).blocked();
+        Task<Void> dropper = Task.run(() -> store.dropTable(TABLE)).queued();
         holder.put(table, "a", 1L);
         holder.commit();
         dropper.join();
@@ -243,7 +256,7 @@ class LockTest extends StoreFixture {
                     }
                     for (int key : wanted) {
                         assertThat(holders.incrementAndGet(key)).isOne();
-                        Thread.yield();
+                        Thread.onSpinWait();
                         holders.decrementAndGet(key);
                         tx.put(table, "key" + key, tx.getOrDefault(table, "key" + key, 0L) + 1);
                     }

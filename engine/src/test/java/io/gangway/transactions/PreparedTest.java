@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.gangway.Isolation;
 import io.gangway.PreparedTransaction;
 import io.gangway.Range;
 import io.gangway.Table;
@@ -20,6 +21,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class PreparedTest extends StoreFixture {
     private static final byte[] ID = utf8("order-17");
@@ -37,10 +40,12 @@ class PreparedTest extends StoreFixture {
         assertThat(store.prepared()).isEmpty();
     }
 
-    @Test
-    void itHoldsItsLocksOnWhatItWroteAndReadThroughCheckpointCloseAndCrash() {
+    @ParameterizedTest
+    @EnumSource
+    void itHoldsItsLocksOnWhatItWroteAndReadThroughCheckpointCloseAndCrash(Isolation level) {
         reopen(options.lockTimeout(Duration.ofMillis(1)));
-        Transaction tx = writing("written");
+        Transaction tx = store.begin(level);
+        tx.put(table, "written", 1L);
         tx.get(table, "read");
         tx.getForUpdate(table, "locked");
         tx.first(table, Range.prefix("scanned"));
@@ -74,7 +79,7 @@ class PreparedTest extends StoreFixture {
     @Test
     void aWriterWaitsForTheOutcome() {
         PreparedTransaction prepared = writing("a").prepare(ID);
-        Task<Void> writer = Task.run(() -> put("a", 2)).blocked();
+        Task<Void> writer = Task.run(() -> put("a", 2)).queued();
         prepared.commit();
         writer.join();
         assertThat(get("a")).isEqualTo(2);
@@ -95,7 +100,7 @@ class PreparedTest extends StoreFixture {
         PreparedTransaction writer = writing("a").prepare(ID);
         Transaction tx = reading("a");
         tx.put(table, "b", 1L);
-        Task<PreparedTransaction> reader = Task.call(() -> tx.prepare(bytes(2))).blocked();
+        Task<PreparedTransaction> reader = Task.call(() -> tx.prepare(bytes(2))).queued();
         writer.commit();
         assertConflicts(reader::join);
     }

@@ -7,6 +7,7 @@ import io.gangway.engine.common.Batch;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Layer;
+import io.gangway.io.Concurrently;
 import io.gangway.testing.Seeds;
 import io.gangway.testing.Task;
 import java.nio.ByteBuffer;
@@ -61,8 +62,7 @@ class WriteBufferTest {
             applied.set(lsn);
             if (lsn % 5000 == 1) {
                 int before = reads.get();
-                Task.await(
-                        "readers run",
+                Concurrently.awaitThat(
                         () -> reads.get() > before || readers.get(0).isDone());
             }
         }
@@ -83,7 +83,9 @@ class WriteBufferTest {
         Layer layer = buffer.scan(range, forward ? Direction.FORWARD : Direction.REVERSE, lsn);
         List<Integer> scanned = new ArrayList<>();
         for (layer.seek(forward ? range.lower() : range.upper()); layer.key() != null; layer.advance()) {
-            scanned.add(Codecs.INT.decode(layer.value()));
+            if (!layer.tooNew()) {
+                scanned.add(Codecs.INT.decode(layer.value()));
+            }
         }
         assertThat(scanned).isEqualTo(expected);
     }
