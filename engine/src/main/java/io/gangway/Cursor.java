@@ -1,7 +1,11 @@
 package io.gangway;
 
 import java.util.Map;
+import java.util.Spliterator;
+import java.util.Spliterators;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 
 /** A position in a range, at first before its first entry. For one thread at a time. */
 public interface Cursor<K, V> extends AutoCloseable {
@@ -15,7 +19,20 @@ public interface Cursor<K, V> extends AutoCloseable {
     V value();
 
     /** Returns the entries that are left. Closing the stream closes the cursor. */
-    Stream<Map.Entry<K, V>> stream();
+    default Stream<Map.Entry<K, V>> stream() {
+        int traits = Spliterator.ORDERED | Spliterator.NONNULL;
+        Spliterator<Map.Entry<K, V>> entries = new Spliterators.AbstractSpliterator<>(Long.MAX_VALUE, traits) {
+            @Override
+            public boolean tryAdvance(Consumer<? super Map.Entry<K, V>> action) {
+                boolean found = next();
+                if (found) {
+                    action.accept(Map.entry(key(), value()));
+                }
+                return found;
+            }
+        };
+        return StreamSupport.stream(entries, false).onClose(this::close);
+    }
 
     /** Releases what the cursor holds. May be called twice. */
     @Override

@@ -223,7 +223,7 @@ public final class Engine implements Closeable {
     }
 
     private void shutDown() {
-        checkpointer.hurry();
+        checkpointer.budget().hurry();
         backPressure.lift();
         // Asynchronous commits that were waiting for a lock, and no longer are.
         transactions.step();

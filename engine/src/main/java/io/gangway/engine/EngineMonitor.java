@@ -101,17 +101,17 @@ record EngineMonitor(
 
     @Override
     public long checkpoints() {
-        return checkpointer.completed();
+        return checkpointer.reports().checkpoints();
     }
 
     @Override
     public double checkpointProgress() {
-        return checkpointer.progress();
+        return checkpointer.budget().progress();
     }
 
     @Override
     public @Nullable Report lastCheckpoint() {
-        return checkpointer.lastReport();
+        return checkpointer.reports().last();
     }
 
     @Override
@@ -160,6 +160,6 @@ record EngineMonitor(
 
     @Override
     public void onCheckpoint(Consumer<Report> listener) {
-        checkpointer.listen(listener);
+        checkpointer.reports().listen(listener);
     }
 }

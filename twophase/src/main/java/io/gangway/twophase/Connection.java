@@ -5,13 +5,9 @@ import io.gangway.Range;
 import io.gangway.Table;
 import io.gangway.engine.spi.BranchTransaction;
 import java.util.Map;
-import java.util.Spliterator;
-import java.util.Spliterators;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
 import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
 
@@ -147,22 +143,6 @@ final class Connection implements XaConnection {
         @Override
         public V value() {
             return use(cursor::value);
-        }
-
-        @Override
-        public Stream<Map.Entry<K, V>> stream() {
-            Spliterator<Map.Entry<K, V>> entries =
-                    new Spliterators.AbstractSpliterator<>(Long.MAX_VALUE, Spliterator.ORDERED | Spliterator.NONNULL) {
-                        @Override
-                        public boolean tryAdvance(Consumer<? super Map.Entry<K, V>> action) {
-                            boolean found = next();
-                            if (found) {
-                                action.accept(Map.entry(key(), value()));
-                            }
-                            return found;
-                        }
-                    };
-            return StreamSupport.stream(entries, false).onClose(this::close);
         }
 
         @Override

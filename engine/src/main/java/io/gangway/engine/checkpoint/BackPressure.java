@@ -82,8 +82,8 @@ public final class BackPressure implements Admission {
 
     private boolean hasRoom() {
         // A checkpoint that is stuck makes no progress to follow, so writers may fill the buffer.
-        double progress = checkpointer.setback() == null ? checkpointer.progress() : 1;
-        return checkpointer.fill(admittedBytes.get()) <= Schedule.allowedFill(progress);
+        double progress = checkpointer.setback() == null ? checkpointer.budget().progress() : 1;
+        return checkpointer.budget().fillWith(admittedBytes.get()) <= Schedule.allowedFill(progress);
     }
 
     private static StoreException refusal(Throwable cause) {

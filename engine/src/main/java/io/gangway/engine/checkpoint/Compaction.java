@@ -22,7 +22,7 @@ public final class Compaction {
     /** Compacts a store; {@code checkOpen} may end the work by throwing. */
     public static void run(Checkpointer checkpointer, PageStore pages, Runnable checkOpen) throws IOException {
         checkpointer.run(Cause.REQUEST);
-        Pacer pacer = checkpointer.pacer(Cause.COMPACTION, new DiskModel());
+        Pacer pacer = checkpointer.budget().pacer(Cause.COMPACTION, new DiskModel());
 
         long endBefore = Long.MAX_VALUE;
         for (int pass = 0; pass < MAX_PASSES; pass++) {
@@ -37,6 +37,6 @@ public final class Compaction {
             }
             endBefore = end;
         }
-        checkpointer.report(pacer.report());
+        checkpointer.reports().add(pacer.report());
     }
 }

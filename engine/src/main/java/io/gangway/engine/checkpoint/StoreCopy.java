@@ -43,13 +43,13 @@ public final class StoreCopy {
      */
     public static void writeBackup(Disk disk, Path rootFile, long fileBytes, Pin pin, Checkpointer checkpointer)
             throws IOException {
-        Pacer pacer = checkpointer.pacer(Cause.BACKUP, new DiskModel());
+        Pacer pacer = checkpointer.budget().pacer(Cause.BACKUP, new DiskModel());
         try (Scan scan = pin.scan(KeyRange.LOGGED, Direction.FORWARD)) {
             Changes entries =
                     () -> scan.next() ? new Changes.Change(scan.key(), null, ByteBuffer.wrap(scan.value())) : null;
             write(disk, rootFile, fileBytes, entries, pacer);
         }
-        checkpointer.report(pacer.report());
+        checkpointer.reports().add(pacer.report());
     }
 
     private static void write(Disk disk, Path rootFile, long fileBytes, Changes entries, Pacer pacer)

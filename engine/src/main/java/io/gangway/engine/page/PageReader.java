@@ -2,6 +2,7 @@ package io.gangway.engine.page;
 
 import io.gangway.StoreException;
 import io.gangway.engine.common.Errors;
+import io.gangway.engine.common.Keys;
 import io.gangway.io.DamageException;
 import io.gangway.io.DirectBuffer;
 import io.gangway.io.Disk;
@@ -73,10 +74,15 @@ public final class PageReader implements Closeable {
 
     /** Returns a copy of a pointer's bytes, and caches them. */
     public byte[] read(Pointer pointer) {
+        return read(pointer, Keys.EMPTY);
+    }
+
+    /** As {@link #read(Pointer)}, into an array of the caller's if that has the right length. */
+    public byte[] read(Pointer pointer, byte[] spare) {
         if (pointer.length() > MAX_CACHED_BYTES) {
             return readFromDisk(pointer);
         }
-        byte[] bytes = new byte[pointer.length()];
+        byte[] bytes = spare.length == pointer.length() ? spare : new byte[pointer.length()];
         if (cache.copy(pointer, bytes, true)) {
             hit();
         } else {

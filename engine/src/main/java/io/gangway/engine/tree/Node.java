@@ -8,7 +8,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
-/** A page that was copied to the heap and found well formed. Immutable. */
+/** A page that was copied to the heap and found well formed. */
 public final class Node {
     private final ByteBuffer page;
 

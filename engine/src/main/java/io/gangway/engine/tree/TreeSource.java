@@ -21,6 +21,7 @@ final class TreeSource implements Source {
     private final Direction direction;
     private final int stride;
     private @Nullable Node leaf;
+    private byte[] leafBytes = Keys.EMPTY;
     private byte[] entered = Keys.EMPTY;
     private byte @Nullable [] exit;
     private int index;
@@ -80,7 +81,8 @@ final class TreeSource implements Source {
             }
             page = step.child;
         }
-        Node node = Node.of(tree.reader().read(page), 0, page, tree.reader());
+        leafBytes = tree.reader().read(page, leafBytes);
+        Node node = Node.of(leafBytes, 0, page, tree.reader());
         entered = bound;
         stop = position(node, end);
         leaf = node;
