@@ -1,0 +1,18 @@
+package io.gangway.cli;
+
+import java.io.IOException;
+import picocli.CommandLine.Option;
+
+/** The choice between output for people and for programs. */
+final class Format {
+    @Option(names = "--json", description = "Print JSON, one object a line.")
+    boolean json;
+
+    void print(Terminal terminal, Fields report) throws IOException {
+        if (json) {
+            Json.line(terminal.out, report);
+        } else {
+            report.print(terminal);
+        }
+    }
+}

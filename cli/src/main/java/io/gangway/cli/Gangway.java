@@ -1,0 +1,117 @@
+package io.gangway.cli;
+
+import io.gangway.CorruptionException;
+import io.gangway.StoreLockedException;
+import io.gangway.io.Text;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The {@code gangway} command: parses the arguments, and turns each failure into one line and an exit code. */
+@Command(
+        name = "gangway",
+        description = "Inspects, measures and repairs Gangway stores.",
+        subcommands = {
+            InfoCommand.class, VerifyCommand.class, GetCommand.class, ScanCommand.class, LogCommand.class,
+            BackupCommand.class, CompactCommand.class, DumpCommand.class, LoadCommand.class, SalvageCommand.class,
+            XaCommand.class, ProbeCommand.class, BenchCommand.class, TopCommand.class
+        },
+        exitCodeListHeading = "%nExit codes:%n",
+        exitCodeList = {
+            "0:done",
+            "1:failed, for the reason given",
+            "2:the command line is wrong",
+            "3:the store is open in another process",
+            "4:the store is damaged",
+            "5:no such key",
+            "6:salvaged, with losses or doubts"
+        })
+public final class Gangway {
+    static final int FAILED = 1;
+    static final int USAGE = 2;
+    static final int LOCKED = 3;
+    static final int DAMAGED = 4;
+    static final int ABSENT = 5;
+    static final int INCOMPLETE = 6;
+
+    final Terminal terminal;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    @Option(names = "--version", versionHelp = true, description = "Show the version.")
+    boolean version;
+
+    private Gangway(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    public static void main(String[] args) {
+        System.setProperty("java.util.logging.SimpleFormatter.format", "gangway: %5$s%n");
+        Logger.getLogger("").setLevel(Level.WARNING);
+        System.exit(run(Terminal.system(), args));
+    }
+
+    static int run(Terminal terminal, String... args) {
+        CommandLine line = new CommandLine(new Gangway(terminal))
+                .registerConverter(Duration.class, Units::duration)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                // A key may start with an at sign.
+                .setExpandAtFiles(false)
+                .setUsageHelpWidth(100)
+                .setOut(terminal.writer())
+                .setParameterExceptionHandler((e, given) -> {
+                    String command = e.getCommandLine().getCommandSpec().qualifiedName();
+                    terminal.warn(e.getMessage() + "; see " + command + " --help");
+                    return USAGE;
+                })
+                .setExecutionExceptionHandler((e, command, parsed) -> fail(terminal, e));
+        line.getCommandSpec().version("gangway " + Gangway.class.getPackage().getImplementationVersion());
+        // An Xid may start with a minus sign.
+        Objects.requireNonNull(line.getSubcommands().get("xa")).setUnmatchedOptionsArePositionalParams(true);
+        try {
+            return line.execute(args.length == 0 ? new String[] {"--help"} : args);
+        } catch (OutOfMemoryError e) {
+            terminal.warn("Out of memory (" + e.getMessage() + "); give Java more, as in java -Xmx2g -jar gangway.jar");
+            return FAILED;
+        }
+    }
+
+    private static int fail(Terminal terminal, Throwable failure) {
+        Throwable cause =
+                failure instanceof UncheckedIOException wrapper ? Objects.requireNonNull(wrapper.getCause()) : failure;
+        // A reader such as head has seen enough, which is no news.
+        if (!(cause instanceof IOException && "Broken pipe".equals(cause.getMessage()))) {
+            terminal.warn(describe(cause));
+        }
+        return cause instanceof StoreLockedException ? LOCKED : cause instanceof CorruptionException ? DAMAGED : FAILED;
+    }
+
+    /** The JDK's messages for these are only the file's name. */
+    private static String describe(Throwable failure) {
+        String message = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
+        if (failure instanceof NoSuchFileException) {
+            return Text.quote(message) + " does not exist";
+        }
+        if (failure instanceof AccessDeniedException) {
+            return "Access to " + Text.quote(message) + " is denied";
+        }
+        boolean isFile = failure instanceof FileAlreadyExistsException || failure instanceof NotDirectoryException;
+        return isFile ? Text.quote(message) + " is not a directory" : message;
+    }
+}

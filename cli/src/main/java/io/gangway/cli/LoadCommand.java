@@ -1,0 +1,63 @@
+package io.gangway.cli;
+
+import io.gangway.Store;
+import io.gangway.StoreException;
+import io.gangway.engine.StoreDirectory;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "load",
+        description = {
+            "Read a dump into new or empty tables.",
+            "Creates the store if there is none. A bad line, or Ctrl-C, takes the whole load back."
+        })
+final class LoadCommand extends Action {
+    @Mixin
+    Location location = new Location();
+
+    @Parameters(index = "1", paramLabel = "FILE", description = "The dump, plain or gzip; - for standard input.")
+    Path file = Path.of("");
+
+    @Mixin
+    Format format = new Format();
+
+    @Override
+    int run(Terminal terminal) throws IOException {
+        Path directory = location.directory;
+        Fields report;
+        try (InputStream in = file.toString().equals("-") ? terminal.in : Files.newInputStream(file);
+                Progress progress = Progress.start(terminal, "Loading");
+                Cleanup cleanup = new Cleanup()) {
+            boolean isNew = !Files.exists(directory.resolve(StoreDirectory.ROOT));
+            NewFiles made = NewFiles.from(directory);
+            Store store = Store.open(directory);
+            if (isNew) {
+                cleanup.add(made);
+            }
+            cleanup.add(store::close);
+            Loader loader = new Loader(store, progress::add);
+            cleanup.add(() -> close(loader, terminal, isNew));
+            DumpReader.read(in, loader);
+            report = loader.finish();
+            made.keep();
+        }
+        format.print(terminal, report);
+        return 0;
+    }
+
+    private static void close(Loader loader, Terminal terminal, boolean isNew) {
+        try {
+            loader.close();
+        } catch (StoreException e) {
+            if (!isNew) {
+                terminal.warn("The load could not be taken back, so its tables are partly filled: " + e.getMessage());
+            }
+        }
+    }
+}

@@ -1,0 +1,78 @@
+package io.gangway.cli;
+
+import static io.gangway.cli.Run.gangway;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gangway.Store;
+import io.gangway.StoreMXBean.WaitInfo;
+import io.gangway.cli.ProbeCommand.Measured;
+import io.gangway.wal.SyncMethod;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class MeasuringTest {
+    private record Wait(String getEvent, long getCount, long getNanos, long getWaiting) implements WaitInfo {}
+
+    @TempDir
+    Path directory;
+
+    @Test
+    void benchReportsItsWaitsAndLeavesNothing() {
+        String report = gangway("bench", directory.resolve("a/b"), "-d", "100ms", "--accounts", 100, "--json")
+                .succeeds();
+
+        assertThat(report).contains("\"p99Millis\":", "\"commitsPerFlush\":", "\"event\":\"log_flush_leader\"");
+        assertThat(directory).isEmptyDirectory();
+    }
+
+    @Test
+    void probeMeasuresEveryMethodAndLeavesNothing() {
+        assertThat(gangway("probe", directory, "-d", "10ms", "-c", 2).succeeds())
+                .contains("FDATASYNC", "FSYNC", "DSYNC", "DIRECT");
+        assertThat(directory).isEmptyDirectory();
+    }
+
+    @Test
+    void probeKeepsTheDefaultUnlessARealRivalIsClearlyFaster() {
+        Measured usual = new Measured(SyncMethod.FDATASYNC, "FDATASYNC", 1, 100, 100, 1);
+        Measured close = new Measured(SyncMethod.FSYNC, "FSYNC", 1, 110, 110, 1);
+        Measured fellBack = new Measured(SyncMethod.DIRECT, "DSYNC", 1, 300, 300, 1);
+        Measured fast = new Measured(SyncMethod.DSYNC, "DSYNC", 0.01, 200, 200, 1);
+
+        assertThat(ProbeCommand.recommend(List.of(usual, close, fellBack))).isEqualTo(SyncMethod.FDATASYNC);
+        assertThat(ProbeCommand.recommend(List.of(usual, fast))).isEqualTo(SyncMethod.DSYNC);
+        assertThat(ProbeCommand.warnings("ext4", List.of(usual))).isEmpty();
+        assertThat(ProbeCommand.warnings("ext4", List.of(fast)))
+                .singleElement()
+                .asString()
+                .contains("too fast");
+    }
+
+    @Test
+    void aWaitThatHasNotEndedStillRanksFirst() {
+        Sample earlier = sample(0, new Wait("page_read", 0, 0, 0), new Wait("key_lock", 0, 0, 2));
+        Sample later = sample(1000, new Wait("page_read", 5, 500, 0), new Wait("key_lock", 0, 0, 2));
+
+        assertThat(Json.text(later.describe(earlier, new Fields())))
+                .contains("[{\"event\":\"key_lock\",\"percent\":80.0");
+    }
+
+    @Test
+    void topShowsAnOpenStoreAndRefusesWhatIsNoJvm() {
+        long pid = ProcessHandle.current().pid();
+        gangway("top", pid).fails(Gangway.FAILED, "no store");
+        gangway("top", Integer.MAX_VALUE).fails(Gangway.FAILED, "not a running JVM");
+        try (Store store = Store.open(directory)) {
+            assertThat(gangway("top", pid, "--interval", "1ms", "-n", 2, "--json")
+                            .succeeds())
+                    .hasLineCount(2)
+                    .contains("\"liveBytes\":" + store.stats().liveBytes());
+        }
+    }
+
+    private static Sample sample(long nanos, WaitInfo... waits) {
+        return new Sample(nanos, 0, 0, 0, 0, 0, 0, 0, 0, List.of(waits));
+    }
+}
