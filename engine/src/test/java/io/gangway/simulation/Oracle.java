@@ -38,9 +38,16 @@ final class Oracle {
         return copy;
     }
 
-    /** Returns an oracle that allows one state only, and leaves the fate of unlogged tables as it is. */
-    Oracle narrowedTo(State state) {
-        Oracle narrow = new Oracle(state);
+    /**
+     * Returns an oracle that allows only what a read-only opening found. That does not settle unlogged tables: it may
+     * have read a mark of a clean close, or its removal, that was not yet durable.
+     */
+    Oracle narrowedTo(State found) {
+        State logged = found.withUnloggedTablesEmpty();
+        Oracle narrow = new Oracle(states.stream()
+                .filter(state -> state.withUnloggedTablesEmpty().equals(logged))
+                .reduce((earlier, later) -> later)
+                .orElseThrow());
         narrow.unlogged = unlogged;
         return narrow;
     }
