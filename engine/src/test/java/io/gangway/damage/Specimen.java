@@ -4,6 +4,7 @@ import static io.gangway.testing.Bytes.KIB;
 import static io.gangway.testing.Bytes.bytes;
 import static io.gangway.testing.Bytes.noise;
 
+import io.gangway.Codecs;
 import io.gangway.Cursor;
 import io.gangway.Options;
 import io.gangway.Range;
@@ -83,7 +84,7 @@ final class Specimen {
     static List<Object> contentsOf(Store store) {
         List<Object> contents = new ArrayList<>(List.of(store.prepared().size()));
         for (String name : store.tableNames()) {
-            Table<byte[], byte[]> table = store.table(name);
+            Table<byte[], byte[]> table = tableOfEitherKind(store, name);
             contents.add(name);
             try (Cursor<byte[], byte[]> cursor = store.scan(table, Range.all())) {
                 while (cursor.next()) {
@@ -95,5 +96,14 @@ final class Specimen {
                             contents.add(List.of(ByteBuffer.wrap(row.getKey()), ByteBuffer.wrap(row.getValue()))));
         }
         return contents;
+    }
+
+    /** A forged catalog may well say that a table is unlogged. */
+    private static Table<byte[], byte[]> tableOfEitherKind(Store store, String name) {
+        try {
+            return store.table(name);
+        } catch (IllegalArgumentException unlogged) {
+            return store.unloggedTable(name, Codecs.BYTES, Codecs.BYTES);
+        }
     }
 }
