@@ -73,6 +73,12 @@ class ReadersTest {
     }
 
     @Test
+    void aKeyTooShortToNameItsTableIsReported() throws IOException {
+        byte[] edits = bytes(0x69, 0x2c, 0x96, 0x56, 0xce, 0x11, 0xd8, 0x30);
+        assertThat(use(Forgery.pages(CLOSED, edits))).isEmpty();
+    }
+
+    @Test
     @Timeout(value = 300, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void randomEditsAreSurvivedOrReported() {
         Seeds.first(300).forEach(seed -> {

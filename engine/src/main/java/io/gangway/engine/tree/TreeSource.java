@@ -21,6 +21,7 @@ final class TreeSource implements Source {
     private final Direction direction;
     private final int stride;
     private @Nullable Node leaf;
+    private @Nullable Pointer leafPage;
     private byte[] leafBytes = Keys.EMPTY;
     private byte[] entered = Keys.EMPTY;
     private byte @Nullable [] exit;
@@ -43,7 +44,7 @@ final class TreeSource implements Source {
             Node node = leaf != null && isInLeaf(from) ? leaf : descend(top, from);
             index = position(node, from);
             if (stride * (stop - index) > 0) {
-                key = node.key(index);
+                key = keyIn(node);
                 return;
             }
         }
@@ -53,10 +54,18 @@ final class TreeSource implements Source {
     public void advance() {
         index += stride;
         if (index != stop) {
-            key = Objects.requireNonNull(leaf).key(index);
+            key = keyIn(Objects.requireNonNull(leaf));
         } else {
             seek(exit == null ? end : exit);
         }
+    }
+
+    private byte[] keyIn(Node node) {
+        byte[] found = node.key(index);
+        if (found.length < Keys.TABLE_BYTES) {
+            throw tree.reader().damage(Objects.requireNonNull(leafPage), "a key belongs to no table");
+        }
+        return found;
     }
 
     private boolean isInLeaf(byte[] bound) {
@@ -86,6 +95,7 @@ final class TreeSource implements Source {
         entered = bound;
         stop = position(node, end);
         leaf = node;
+        leafPage = page;
         return node;
     }
 
