@@ -10,6 +10,8 @@ import java.util.function.ObjLongConsumer;
 
 /** Counts and times the waits of one store or log. Thread-safe. */
 public final class Waits {
+    private static final int SPINS = 96;
+    private static final int YIELDS = 24;
     private static final long LONG_WAIT_NANOS = 20_000_000;
 
     private final Map<WaitEvent, Totals> totals = new EnumMap<>(WaitEvent.class);
@@ -50,13 +52,19 @@ public final class Waits {
     }
 
     /** Takes a lock that is held only briefly, and counts a wait if it has to park. */
+    @SuppressWarnings("ThreadPriorityCheck") // yielding is only a hint here
     public void lock(ReentrantLock lock, WaitEvent event) {
-        // Parking costs far more than the holder is likely to need.
-        for (int spins = 0; spins < 64; spins++) {
+        // A holder that is running lets go within the spins. One that was preempted needs this CPU, and parking
+        // behind it would start a convoy, in which every thread pays for a wake-up.
+        for (int spins = 0; spins < SPINS + YIELDS; spins++) {
             if ((spins == 0 || !lock.isLocked()) && lock.tryLock()) {
                 return;
             }
-            Thread.onSpinWait();
+            if (spins < SPINS) {
+                Thread.onSpinWait();
+            } else {
+                Thread.yield();
+            }
         }
         long began = begin(event);
         lock.lock();

@@ -88,9 +88,9 @@ final class LogSpace implements Closeable {
         }
     }
 
-    /** A slice may hold a commit up about as long as another flush would, unless an append is waiting for room. */
+    /** A slice's sync may queue behind a flush, and then take a little longer than one, unless an append waits. */
     private long sliceNanos() {
-        return lock.hasQueuedThreads() ? Segments.HURRIED : Math.max(MIN_SLICE_NANOS, flushes.usualNanos() * 3 / 2);
+        return lock.hasQueuedThreads() ? Segments.HURRIED : Math.max(MIN_SLICE_NANOS, flushes.usualNanos() * 5 / 2);
     }
 
     /** Adds segments until an append would fit; on a nearly full disk, smaller ones. */
