@@ -12,8 +12,10 @@ import org.jspecify.annotations.Nullable;
  * read without locks. Nothing is removed, and a node is whole before a releasing store makes it reachable.
  *
  * <pre>
- * node, in ints:  key chunk, key offset, key length, newest version, next at each level
+ * node, in ints:  key chunk, key offset, key length, newest version, head (three), next at each level
  * </pre>
+ *
+ * <p>The head is the key's first twelve bytes, padded with zeros, which decide most comparisons without a cache miss.
  */
 final class KeyIndex {
     /** No node and no version: the address belongs to the list's head. */
@@ -24,7 +26,8 @@ final class KeyIndex {
     private static final int OFFSET = 1;
     private static final int LENGTH = 2;
     private static final int NEWEST = 3;
-    private static final int NEXT = 4;
+    private static final int KEY_HEAD = 4;
+    private static final int NEXT = 7;
     private static final int MAX_HEIGHT = 14;
     private static final VarHandle INTS = MethodHandles.arrayElementVarHandle(int[].class);
     private static final VarHandle SLOTS = MethodHandles.arrayElementVarHandle(long[].class);
@@ -81,6 +84,9 @@ final class KeyIndex {
         ints[at + CHUNK] = chunk;
         ints[at + OFFSET] = offset;
         ints[at + LENGTH] = length;
+        for (int i = 0; i < NEXT - KEY_HEAD; i++) {
+            ints[at + KEY_HEAD + i] = head(bytes, offset, length, i);
+        }
         lower(bytes, offset, length, path);
         for (int level = 0; level < height; level++) {
             ints[at + NEXT + level] = next(path[level], level);
@@ -127,11 +133,17 @@ final class KeyIndex {
     }
 
     private int lower(byte[] bytes, int offset, int length, int @Nullable [] passed) {
+        int table = head(bytes, offset, length, 0);
+        long head = word(head(bytes, offset, length, 1), head(bytes, offset, length, 2));
         int node = HEAD;
         int notLower = NONE;
         for (int level = MAX_HEIGHT - 1; level >= 0; level--) {
             int next = next(node, level);
-            while (next != NONE && next != notLower && compare(next, bytes, offset, length) < 0) {
+            while (next != NONE && next != notLower) {
+                int order = compareHead(next, table, head);
+                if ((order != 0 ? order : compare(next, bytes, offset, length)) >= 0) {
+                    break;
+                }
                 node = next;
                 next = next(node, level);
             }
@@ -141,6 +153,26 @@ final class KeyIndex {
             }
         }
         return node;
+    }
+
+    private int compareHead(int node, int table, long head) {
+        int[] ints = arena.ints(node);
+        int at = Arena.index(node) + KEY_HEAD;
+        return ints[at] != table
+                ? Integer.compareUnsigned(ints[at], table)
+                : Long.compareUnsigned(word(ints[at + 1], ints[at + 2]), head);
+    }
+
+    private static long word(int high, int low) {
+        return (long) high << Integer.SIZE | Integer.toUnsignedLong(low);
+    }
+
+    private static int head(byte[] bytes, int offset, int length, int index) {
+        int head = 0;
+        for (int i = index * Integer.BYTES; i < (index + 1) * Integer.BYTES; i++) {
+            head = head << Byte.SIZE | (i < length ? bytes[offset + i] & 0xFF : 0);
+        }
+        return head;
     }
 
     int next(int node) {

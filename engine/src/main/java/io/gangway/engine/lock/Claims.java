@@ -11,15 +11,14 @@ import java.util.Set;
  * it cannot be part of a deadlock.
  */
 public final class Claims {
-    final String name;
+    final byte[] id;
     final byte[] family;
     final List<Intervals.Node> writes = new ArrayList<>(1);
     final List<Intervals.Node> reads = new ArrayList<>(0);
     final Set<Request> waiters = new LinkedHashSet<>(0);
 
-    /** Takes a name for messages, already safe to print. */
-    public Claims(String name, byte[] family) {
-        this.name = name;
+    public Claims(byte[] id, byte[] family) {
+        this.id = id;
         this.family = family;
     }
 

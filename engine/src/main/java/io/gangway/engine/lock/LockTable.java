@@ -2,6 +2,7 @@ package io.gangway.engine.lock;
 
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
+import io.gangway.io.Text;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -63,7 +64,9 @@ public final class LockTable {
         if (guardedFrom(owner).contains(Keys.table(key))) {
             return borrow(owner, turn, key);
         }
-        for (KeyLock lock : locks.subMap(key, range.upper()).values()) {
+        for (KeyLock lock : locks.isEmpty()
+                ? List.<KeyLock>of()
+                : locks.subMap(key, range.upper()).values()) {
             if (lock.holder != owner) {
                 return borrow(owner, lock, lock.key);
             }
@@ -138,7 +141,9 @@ public final class LockTable {
     public void remove(Claims claims) {
         claims.writes.forEach(preparedWrites::remove);
         claims.reads.forEach(preparedReads::remove);
-        List.copyOf(claims.waiters).forEach(request -> cancel(request, Request.Outcome.GRANTED));
+        while (!claims.waiters.isEmpty()) {
+            cancel(claims.waiters.iterator().next(), Request.Outcome.GRANTED);
+        }
     }
 
     /** Says whether a wait has no timeout yet, because it is for the turn, and the queue has moved since last asked. */
@@ -151,7 +156,7 @@ public final class LockTable {
     /** Returns the name of a prepared transaction that claims a key, or null. */
     public @Nullable String preparedBlocker(byte[] key) {
         Intervals.Node claim = claimOn(KeyRange.ofKey(key));
-        return claim == null ? null : claim.claims.name;
+        return claim == null ? null : Text.bytes(claim.claims.id);
     }
 
     /** Ends every wait, now and from now on. */

@@ -47,7 +47,7 @@ public final class Prepared implements PreparedBranch {
         this.key = key;
         this.stored = stored;
         this.state = PreparedState.read(stored);
-        this.claims = state.claims(Text.bytes(id()));
+        this.claims = state.claims(id());
     }
 
     @Override

@@ -10,10 +10,10 @@ import io.gangway.io.Clock;
 import io.gangway.wal.core.Log;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentNavigableMap;
-import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +28,7 @@ public final class PreparedSet {
 
     private final Transactions all;
     private final Clock clock;
-    private final ConcurrentNavigableMap<byte[], Prepared> byKey = new ConcurrentSkipListMap<>(Keys.ORDER);
+    private final Map<ByteBuffer, Prepared> byKey = new ConcurrentHashMap<>();
 
     PreparedSet(Transactions all, Clock clock) {
         this.all = all;
@@ -52,6 +52,7 @@ public final class PreparedSet {
         return byKey.values().stream()
                 .filter(prepared ->
                         prepared.isIn(space) && prepared.preparedLsn <= durable && prepared.outcomeLsn > durable)
+                .sorted(Comparator.comparing(prepared -> prepared.key, Keys.ORDER))
                 .toList();
     }
 
@@ -65,7 +66,7 @@ public final class PreparedSet {
     }
 
     void checkUnused(Prepared draft) {
-        if (byKey.containsKey(draft.key)) {
+        if (byKey.containsKey(ByteBuffer.wrap(draft.key))) {
             throw new IllegalArgumentException("There is already a " + draft + "; resolve it, or use another id");
         }
     }
@@ -73,7 +74,7 @@ public final class PreparedSet {
     /** Under the commit lock. */
     void add(Prepared prepared, long lsn) {
         prepared.preparedLsn = lsn;
-        byKey.put(prepared.key, prepared);
+        byKey.put(ByteBuffer.wrap(prepared.key), prepared);
         all.locks.add(prepared.claims);
     }
 
@@ -94,7 +95,7 @@ public final class PreparedSet {
                 won.set(true);
             }
         });
-        byKey.remove(prepared.key, prepared);
+        byKey.remove(ByteBuffer.wrap(prepared.key), prepared);
         if (!won.get()) {
             throw new IllegalStateException("The " + prepared + " was already committed or rolled back");
         }

@@ -7,6 +7,7 @@ import io.gangway.wal.core.Log;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -44,9 +45,8 @@ public record PreparedState(Instant preparedAt, byte[] family, ByteBuffer writes
     static ByteBuffer encodePut(
             byte[] key, Instant now, byte[] family, WriteSet writes, List<byte[]> locked, ReadSet reads) {
         List<KeyRange> ranges = reads.ranges();
-        long lockedBytes = locked.stream().mapToLong(Batch::deleteBytes).sum();
-        long readBytes = reads.keys().stream().mapToLong(Batch::deleteBytes).sum()
-                + ranges.stream().mapToLong(Batch::clearBytes).sum();
+        long lockedBytes = batchBytes(locked, List.of());
+        long readBytes = batchBytes(reads.keys(), ranges);
         long size =
                 Long.BYTES + 5L * Integer.BYTES + family.length + writes.encodedBytes(false) + lockedBytes + readBytes;
         if (Batch.putBytes(key, size) > Log.MAX_RECORD_BYTES) {
@@ -67,8 +67,19 @@ public record PreparedState(Instant preparedAt, byte[] family, ByteBuffer writes
         return record.position(start);
     }
 
-    Claims claims(String name) {
-        Claims claims = new Claims(name, family);
+    private static long batchBytes(Collection<byte[]> keys, List<KeyRange> ranges) {
+        long bytes = 0;
+        for (byte[] key : keys) {
+            bytes += Batch.deleteBytes(key);
+        }
+        for (KeyRange range : ranges) {
+            bytes += Batch.clearBytes(range);
+        }
+        return bytes;
+    }
+
+    Claims claims(byte[] id) {
+        Claims claims = new Claims(id, family);
         forEachRange(writes, claims::addWrite);
         forEachRange(locked, claims::addWrite);
         forEachRange(reads, claims::addRead);

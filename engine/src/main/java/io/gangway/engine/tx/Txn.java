@@ -55,6 +55,7 @@ public final class Txn implements Reads {
     private final WriteSet writes;
     private @Nullable Gaps ownGaps;
     private long version;
+    private boolean hasLocked;
     private volatile State state = State.ACTIVE;
     private volatile Supplier<RuntimeException> ending = Txn::finished;
 
@@ -142,6 +143,7 @@ public final class Txn implements Reads {
     /** Locks a key, and reads its newest value. */
     public byte @Nullable [] getForUpdate(byte[] key) {
         checkActive();
+        hasLocked = true;
         pin().holdValues();
         LockWaits.Patience patience = new LockWaits.Patience();
         try {
@@ -251,7 +253,7 @@ public final class Txn implements Reads {
     public Prepared prepare(Prepared.Space space, byte[] id) {
         checkActive();
         all.committer.checkWritable("prepare");
-        if (writes.tables().stream().anyMatch(TableInfo::unlogged)) {
+        if (writes.encodedBytes(true) > 0) {
             throw new IllegalStateException("A transaction that wrote to an unlogged table cannot be prepared");
         }
 
@@ -284,6 +286,9 @@ public final class Txn implements Reads {
     }
 
     private List<byte[]> lockedKeys() {
+        if (!hasLocked) {
+            return List.of();
+        }
         all.views.lock();
         try {
             return owner.lockedKeys();
