@@ -38,7 +38,7 @@ public final class PageReader implements Closeable {
     private final Waits waits;
     private final Semaphore permits = new Semaphore(MAX_BUFFERS);
     private final Queue<DirectBuffer> buffers = new ConcurrentLinkedQueue<>();
-    private final LongAdder hits = new LongAdder();
+    private final RoughCounter hits = new RoughCounter();
     private final LongAdder misses = new LongAdder();
     private volatile boolean countHits;
 

@@ -39,7 +39,7 @@ public interface Monitor {
     /** Says whether jnr-posix is in use, for early writeback and for dropping data from the page cache. */
     boolean usesCacheHints();
 
-    /** Returns the cache's hits since this was first called. */
+    /** Returns the cache's hits since this was first called; under many threads, a few may go uncounted. */
     long cacheHits();
 
     long cacheMisses();
