@@ -3,6 +3,8 @@ package io.gangway.io;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.UnpooledByteBufAllocator;
+import io.netty.util.internal.CleanableDirectBuffer;
+import io.netty.util.internal.PlatformDependent;
 import java.io.Closeable;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
@@ -20,14 +22,26 @@ public final class DirectBuffer implements Closeable {
     // Netty's pooled allocators keep thread-local caches, which would outlive a redeploy. Owners reuse their buffers.
     private static final ByteBufAllocator ALLOCATOR = new UnpooledByteBufAllocator(true, true);
 
-    private final ByteBuf memory;
+    // Without Unsafe, which Netty leaves alone on newer JDKs, that allocator leaves freeing to the collector.
+    private static final boolean ALLOCATOR_FREES = Runtime.version().feature() < 25 || !hasFreeingAllocation();
+
+    private final Runnable free;
+    private boolean closed;
     private final ByteBuffer bytes;
 
     /** Allocates a buffer with undefined contents, at a multiple of an alignment that is a power of two. */
     public DirectBuffer(int capacity, int alignment) {
         int padded = capacity + alignment;
-        memory = ALLOCATOR.directBuffer(padded, padded);
-        ByteBuffer whole = memory.nioBuffer(0, padded);
+        ByteBuffer whole;
+        if (ALLOCATOR_FREES) {
+            ByteBuf memory = ALLOCATOR.directBuffer(padded, padded);
+            whole = memory.nioBuffer(0, padded);
+            free = memory::release;
+        } else {
+            CleanableDirectBuffer memory = PlatformDependent.allocateDirect(padded, true);
+            whole = memory.buffer();
+            free = memory::clean;
+        }
         int skipped = (alignment - whole.alignmentOffset(0, alignment)) % alignment;
         bytes = whole.slice(skipped, capacity).order(ByteOrder.LITTLE_ENDIAN);
     }
@@ -47,8 +61,19 @@ public final class DirectBuffer implements Closeable {
 
     @Override
     public void close() {
-        if (memory.refCnt() > 0) {
-            memory.release();
+        if (!closed) {
+            closed = true;
+            free.run();
+        }
+    }
+
+    /** Netty 4.1, which some frameworks bring, lacks this call, and the module path may hide it. */
+    private static boolean hasFreeingAllocation() {
+        try {
+            PlatformDependent.allocateDirect(1, true).clean();
+            return true;
+        } catch (LinkageError e) {
+            return false;
         }
     }
 
