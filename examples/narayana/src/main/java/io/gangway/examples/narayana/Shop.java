@@ -101,6 +101,8 @@ public final class Shop {
     private static void configureNarayana(Path log) {
         System.setProperty("CoreEnvironmentBean.nodeIdentifier", "shop");
         System.setProperty("JTAEnvironmentBean.xaRecoveryNodes", "shop");
+        // The first moves the log of decisions, and the second Narayana's other files.
+        System.setProperty("ObjectStoreEnvironmentBean.objectStoreDir", log.toString());
         System.setProperty("com.arjuna.ats.arjuna.objectstore.objectStoreDir", log.toString());
         // A scan waits this many seconds, by default 10, between its two passes.
         System.setProperty("RecoveryEnvironmentBean.recoveryBackoffPeriod", "1");

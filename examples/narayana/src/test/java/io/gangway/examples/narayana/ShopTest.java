@@ -24,5 +24,8 @@ class ShopTest {
 
         assertThat(output.toString().lines())
                 .containsExactly("Ordered 2 of rope.", "Cannot order 2 of rope.", "In stock: 1. Ordered: 2.");
+        assertThat(directory.resolve("narayana/ShadowNoFileLockStore/defaultStore"))
+                .as("Narayana's log of decisions")
+                .isDirectory();
     }
 }
