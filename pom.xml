@@ -3,14 +3,20 @@
     xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
 
-  <groupId>io.gangway</groupId>
+  <parent>
+    <groupId>io.gangway</groupId>
+    <artifactId>gangway-bom</artifactId>
+    <version>0.1.0</version>
+    <relativePath>bom/pom.xml</relativePath>
+  </parent>
+
   <artifactId>gangway-parent</artifactId>
-  <version>0.1.0</version>
   <packaging>pom</packaging>
   <name>Gangway</name>
   <description>An ordered, transactional key-value store and XA resource for the JVM.</description>
 
   <modules>
+    <module>bom</module>
     <module>io</module>
     <module>wal</module>
     <module>checkpoint</module>
@@ -30,39 +36,25 @@
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
-    <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <netty.version>4.2.21.Final</netty.version>
     <micrometer.version>1.18.0</micrometer.version>
+
+    <!-- A library names the one package that its users see. Javadoc and japicmp cover that and no other. -->
+    <api.package>none</api.package>
+    <api.directory>none</api.directory>
+
+    <!-- Examples, benchmarks and modules of tests set this. -->
+    <unpublished>false</unpublished>
+    <maven.install.skip>${unpublished}</maven.install.skip>
+    <maven.deploy.skip>${unpublished}</maven.deploy.skip>
+    <maven.source.skip>${unpublished}</maven.source.skip>
+    <maven.javadoc.skip>${unpublished}</maven.javadoc.skip>
+    <japicmp.skip>${unpublished}</japicmp.skip>
   </properties>
 
   <dependencyManagement>
     <dependencies>
-      <dependency>
-        <groupId>io.gangway</groupId>
-        <artifactId>gangway-io</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.gangway</groupId>
-        <artifactId>gangway-wal</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.gangway</groupId>
-        <artifactId>gangway-checkpoint</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.gangway</groupId>
-        <artifactId>gangway-engine</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.gangway</groupId>
-        <artifactId>gangway-twophase</artifactId>
-        <version>${project.version}</version>
-      </dependency>
       <dependency>
         <groupId>io.gangway</groupId>
         <artifactId>gangway-io</artifactId>
@@ -162,8 +154,16 @@
           <version>3.5.1</version>
         </plugin>
         <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.12.0</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.2</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.8.1</version>
         </plugin>
         <plugin>
           <artifactId>maven-enforcer-plugin</artifactId>
@@ -177,7 +177,6 @@
         <plugin>
           <groupId>com.diffplug.spotless</groupId>
           <artifactId>spotless-maven-plugin</artifactId>
-          <version>3.11.0</version>
           <configuration>
             <java>
               <palantirJavaFormat>
@@ -254,6 +253,7 @@
             </dependencies>
             <configuration>
               <configLocation>${maven.multiModuleProjectDirectory}/config/checkstyle.xml</configLocation>
+              <propertyExpansion>api.directory=${api.directory}</propertyExpansion>
               <includeTestSourceDirectory>true</includeTestSourceDirectory>
               <includeResources>false</includeResources>
               <includeTestResources>false</includeTestResources>
@@ -264,6 +264,108 @@
                 <phase>validate</phase>
                 <goals>
                   <goal>check</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- Source and Javadoc jars. -Dquick leaves them out. -->
+      <id>attachments</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <configuration>
+              <!-- Doclint's "missing" also demands @param and @return, so Checkstyle finds missing comments. -->
+              <doclint>all,-missing</doclint>
+              <detectJavaApiLink>false</detectJavaApiLink>
+              <notimestamp>true</notimestamp>
+              <quiet>true</quiet>
+              <locale>en</locale>
+              <bottom>Gangway ${project.version}</bottom>
+              <sourceFileIncludes>
+                <include>module-info.java</include>
+                <include>${api.directory}/*.java</include>
+              </sourceFileIncludes>
+              <additionalJOptions>
+                <option>-J-XX:TieredStopAtLevel=1</option>
+                <option>-J-XX:+UseSerialGC</option>
+              </additionalJOptions>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- Fails if a library's API would break a program written for the release that -Dbaseline names. -->
+      <id>compatibility</id>
+      <properties>
+        <baseline.repository>${settings.localRepository}</baseline.repository>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <version>0.27.0</version>
+            <configuration>
+              <oldVersion>
+                <!-- A file, because Maven would resolve an earlier build of the same version to this one. -->
+                <file>
+                  <path>${baseline.repository}/io/gangway/${project.artifactId}/${baseline}/${project.artifactId}-${baseline}.jar</path>
+                </file>
+              </oldVersion>
+              <parameter>
+                <includes>
+                  <include>${api.package}</include>
+                </includes>
+                <includeExclusively>true</includeExclusively>
+                <onlyModified>true</onlyModified>
+                <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
+                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+                <overrideCompatibilityChangeParameters>
+                  <!-- Users implement only Codec, so the other interfaces may grow. -->
+                  <overrideCompatibilityChangeParameter>
+                    <compatibilityChange>METHOD_ADDED_TO_INTERFACE</compatibilityChange>
+                    <binaryCompatible>true</binaryCompatible>
+                    <sourceCompatible>true</sourceCompatible>
+                    <semanticVersionLevel>MINOR</semanticVersionLevel>
+                  </overrideCompatibilityChangeParameter>
+                </overrideCompatibilityChangeParameters>
+              </parameter>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>verify</phase>
+                <goals>
+                  <goal>cmp</goal>
                 </goals>
               </execution>
             </executions>

@@ -12,6 +12,11 @@
   <artifactId>gangway-checkpoint</artifactId>
   <description>When to checkpoint, how fast to write, when to sync and how long to sleep.</description>
 
+  <properties>
+    <api.package>io.gangway.checkpoint</api.package>
+    <api.directory>io/gangway/checkpoint</api.directory>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.gangway</groupId>

@@ -12,6 +12,12 @@
   <artifactId>gangway-cli</artifactId>
   <description>The operator's tool, as one runnable jar.</description>
 
+  <properties>
+    <!-- A program, with no API. -->
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <japicmp.skip>true</japicmp.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.gangway</groupId>

@@ -13,6 +13,8 @@
   <description>The ordered, transactional key-value store.</description>
 
   <properties>
+    <api.package>io.gangway</api.package>
+    <api.directory>io/gangway</api.directory>
     <!-- Tests with one of these tags run only under the profile of the same name. -->
     <excludedGroups>long,real-faults,fuzz,soak,large</excludedGroups>
   </properties>

@@ -12,6 +12,10 @@
   <artifactId>gangway-io</artifactId>
   <description>Files, direct memory, time and waits, behind seams that tests can replace.</description>
 
+  <properties>
+    <japicmp.skip>true</japicmp.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.netty</groupId>
@@ -26,6 +30,13 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <!-- No package here is for users, so the module's own page is all that there is. -->
+          <additionalOptions>--module io.gangway.io</additionalOptions>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>

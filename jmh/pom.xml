@@ -13,6 +13,7 @@
   <description>Benchmarks, and the peers that they compare with.</description>
 
   <properties>
+    <unpublished>true</unpublished>
     <jmh.version>1.37</jmh.version>
   </properties>
 

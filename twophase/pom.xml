@@ -12,6 +12,11 @@
   <artifactId>gangway-twophase</artifactId>
   <description>A store as an XA resource.</description>
 
+  <properties>
+    <api.package>io.gangway.twophase</api.package>
+    <api.directory>io/gangway/twophase</api.directory>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.gangway</groupId>

@@ -12,6 +12,11 @@
   <artifactId>gangway-wal</artifactId>
   <description>A durable log of opaque records, with group commit.</description>
 
+  <properties>
+    <api.package>io.gangway.wal</api.package>
+    <api.directory>io/gangway/wal</api.directory>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.gangway</groupId>

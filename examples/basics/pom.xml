@@ -13,6 +13,10 @@
   <artifactId>gangway-examples</artifactId>
   <description>Small programs to copy: a bank, an archive, orders, and a transfer between two stores.</description>
 
+  <properties>
+    <unpublished>true</unpublished>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.gangway</groupId>

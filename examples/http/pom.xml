@@ -13,6 +13,10 @@
   <artifactId>gangway-example-http</artifactId>
   <description>An HTTP service that commits without blocking its event loop.</description>
 
+  <properties>
+    <unpublished>true</unpublished>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.gangway</groupId>

@@ -13,11 +13,14 @@
   <artifactId>gangway-example-narayana</artifactId>
   <description>Gangway and Derby in one Narayana transaction.</description>
 
+  <properties>
+    <unpublished>true</unpublished>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.gangway</groupId>
       <artifactId>gangway-jta</artifactId>
-      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>org.jboss.narayana.jta</groupId>
@@ -68,7 +71,6 @@
       <plugin>
         <!-- Leaves target/*.jar runnable with java -jar. -->
         <artifactId>maven-dependency-plugin</artifactId>
-        <version>3.8.1</version>
         <executions>
           <execution>
             <phase>package</phase>

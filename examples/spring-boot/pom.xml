@@ -14,6 +14,7 @@
   <description>A Spring Boot service that commits Gangway and Derby together.</description>
 
   <properties>
+    <unpublished>true</unpublished>
     <spring-boot.version>3.5.16</spring-boot.version>
     <!-- The older versions that Spring Boot gives an application, so that Gangway is tested on them. -->
     <netty.version>4.1.135.Final</netty.version>
@@ -43,7 +44,6 @@
     <dependency>
       <groupId>io.gangway</groupId>
       <artifactId>gangway-spring-boot</artifactId>
-      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.snowdrop</groupId>

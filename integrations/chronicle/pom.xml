@@ -13,6 +13,11 @@
   <artifactId>gangway-chronicle</artifactId>
   <description>A codec for Chronicle Bytes' BytesMarshallable.</description>
 
+  <properties>
+    <api.package>io.gangway.chronicle</api.package>
+    <api.directory>io/gangway/chronicle</api.directory>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.gangway</groupId>

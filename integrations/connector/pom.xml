@@ -14,6 +14,8 @@
   <description>A Jakarta Connectors 2.1 resource adapter, built as a jar and as a .rar.</description>
 
   <properties>
+    <api.package>io.gangway.connector</api.package>
+    <api.directory>io/gangway/connector</api.directory>
     <wildfly.version>39.0.1.Final</wildfly.version>
     <liberty.version>25.0.0.12</liberty.version>
   </properties>
@@ -96,7 +98,6 @@
         <plugins>
           <plugin>
             <artifactId>maven-dependency-plugin</artifactId>
-            <version>3.8.1</version>
             <executions>
               <execution>
                 <id>servers</id>

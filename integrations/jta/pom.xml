@@ -13,6 +13,11 @@
   <artifactId>gangway-jta</artifactId>
   <description>A store in Jakarta transactions, with recovery under Narayana and Atomikos.</description>
 
+  <properties>
+    <api.package>io.gangway.jta</api.package>
+    <api.directory>io/gangway/jta</api.directory>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.gangway</groupId>

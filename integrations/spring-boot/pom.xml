@@ -14,6 +14,8 @@
   <description>A Spring Boot starter.</description>
 
   <properties>
+    <api.package>io.gangway.spring</api.package>
+    <api.directory>io/gangway/spring</api.directory>
     <spring-boot.version>3.5.16</spring-boot.version>
   </properties>
 
@@ -21,7 +23,6 @@
     <dependency>
       <groupId>io.gangway</groupId>
       <artifactId>gangway-jta</artifactId>
-      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
