@@ -31,6 +31,7 @@
     <module>examples/http</module>
     <module>examples/narayana</module>
     <module>examples/spring-boot</module>
+    <module>tests/compatibility</module>
     <module>jmh</module>
   </modules>
 
