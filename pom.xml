@@ -32,6 +32,7 @@
     <module>examples/narayana</module>
     <module>examples/spring-boot</module>
     <module>tests/compatibility</module>
+    <module>tests/manual</module>
     <module>jmh</module>
   </modules>
 
