@@ -4,18 +4,23 @@ import java.util.Objects;
 import java.util.function.Function;
 
 /**
- * Turns keys or values into bytes and back. A table is sorted by its keys' encodings, as unsigned bytes.
+ * Turns keys or values into bytes and back. A table is sorted by its keys' encodings, as unsigned bytes, and two keys
+ * are the same if their encodings are.
  *
- * <p>A codec is called from every thread that uses its table.
+ * <p>A codec is called from every thread that uses its table. What it throws reaches that caller, and leaves a
+ * transaction usable.
  */
 public interface Codec<T> {
-    /** Returns a value's bytes. The store copies them, so the array may be reused. */
+    /**
+     * Returns a value's bytes, never null. The store copies them before this thread's next call, so the array may be
+     * reused.
+     */
     byte[] encode(T value);
 
-    /** Returns the value of some bytes, which the codec may keep. */
+    /** Returns the value of some bytes, never null. The codec may keep the array. */
     T decode(byte[] bytes);
 
-    /** Returns a codec made of two functions. */
+    /** Returns a codec made of two functions, which must keep the rules of {@link #encode} and {@link #decode}. */
     static <T> Codec<T> of(Function<T, byte[]> encode, Function<byte[], T> decode) {
         return new FunctionCodec<>(
                 FunctionCodec.CUSTOM,

@@ -4,7 +4,10 @@ import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The built-in codecs. Each keeps its values' order, and throws {@link IllegalArgumentException} at foreign bytes. */
+/**
+ * The built-in codecs. Thread-safe. Each keeps its values' order, and throws {@link IllegalArgumentException} at
+ * foreign bytes. Their encodings are part of the file format, and never change.
+ */
 public final class Codecs {
     /** Bytes as they are. */
     public static final Codec<byte[]> BYTES =

@@ -6,12 +6,12 @@ import org.jspecify.annotations.Nullable;
 public final class ConflictException extends StoreException {
     private static final long serialVersionUID = 1;
 
-    /** Makes one with a message. */
+    /** Takes a message that names the table, the key, and any prepared transaction in the way. */
     public ConflictException(String message) {
         super(message);
     }
 
-    /** Makes one with a message and a cause. */
+    /** As {@link #ConflictException(String)}, with the failure behind it, or null. */
     public ConflictException(String message, @Nullable Throwable cause) {
         super(message, cause);
     }

@@ -6,12 +6,12 @@ import org.jspecify.annotations.Nullable;
 public final class CorruptionException extends StoreException {
     private static final long serialVersionUID = 1;
 
-    /** Makes one with a message. */
+    /** Takes a message that names the file and the offset. */
     public CorruptionException(String message) {
         super(message);
     }
 
-    /** Makes one with a message and a cause. */
+    /** As {@link #CorruptionException(String)}, with the failure behind it, or null. */
     public CorruptionException(String message, @Nullable Throwable cause) {
         super(message, cause);
     }

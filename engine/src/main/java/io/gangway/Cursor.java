@@ -7,9 +7,15 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 
-/** A position in a range, at first before its first entry. For one thread at a time. */
+/**
+ * A position in a range, at first before its first entry. For one thread at a time. Not for users to implement.
+ *
+ * <p>It holds memory and disk space until it is closed or has passed its last entry. It ends with its snapshot,
+ * transaction, table or store, and then throws {@link IllegalStateException}, or {@link SnapshotExpiredException} if it
+ * expired. A read that meets damage throws {@link CorruptionException}.
+ */
 public interface Cursor<K, V> extends AutoCloseable {
-    /** Moves to the next entry, and returns false if there is none. */
+    /** Moves to the next entry, and returns false if there is none. A transaction's cursor sees its writes ahead. */
     boolean next();
 
     /** Returns the entry's key, or throws {@link IllegalStateException} before the first and past the last. */
@@ -18,7 +24,7 @@ public interface Cursor<K, V> extends AutoCloseable {
     /** Returns the entry's value, or throws {@link IllegalStateException} before the first and past the last. */
     V value();
 
-    /** Returns the entries that are left. Closing the stream closes the cursor. */
+    /** Returns the entries after this one, read as the stream needs them. Closing the stream closes the cursor. */
     default Stream<Map.Entry<K, V>> stream() {
         int traits = Spliterator.ORDERED | Spliterator.NONNULL;
         Spliterator<Map.Entry<K, V>> entries = new Spliterators.AbstractSpliterator<>(Long.MAX_VALUE, traits) {

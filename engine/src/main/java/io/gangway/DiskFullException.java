@@ -6,12 +6,12 @@ import org.jspecify.annotations.Nullable;
 public final class DiskFullException extends StoreException {
     private static final long serialVersionUID = 1;
 
-    /** Makes one with a message. */
+    /** Takes a message that names what found no room. */
     public DiskFullException(String message) {
         super(message);
     }
 
-    /** Makes one with a message and a cause. */
+    /** As {@link #DiskFullException(String)}, with the failure behind it, or null. */
     public DiskFullException(String message, @Nullable Throwable cause) {
         super(message, cause);
     }

@@ -52,7 +52,9 @@ public final class Options {
                 values.meterRegistry);
     }
 
-    /** Builds {@link Options}. A value out of range is an {@link IllegalArgumentException}. */
+    /**
+     * Builds {@link Options}. For one thread at a time. A value out of range is an {@link IllegalArgumentException}.
+     */
     public static final class Builder {
         private static final long MIN_BYTES = 64 << 10;
 
@@ -103,7 +105,10 @@ public final class Options {
             return this;
         }
 
-        /** Sets the longest time between checkpoints while there are changes. The default is 5 minutes. */
+        /**
+         * Sets the longest time between checkpoints while there are changes: any positive time. The default is 5
+         * minutes.
+         */
         public Builder checkpointInterval(Duration interval) {
             checkpointInterval = positive("checkpointInterval", interval);
             return this;
@@ -121,7 +126,7 @@ public final class Options {
             return this;
         }
 
-        /** Sets how long a call waits for locked or prepared keys. The default is 10 seconds. */
+        /** Sets how long one call waits for locked or prepared keys: any positive time. The default is 10 seconds. */
         public Builder lockTimeout(Duration timeout) {
             lockTimeout = positive("lockTimeout", timeout);
             return this;
@@ -133,7 +138,10 @@ public final class Options {
             return this;
         }
 
-        /** Sets whether the store refuses writes, and creates and changes no file. The default is false. */
+        /**
+         * Sets whether the store refuses writes, and creates and changes no file. It still takes the directory's lock.
+         * The default is false.
+         */
         public Builder readOnly(boolean only) {
             readOnly = only;
             return this;
@@ -145,7 +153,7 @@ public final class Options {
             return this;
         }
 
-        /** Returns the options as they now stand. */
+        /** Returns the options as they now stand; later calls on the builder do not change them. */
         public Options build() {
             Builder copy = new Builder();
             copy.cacheBytes = cacheBytes;

@@ -3,21 +3,23 @@ package io.gangway;
 import java.time.Instant;
 
 /**
- * A transaction in doubt. Thread-safe. It is invisible, and locks what it wrote and read, through any restart.
+ * A transaction in doubt. Thread-safe. It is invisible, and locks what it wrote and read, through any restart. Not for
+ * users to implement.
  *
  * <p>Both outcomes are durable on return, and work on a full disk. After {@link StoreFailedException} it stays in
- * doubt. A second outcome is an {@link IllegalStateException}.
+ * doubt. A second outcome is an {@link IllegalStateException}, and so is one in a store that is read-only or closed;
+ * after a reopening, get it again from {@link Store#prepared}.
  */
 public interface PreparedTransaction {
     /** Returns a copy of the id that it was prepared with. */
     byte[] id();
 
-    /** Returns when it was prepared. */
+    /** Returns the system clock's time at the prepare, which is the same after a restart. */
     Instant preparedAt();
 
-    /** Commits; this never conflicts. */
+    /** Makes the writes durable and visible, and frees the locks. Never conflicts, and waits for no key. */
     void commit();
 
-    /** Discards the writes. */
+    /** Durably discards the writes, and frees the locks. */
     void rollback();
 }

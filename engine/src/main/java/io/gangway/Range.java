@@ -6,7 +6,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
-/** Some of a table's keys, which lie next to each other in the order of their encodings. Immutable. */
+/**
+ * Some of a table's keys, which lie next to each other in the order of their encodings.
+ *
+ * <p>Immutable, if its bounds are: an array is copied, but any other bound is kept, and encoded each time that the
+ * range is used. A bound need not be a key of the table, and must not be null.
+ */
 public final class Range<K> {
     private enum Kind {
         FROM,
@@ -60,7 +65,7 @@ public final class Range<K> {
         return from(lower).and(before(upper));
     }
 
-    /** Returns the keys whose encoding starts with the prefix's. */
+    /** Returns the keys whose encoding starts with the prefix's. A {@link Tuple} matches whole parts only. */
     public static <K> Range<K> prefix(K prefix) {
         return of(Kind.PREFIX, prefix);
     }

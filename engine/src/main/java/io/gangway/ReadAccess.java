@@ -4,19 +4,24 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reading tables. Keys sort as the unsigned bytes of their encoding, and arrays that are handed out are the caller's.
+ * Reading tables. Keys sort as the unsigned bytes of their encoding, and arrays that are handed out are the caller's. A
+ * read never waits for a lock. Each subtype says which threads may use it. Not for users to implement.
  *
- * <p>Every method throws {@link IllegalArgumentException} for another store's table or a key over 8 KiB, {@link
- * IllegalStateException} for a dropped table or after close, and {@link CorruptionException} if it meets damage.
+ * <p>Every method throws {@link IllegalArgumentException} for another store's table, a key or bound over 8 KiB, or what
+ * a built-in codec refuses; {@link IllegalStateException} for a dropped table or after close; and {@link
+ * CorruptionException} if it meets damage. A snapshot or a transaction may also throw {@link SnapshotExpiredException}.
  */
 public interface ReadAccess {
     /** Returns a key's value, or null if the key is absent. */
     <K, V> @Nullable V get(Table<K, V> table, K key);
 
-    /** Returns a key's value, or the fallback if the key is absent. */
+    /** Returns a key's value, or the fallback, which must not be null, if the key is absent. */
     <K, V> V getOrDefault(Table<K, V> table, K key, V fallback);
 
-    /** Returns a cursor over a range, first key first. Close it, or read it to its end. */
+    /**
+     * Returns a cursor over a range, first key first. It sees no commit made after it was opened, unless its
+     * transaction moves on in {@link WriteAccess#getForUpdate}. Close it, or read it to its end.
+     */
     <K, V> Cursor<K, V> scan(Table<K, V> table, Range<K> range);
 
     /** Returns a cursor over the same keys as {@link #scan}, last first. */

@@ -1,7 +1,7 @@
 package io.gangway;
 
 /**
- * A store as it was at one moment. Thread-safe.
+ * A store as it was at one moment. Thread-safe. Not for users to implement.
  *
  * <p>It holds memory and disk space until it is closed, and may expire; see {@link SnapshotExpiredException}.
  */

@@ -9,12 +9,12 @@ import org.jspecify.annotations.Nullable;
 public final class SnapshotExpiredException extends StoreException {
     private static final long serialVersionUID = 1;
 
-    /** Makes one with a message. */
+    /** Takes a message that names the cap that was passed. */
     public SnapshotExpiredException(String message) {
         super(message);
     }
 
-    /** Makes one with a message and a cause. */
+    /** As {@link #SnapshotExpiredException(String)}, with the failure behind it, or null. */
     public SnapshotExpiredException(String message, @Nullable Throwable cause) {
         super(message, cause);
     }

@@ -1,11 +1,11 @@
 package io.gangway;
 
-/** A store's figures at one moment. Counts are since it was opened. */
+/** A store's figures at one moment. Immutable. Counts are since it was opened. Not for users to implement. */
 public interface Stats {
     /** Returns how many transactions have committed writes. */
     long commits();
 
-    /** Returns how many flushes the log has made for them. */
+    /** Returns how many flushes the log has made. Commits that arrive together share one. */
     long logFlushes();
 
     /** Returns how many checkpoints have finished. */

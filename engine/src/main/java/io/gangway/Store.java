@@ -10,106 +10,157 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An ordered, transactional key-value store in one directory. Thread-safe.
+ * An ordered, transactional key-value store in one directory. Thread-safe. Not for users to implement.
  *
  * <p>Reads on the store itself never wait for a writer. They see every commit that has returned, and none that a crash
- * could take back, {@link Durability#DEFERRED} ones aside. An interrupt ends a lock wait, and nothing else.
+ * could take back, {@link Durability#DEFERRED} ones aside. An interrupt ends a wait for a key, and nothing else; the
+ * flag stays set.
+ *
+ * <p>Every method that writes may throw {@link DiskFullException} or {@link StoreFailedException}, and throws {@link
+ * IllegalStateException} if the store is read-only. After {@link #close}, every other method throws that too. A null
+ * argument is a {@link NullPointerException}.
  */
 public interface Store extends ReadAccess, AutoCloseable {
-    /** Opens or creates a store with the default options. */
+    /** As {@link #open(Path, Options)} with the default options, which create a store where there is none. */
     static Store open(Path directory) {
         return open(directory, Options.builder().build());
     }
 
     /**
-     * Opens a store, and recovers it if it was not closed.
+     * Opens a store, and recovers it if it was not closed. Opening one that exists needs no free space. A refusal
+     * changes nothing.
      *
-     * @throws StoreLockedException if it is open already
+     * @param directory the store's own; it may also hold dot files and {@code lost+found}
+     * @throws StoreLockedException if it is open already, in this process or another
      * @throws CorruptionException if it is damaged, or a part is missing
-     * @throws StoreException if the directory holds other files, or a newer format
+     * @throws StoreException if the directory cannot be read, or holds other files, a newer format, a backup that was
+     *     cut short, or no store while the options create none
      */
     static Store open(Path directory, Options options) {
         return TypedStore.open(directory, options, Environment.SYSTEM, Engine.PAGE_FILE_BYTES);
     }
 
-    /** Returns a table of raw bytes, creating it durably if it is absent. */
+    /** As {@link #table(String, Codec, Codec)} with {@link Codecs#BYTES}, which opens any logged table. */
     Table<byte[], byte[]> table(String name);
 
     /**
-     * Returns a table, creating it durably if it is absent. A name is any text of up to 255 bytes in UTF-8.
+     * Returns a table, creating it durably if it is absent. That is no part of any transaction. The table remembers the
+     * built-in codecs that it was created with; {@link Codecs#BYTES} and users' own codecs go with any.
      *
-     * @throws IllegalArgumentException if the table is unlogged, or was created with a different built-in codec
+     * @param name any text of up to 255 bytes in UTF-8
+     * @throws IllegalArgumentException if the name is too long or has an unpaired surrogate, or the table is unlogged
+     *     or was created with a different built-in codec
      */
     <K, V> Table<K, V> table(String name, Codec<K> keys, Codec<V> values);
 
     /**
-     * As {@link #table}, for one whose writes are not logged. It survives a clean close, and is empty after a
-     * crash, in a backup, and after a close that found no room on the disk for its latest writes.
+     * As {@link #table(String, Codec, Codec)}, for one whose writes are not logged. It survives a clean close, and is
+     * empty after a crash, in a backup, and after a close that found no room on the disk for its latest writes. A
+     * transaction that writes to it cannot be prepared.
+     *
+     * @throws IllegalArgumentException also if the table exists and is logged
      */
     <K, V> Table<K, V> unloggedTable(String name, Codec<K> keys, Codec<V> values);
 
-    /** Returns the names of the tables, as they are now. */
+    /** Returns the names of the tables of both kinds, as an unmodifiable copy. */
     SortedSet<String> tableNames();
 
-    /** Durably removes a table, if it exists, and ends its handles. Waits for its locked and prepared keys. */
+    /**
+     * Durably removes a table, if it exists. Its handles and cursors end, those of snapshots too, and transactions that
+     * have read from it meet a conflict.
+     *
+     * @throws ConflictException if one of its keys stays locked or prepared past the lock timeout, or an interrupt ends
+     *     that wait
+     */
     void dropTable(String name);
 
-    /** Sets a key's value, in a durable transaction of its own. */
+    /**
+     * Sets a key's value, in a transaction of its own that is durable on return.
+     *
+     * @throws ConflictException if the key stays locked or prepared past the lock timeout, or an interrupt ends that
+     *     wait
+     * @throws IllegalArgumentException past the limits of {@link WriteAccess#put}
+     */
     <K, V> void put(Table<K, V> table, K key, V value);
 
-    /** Removes a key, in a durable transaction of its own. */
+    /** Removes a key, if it is there. Durable on return, and waits and fails as {@link #put} does. */
     <K, V> void delete(Table<K, V> table, K key);
 
     /**
-     * Runs work in a serializable transaction, and commits it durably. If the work throws, this rolls back and
-     * rethrows. After a conflict the work is run again, so it must write only through its argument.
+     * Runs work in a serializable transaction on the calling thread, and commits it durably. If the work throws, this
+     * rolls back and rethrows, once what the work read is durable.
      *
-     * @throws ConflictException only on a lock timeout or an interrupt
+     * <p>After a conflict the work is run again, so it must write only through its argument, and must not keep that.
+     * After repeated conflicts it holds other writers off, so it gets through however hot the keys.
+     *
+     * @throws ConflictException only on a lock timeout, or if an interrupt ends a wait for a key
+     * @throws SnapshotExpiredException if the work ran for so long that its transaction expired
      */
     void update(Consumer<WriteAccess> work);
 
     /** As {@link #update}, and returns the result of the run that committed. */
     <T extends @Nullable Object> T compute(Function<WriteAccess, T> work);
 
-    /** Returns the store as it is now, unchanging until closed. */
+    /** Returns a view with every commit that has returned, and no later one. Cheap, and never waits. Close it. */
     Snapshot snapshot();
 
-    /** Begins a {@link Isolation#SERIALIZABLE} transaction. */
+    /** As {@link #begin(Isolation)} with {@link Isolation#SERIALIZABLE}. */
     Transaction begin();
 
-    /** Begins a transaction. */
+    /**
+     * Begins a transaction, which reads as of now and is not run again after a conflict. Never waits. It holds memory
+     * until it ends, so use try-with-resources.
+     */
     Transaction begin(Isolation isolation);
 
-    /** Returns the transactions that {@link Transaction#prepare} left in doubt, also before a restart; not XA's. */
+    /**
+     * Returns the transactions that {@link Transaction#prepare} left in doubt, also before a restart, as an
+     * unmodifiable copy in the order of their ids. XA's branches are not among them.
+     */
     List<PreparedTransaction> prepared();
 
-    /** Makes every earlier {@link Durability#DEFERRED} commit durable. */
+    /** Returns once every earlier {@link Durability#DEFERRED} commit is durable. */
     void sync();
 
-    /** Moves all commits from the log into the pages, at full speed, and returns when that is durable. */
+    /**
+     * Moves all commits from the log into the pages, at full speed, and returns when that is durable. Reads and commits
+     * go on. No commit needs this: it only shortens the next recovery. If it fails, no commit is lost.
+     */
     void checkpoint();
 
-    /** Gives free space back to the file system, while reads and commits go on. */
+    /**
+     * Packs the pages and gives free space back to the file system, while reads and commits go on. Space that an open
+     * snapshot, cursor or transaction holds is kept.
+     */
     void compact();
 
     /**
-     * Copies the store, while reads and commits go on. The copy opens as a store, with every commit that returned
-     * before this began and the transactions then prepared. A copy that was cut short does not open.
+     * Copies the store, while reads and commits go on. The copy is durable on return, and opens as a store, with every
+     * commit that returned before this began and the transactions then prepared. Its unlogged tables are empty. A copy
+     * that was cut short does not open, and its failure does not harm this store.
      *
-     * @throws StoreException if the directory is neither empty nor absent
+     * @throws StoreException if the directory is neither empty nor absent, lies within this store, or cannot be written
+     * @throws CorruptionException if this store is damaged
      */
     void backup(Path emptyDirectory);
 
-    /** Reads all of the store from the disk, while it is in use, and throws {@link CorruptionException} at damage. */
+    /**
+     * Reads all of the store from the disk, past the store's cache, and checks every checksum and the order of the
+     * keys. Reads and commits go on.
+     *
+     * @throws CorruptionException at the first damage
+     */
     void verify();
 
-    /** Returns the store's figures, as they are now. */
+    /** Returns the store's figures, which do not change afterwards. Touches no file. */
     Stats stats();
 
     /**
-     * Completes commits under way, ends transactions and cursors, and releases everything. May be called twice.
+     * Completes commits under way, makes deferred ones durable, ends transactions, cursors and waits for keys, and
+     * releases every thread, file and buffer. Prepared transactions stay in doubt. Works on a full disk. May be called
+     * twice, and from any thread; each call returns only when the directory is free.
      *
-     * @throws StoreFailedException if a deferred commit could not be made durable
+     * @throws StoreFailedException if a deferred commit could not be made durable; the store is closed all the same
      */
     @Override
     void close();

@@ -6,12 +6,12 @@ import org.jspecify.annotations.Nullable;
 public class StoreException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    /** Makes one with a message. */
+    /** Takes a message that names the cause and the way out. */
     public StoreException(String message) {
         super(message);
     }
 
-    /** Makes one with a message and a cause. */
+    /** As {@link #StoreException(String)}, with the failure behind it, or null. */
     public StoreException(String message, @Nullable Throwable cause) {
         super(message, cause);
     }

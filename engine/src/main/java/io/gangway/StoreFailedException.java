@@ -9,12 +9,12 @@ import org.jspecify.annotations.Nullable;
 public final class StoreFailedException extends StoreException {
     private static final long serialVersionUID = 1;
 
-    /** Makes one with a message. */
+    /** Takes a message that names the write or sync that failed. */
     public StoreFailedException(String message) {
         super(message);
     }
 
-    /** Makes one with a message and a cause. */
+    /** As {@link #StoreFailedException(String)}, with the failure behind it, or null. */
     public StoreFailedException(String message, @Nullable Throwable cause) {
         super(message, cause);
     }

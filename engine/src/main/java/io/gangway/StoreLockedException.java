@@ -6,12 +6,12 @@ import org.jspecify.annotations.Nullable;
 public final class StoreLockedException extends StoreException {
     private static final long serialVersionUID = 1;
 
-    /** Makes one with a message. */
+    /** Takes a message that names the directory, and who has it. */
     public StoreLockedException(String message) {
         super(message);
     }
 
-    /** Makes one with a message and a cause. */
+    /** As {@link #StoreLockedException(String)}, with the failure behind it, or null. */
     public StoreLockedException(String message, @Nullable Throwable cause) {
         super(message, cause);
     }

@@ -3,42 +3,64 @@ package io.gangway;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Reads and writes that take effect together or not at all. For one thread at a time, and tied to none.
+ * Reads and writes that take effect together or not at all. For one thread at a time, and tied to none. Not for users
+ * to implement.
  *
  * <p>It may read commits whose flush is still under way, so what it read is final only once it has committed or
- * prepared, even if it wrote nothing. After it has ended, its methods throw {@link IllegalStateException}.
+ * prepared, even if it wrote nothing. After it has ended, its methods throw {@link IllegalStateException}, or {@link
+ * SnapshotExpiredException} if it expired.
  */
 public interface Transaction extends WriteAccess, AutoCloseable {
-    /** Commits with {@link Durability#SYNC}. */
+    /** As {@link #commit(Durability)} with {@link Durability#SYNC}: on return, no crash takes the commit back. */
     void commit();
 
     /**
-     * Commits.
+     * Checks for conflicts, waits for any written key that is locked or prepared, and commits. A transaction without
+     * writes never conflicts, and only waits until what it read is durable.
      *
-     * @throws ConflictException if it lost to another transaction, and was rolled back
+     * @throws ConflictException if it lost to another transaction or to a lock wait, and was rolled back
      * @throws DiskFullException if there was no room, and it was rolled back
+     * @throws IllegalStateException if a table that it wrote was dropped or the store was closed, and it was rolled
+     *     back
      * @throws StoreFailedException if the outcome is unknown until the store is reopened
      */
     void commit(Durability durability);
 
     /**
-     * Commits, and blocks only while the store's buffers are full. The future completes when the commit is durable and
-     * visible, or with what {@link #commit} would throw; never in a thread that flushes the log.
+     * Commits, and blocks only while the store's buffers or its log are full. From here on the transaction cannot be
+     * rolled back, and cancelling the future does not stop it.
+     *
+     * <p>The future completes when the commit is durable and visible, or with what {@link #commit(Durability)} would
+     * throw. That is never in a thread that flushes the log, so a dependent action may block, or use the store.
+     *
+     * @throws IllegalStateException if the transaction has ended
      */
     CompletableFuture<Void> commitAsync();
 
     /**
-     * Durably promises that the transaction can commit, without committing it. Fails as {@link #commit} does.
+     * Durably promises that the transaction can commit, without committing it. This ends it, and the result takes over.
+     * Also waits for prepared writers of what it read, and otherwise waits and fails as {@link #commit(Durability)}
+     * does.
      *
-     * @param id 1 to 256 bytes that no other prepared transaction has; if refused, the transaction stays usable
-     * @throws IllegalStateException if it wrote to an unlogged table
+     * @param id 1 to 256 bytes, which are copied
+     * @throws IllegalArgumentException if the id has another length, or a transaction in doubt has it; this one stays
+     *     usable
+     * @throws IllegalStateException if it wrote to an unlogged table; it stays usable
      */
     PreparedTransaction prepare(byte[] id);
 
-    /** Discards the writes, unless that was done already. Safe from any thread; it ends a wait for a lock. */
+    /**
+     * Discards the writes and frees the locks, unless that was done already. Safe from any thread; it ends a wait for a
+     * lock.
+     *
+     * @throws IllegalStateException if it was committed, prepared or handed to {@link #commitAsync}
+     */
     void rollback();
 
-    /** Rolls back, unless the transaction was committed or prepared. Safe from any thread, and never throws. */
+    /**
+     * Rolls back, unless it was committed, prepared or handed to {@link #commitAsync}. Safe from any thread, and never
+     * throws.
+     */
     @Override
     void close();
 }

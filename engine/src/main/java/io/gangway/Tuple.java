@@ -23,7 +23,8 @@ public final class Tuple implements Comparable<Tuple> {
     }
 
     /**
-     * Returns a tuple of Strings, Longs, byte arrays, UUIDs, Instants and Booleans. An Integer becomes a Long.
+     * Returns a tuple of Strings, Longs, byte arrays, UUIDs, Instants and Booleans. An Integer becomes a Long, and an
+     * array is copied. No part may be null.
      *
      * @throws IllegalArgumentException for any other type, or a String with an unpaired surrogate
      */
@@ -44,22 +45,22 @@ public final class Tuple implements Comparable<Tuple> {
         return encoded.clone();
     }
 
-    /** Returns the number of parts. */
+    /** Returns the number of parts, which may be zero. */
     public int size() {
         return parts.size();
     }
 
-    /** Returns a part, or throws {@link IndexOutOfBoundsException}. */
+    /** Returns a part, counted from 0, or throws {@link IndexOutOfBoundsException}. An array is a copy. */
     public Object get(int index) {
         return copyOf(parts.get(index));
     }
 
-    /** Returns a part that is a String, or throws {@link ClassCastException}. */
+    /** As {@link #get}, and throws {@link ClassCastException} unless the part is a String. */
     public String getString(int index) {
         return (String) parts.get(index);
     }
 
-    /** Returns a part that is a Long, or throws {@link ClassCastException}. */
+    /** As {@link #get}, and throws {@link ClassCastException} unless the part is a Long. */
     public long getLong(int index) {
         return (Long) parts.get(index);
     }
@@ -68,11 +69,13 @@ public final class Tuple implements Comparable<Tuple> {
         return part instanceof byte[] bytes ? bytes.clone() : part;
     }
 
+    /** Compares in the order that a table keeps, which agrees with {@link #equals}. */
     @Override
     public int compareTo(Tuple other) {
         return Arrays.compareUnsigned(encoded, other.encoded);
     }
 
+    /** Says whether the other is a tuple with equal parts; arrays count by their content. */
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof Tuple tuple && Arrays.equals(encoded, tuple.encoded);
@@ -83,6 +86,7 @@ public final class Tuple implements Comparable<Tuple> {
         return Arrays.hashCode(encoded);
     }
 
+    /** Returns the parts for a message, with control characters escaped. The form may change. */
     @Override
     public String toString() {
         return "(" + String.join(", ", parts.stream().map(Tuple::show).toList()) + ")";

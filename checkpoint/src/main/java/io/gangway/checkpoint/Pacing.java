@@ -5,7 +5,8 @@ import java.time.Duration;
 
 /**
  * How a checkpoint syncs, and how long it sleeps after a sync. Every pacing spreads its writes over the same time, and
- * none sleeps on close, on request, or when it is behind. Immutable.
+ * none sleeps when it is behind, or while a close or a requested checkpoint waits. Compaction and backup sleep after
+ * their syncs in the same way. Immutable.
  */
 public sealed interface Pacing permits SyncPolicy {
     /**

@@ -61,6 +61,7 @@ public final class Gangway {
         this.terminal = terminal;
     }
 
+    /** Runs one command, and exits the JVM with its code. */
     public static void main(String[] args) {
         System.setProperty("java.util.logging.SimpleFormatter.format", "gangway: %5$s%n");
         Logger.getLogger("").setLevel(Level.WARNING);

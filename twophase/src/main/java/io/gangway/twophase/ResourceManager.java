@@ -6,7 +6,7 @@ import java.util.List;
 import javax.transaction.xa.Xid;
 
 /**
- * The XA resource manager of a store. Thread-safe.
+ * The XA resource manager of a store. Thread-safe. Not for users to implement.
  *
  * <p>A store has one at a time, shared by everyone who asks for it, so closing it ends everyone's unprepared branches.
  * It closes with the store, and need not be closed otherwise. After that its methods, {@link #close} aside, throw
@@ -42,7 +42,8 @@ public interface ResourceManager extends AutoCloseable {
      *
      * @param reason why, for whoever finds the outcome: not blank, and at most 2,000 bytes of UTF-8
      * @throws IllegalArgumentException if the store has no such branch, or the reason is not valid
-     * @throws IllegalStateException if the branch is not prepared, or was forced before
+     * @throws IllegalStateException if the branch is not prepared or was forced before, or the store is read-only
+     * @throws io.gangway.StoreFailedException if the outcome is unknown until the store is reopened
      */
     void forceCommit(Xid xid, String reason);
 

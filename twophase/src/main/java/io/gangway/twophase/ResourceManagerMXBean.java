@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>An Xid is the text {@code formatId:hexGlobalId:hexQualifier}, with a decimal format id. Operations throw {@link
  * IllegalArgumentException} for a bad argument or an unknown branch, and {@link IllegalStateException} otherwise, so a
- * client needs none of Gangway's classes.
+ * client needs none of Gangway's classes. Thread-safe. For proxies, not for users to implement.
  */
 public interface ResourceManagerMXBean {
     /** See {@link ResourceManager#inDoubt}. */
@@ -29,6 +29,7 @@ public interface ResourceManagerMXBean {
 
     /** An {@link InDoubtBranch} as text. */
     interface BranchInfo {
+        /** Returns the Xid in the form that the operations take. */
         String getXid();
 
         /** Returns an ISO 8601 instant. */
@@ -37,6 +38,7 @@ public interface ResourceManagerMXBean {
         /** Returns the name of an {@link InDoubtBranch.State}. */
         String getState();
 
+        /** Returns the reason that was given for forcing it, or null if it was not forced. */
         @Nullable
         String getReason();
     }

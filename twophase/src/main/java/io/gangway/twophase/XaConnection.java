@@ -5,7 +5,8 @@ import javax.transaction.xa.XAResource;
 
 /**
  * Reads and writes in the branch that its {@link XAResource} has started, joined or resumed. Thread-safe: work belongs
- * to the connection, whichever thread does it, and the connections of one branch take turns.
+ * to the connection, whichever thread does it, and the connections of one branch take turns. Not for users to
+ * implement.
  *
  * <p>Outside a branch, and in one that has failed or timed out, reads, writes and cursors throw {@link
  * IllegalStateException}. A {@code ConflictException} or {@code SnapshotExpiredException} fails the branch.

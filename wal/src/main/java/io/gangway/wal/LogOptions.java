@@ -22,7 +22,9 @@ public final class LogOptions {
         return new Builder();
     }
 
-    /** Builds {@link LogOptions}. */
+    /**
+     * Builds {@link LogOptions}. For one thread at a time. A value out of range is an {@link IllegalArgumentException}.
+     */
     public static final class Builder {
         private SyncMethod syncMethod = SyncMethod.FDATASYNC;
         private long segmentBytes = LogSettings.DEFAULT_SEGMENT_BYTES;
@@ -51,7 +53,7 @@ public final class LogOptions {
             return this;
         }
 
-        /** Returns the options as they now stand. */
+        /** Returns the options as they now stand; later calls on the builder do not change them. */
         public LogOptions build() {
             return new LogOptions(this);
         }

@@ -32,7 +32,7 @@ public final class GangwayAdapter implements ResourceAdapter {
     private final List<StoreProperties> waiting = new ArrayList<>();
     private boolean started;
 
-    /** For the server. */
+    /** Makes an adapter that is not yet started. Only a server does, as {@code ra.xml} tells it. */
     public GangwayAdapter() {}
 
     @Override

@@ -28,7 +28,7 @@ public final class ManagedStoreFactory extends StoreProperties
     private transient volatile @Nullable GangwayAdapter adapter;
     private transient volatile @Nullable PrintWriter logWriter;
 
-    /** For the server. */
+    /** Makes a definition with no property set. Only a server does, as its configuration tells it. */
     public ManagedStoreFactory() {}
 
     private Store store() throws ResourceException {

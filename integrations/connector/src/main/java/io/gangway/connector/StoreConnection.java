@@ -8,7 +8,7 @@ import io.gangway.WriteAccess;
  * <p>Outside a transaction, and after {@link #close}, every call throws {@link IllegalStateException}.
  */
 public interface StoreConnection extends WriteAccess, AutoCloseable {
-    /** Gives the connection back to the server. The transaction goes on. */
+    /** Gives the connection back to the server. The transaction goes on. May be called twice. */
     @Override
     void close();
 }

@@ -15,8 +15,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The properties of a connection definition, which {@code ra.xml} describes. One that is not set keeps the store's
- * default. The server sets them before it shares the object.
+ * The properties of a connection definition. Public for the server, which sets them before it shares the object;
+ * applications do not use it. One that is not set keeps the store's default, and a wrong one is refused when the store
+ * is opened.
  */
 public abstract sealed class StoreProperties implements Serializable permits ManagedStoreFactory {
     private static final long serialVersionUID = 1;
@@ -81,74 +82,92 @@ public abstract sealed class StoreProperties implements Serializable permits Man
         }
     }
 
+    /** Returns what {@link #setDirectory} was given, or null. */
     public @Nullable String getDirectory() {
         return directory;
     }
 
+    /** Sets the store's directory, which is required and must be absolute. */
     public void setDirectory(String directory) {
         this.directory = directory;
     }
 
+    /** Returns what {@link #setCacheBytes} was given, or null for the store's default. */
     public @Nullable Long getCacheBytes() {
         return cacheBytes;
     }
 
+    /** Sets {@link Options.Builder#cacheBytes}. */
     public void setCacheBytes(Long cacheBytes) {
         this.cacheBytes = cacheBytes;
     }
 
+    /** Returns what {@link #setWriteBufferBytes} was given, or null for the store's default. */
     public @Nullable Long getWriteBufferBytes() {
         return writeBufferBytes;
     }
 
+    /** Sets {@link Options.Builder#writeBufferBytes}. */
     public void setWriteBufferBytes(Long writeBufferBytes) {
         this.writeBufferBytes = writeBufferBytes;
     }
 
+    /** Returns what {@link #setMaxLogBytes} was given, or null for the store's default. */
     public @Nullable Long getMaxLogBytes() {
         return maxLogBytes;
     }
 
+    /** Sets {@link Options.Builder#maxLogBytes}. */
     public void setMaxLogBytes(Long maxLogBytes) {
         this.maxLogBytes = maxLogBytes;
     }
 
+    /** Returns what {@link #setMaxTransactionBytes} was given, or null for the store's default. */
     public @Nullable Long getMaxTransactionBytes() {
         return maxTransactionBytes;
     }
 
+    /** Sets {@link Options.Builder#maxTransactionBytes}. */
     public void setMaxTransactionBytes(Long maxTransactionBytes) {
         this.maxTransactionBytes = maxTransactionBytes;
     }
 
+    /** Returns what {@link #setCheckpointIntervalMillis} was given, or null for the store's default. */
     public @Nullable Long getCheckpointIntervalMillis() {
         return checkpointIntervalMillis;
     }
 
+    /** Sets {@link Options.Builder#checkpointInterval}. */
     public void setCheckpointIntervalMillis(Long checkpointIntervalMillis) {
         this.checkpointIntervalMillis = checkpointIntervalMillis;
     }
 
+    /** Returns what {@link #setLockTimeoutMillis} was given, or null for the store's default. */
     public @Nullable Long getLockTimeoutMillis() {
         return lockTimeoutMillis;
     }
 
+    /** Sets {@link Options.Builder#lockTimeout}. */
     public void setLockTimeoutMillis(Long lockTimeoutMillis) {
         this.lockTimeoutMillis = lockTimeoutMillis;
     }
 
+    /** Returns what {@link #setSyncMethod} was given, or null for the store's default. */
     public @Nullable String getSyncMethod() {
         return syncMethod;
     }
 
+    /** Sets the name of a {@link SyncMethod}, in any case. */
     public void setSyncMethod(String syncMethod) {
         this.syncMethod = syncMethod;
     }
 
+    /** Returns what {@link #setCreateIfMissing} was given, or null for the store's default. */
     public @Nullable Boolean getCreateIfMissing() {
         return createIfMissing;
     }
 
+    /** Sets {@link Options.Builder#createIfMissing}. */
     public void setCreateIfMissing(Boolean createIfMissing) {
         this.createIfMissing = createIfMissing;
     }

@@ -21,7 +21,8 @@ public final class Atomikos {
      * without the store discards decisions to commit, and a later scan then rolls the store's branches back.
      *
      * @param name unique among the manager's resources, the same at every start, and at most 45 bytes
-     * @throws IllegalStateException if the name is taken
+     * @throws IllegalArgumentException if the name is blank or too long
+     * @throws IllegalStateException if the name is taken, or the store is closed
      */
     public static JtaResource register(Store store, String name) {
         JtaResource.checkRegistration(store, name, MAX_NAME_BYTES);

@@ -50,7 +50,7 @@ public final class JtaResource implements AutoCloseable {
         return new JtaAccess(store, enlistments, Objects.requireNonNull(manager, "manager"));
     }
 
-    /** Withdraws the store from recovery and from new transactions. The store stays open. */
+    /** Withdraws the store from recovery and from new transactions. The store stays open. May be called twice. */
     @Override
     public void close() {
         if (enlistments.close()) {

@@ -23,8 +23,9 @@ public final class Narayana {
      *
      * <p>Call this once Narayana is configured, and before its first transaction.
      *
-     * @param name unique among the manager's resources, and the same at every start
-     * @throws IllegalStateException if Narayana is configured without XA recovery
+     * @param name unique among the manager's resources, the same at every start, and at most 255 bytes
+     * @throws IllegalArgumentException if the name is blank or too long
+     * @throws IllegalStateException if Narayana is configured without XA recovery, or the store is closed
      */
     public static JtaResource register(Store store, String name) {
         JtaResource.checkRegistration(store, name, MAX_NAME_BYTES);

@@ -9,7 +9,7 @@ import org.springframework.util.unit.DataSize;
 
 /** The {@code gangway} properties. One that is null keeps the store's default, and a misspelt one stops start-up. */
 @ConfigurationProperties(prefix = "gangway", ignoreUnknownFields = false)
-public final class GangwayProperties {
+final class GangwayProperties {
     /** The store's directory. Required. */
     private @Nullable Path directory;
 
@@ -154,7 +154,7 @@ public final class GangwayProperties {
     }
 
     /** Which transactions the {@code WriteAccess} bean follows. */
-    public enum Transactions {
+    enum Transactions {
         /** JTA if the application has a {@code JtaTransactionManager}, and otherwise local. */
         AUTO,
         /** Those of the {@code gangwayTransactionManager} bean, which cover the store alone. */
