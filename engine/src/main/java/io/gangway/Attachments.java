@@ -30,23 +30,24 @@ final class Attachments {
         }
     }
 
+    /** Holds the lock throughout, or a second closer could reopen the store while its names are still registered. */
     void close() {
-        List<AutoCloseable> closing;
         lock.lock();
         try {
             closed = true;
-            closing = List.copyOf(byType.values());
+            List<AutoCloseable> closing = List.copyOf(byType.values());
             byType.clear();
+            closing.forEach(Attachments::closeOrWarn);
         } finally {
             lock.unlock();
         }
-        for (AutoCloseable attachment : closing) {
-            try {
-                attachment.close();
-            } catch (Exception e) {
-                System.getLogger(Attachments.class.getName())
-                        .log(Level.WARNING, "A part of the store failed to close", e);
-            }
+    }
+
+    private static void closeOrWarn(AutoCloseable attachment) {
+        try {
+            attachment.close();
+        } catch (Exception e) {
+            System.getLogger(Attachments.class.getName()).log(Level.WARNING, "A part of the store failed to close", e);
         }
     }
 }

@@ -23,12 +23,14 @@ final class StandaloneLog implements WriteAheadLog {
     private final Log log;
     private final long spareBytes;
     private final Resources resources;
+    private final Callbacks callbacks;
     private final ReentrantLock closing = new ReentrantLock();
 
-    private StandaloneLog(Log log, long spareBytes, Resources resources) {
+    private StandaloneLog(Log log, long spareBytes, Resources resources, Callbacks callbacks) {
         this.log = log;
         this.spareBytes = spareBytes;
         this.resources = resources;
+        this.callbacks = callbacks;
     }
 
     static StandaloneLog open(Path directory, LogOptions options, Environment environment) throws IOException {
@@ -52,11 +54,11 @@ final class StandaloneLog implements WriteAheadLog {
             if (!Log.exists(settings)) {
                 Log.create(settings);
             }
-            Callbacks callbacks = resources.add(new Callbacks(environment));
+            Callbacks callbacks = new Callbacks(environment);
             Log log = resources.add(Log.recover(settings, callbacks));
             log.startWriting();
             LogMonitoring.start(log, settings, options.meterRegistry, resources);
-            return new StandaloneLog(log, SPARE_SEGMENTS * options.segmentBytes, resources);
+            return new StandaloneLog(log, SPARE_SEGMENTS * options.segmentBytes, resources, callbacks);
         } catch (IOException | RuntimeException | Error e) {
             resources.closeAfter(e);
             throw e;
@@ -139,6 +141,8 @@ final class StandaloneLog implements WriteAheadLog {
             resources.close();
         } finally {
             closing.unlock();
+            // Last, and outside the lock, since a callback may be closing the log too.
+            callbacks.close();
         }
     }
 

@@ -1,5 +1,9 @@
 package io.gangway.engine.metrics;
 
+import io.gangway.testing.Task;
+
+import java.util.concurrent.CompletableFuture;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -128,6 +132,29 @@ class MonitoringTest {
         List<RecordedEvent> events = RecordingFile.readAllEvents(file);
         assertThat(events).anyMatch(event -> has(event, "io.gangway.LongWait", "event", "key_lock"));
         assertThat(events).anyMatch(event -> has(event, "io.gangway.Checkpoint", "cause", "request"));
+    }
+
+    @Test
+    void aSecondCloseWaitsUntilTheMetersAreGone() {
+        CompletableFuture<Void> removing = new CompletableFuture<>();
+        CompletableFuture<Void> released = new CompletableFuture<>();
+        registry.config().onMeterRemoved(meter -> {
+            removing.complete(null);
+            released.join();
+        });
+        Task<Void> first = Task.run(store::close);
+        removing.join();
+
+        Task<Void> second = Task.run(store::close);
+        try {
+            second.blocked();
+        } finally {
+            released.complete(null);
+        }
+
+        second.join();
+        assertThat(registry.getMeters()).isEmpty();
+        first.join();
     }
 
     private static boolean has(RecordedEvent event, String type, String field, String value) {
