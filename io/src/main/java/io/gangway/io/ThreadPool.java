@@ -34,7 +34,8 @@ public final class ThreadPool implements Executor, Closeable {
                 pool.execute(task);
             }
             return threaded;
-        } catch (RejectedExecutionException e) {
+        } catch (RejectedExecutionException | OutOfMemoryError e) {
+            // The error is also how the JVM says that the system allows it no more threads.
             return false;
         }
     }

@@ -5,9 +5,8 @@ import static io.micrometer.core.instrument.binder.BaseUnits.BYTES;
 import io.gangway.engine.spi.Monitor;
 import io.gangway.io.WaitEvent;
 import io.gangway.wal.metrics.Meters;
-import io.micrometer.core.instrument.Timer;
 import java.util.EnumSet;
-import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
 
 /** The names and meanings of a store's meters. */
 final class StoreMeters {
@@ -40,10 +39,7 @@ final class StoreMeters {
                 () -> monitor.preparedTimes().size());
         meters.age("gangway.prepared.age", "The oldest prepared transaction", () -> Monitoring.oldestPrepared(monitor));
 
-        Timer commits = meters.timer("gangway.commits", "Commits that wrote something");
-        return new Latencies(
-                monitor,
-                nanos -> commits.record(nanos, TimeUnit.NANOSECONDS),
-                meters.log(monitor::loggedBytes, monitor::logFileBytes));
+        LongConsumer commits = meters.timer("gangway.commits", "Commits that wrote something");
+        return new Latencies(monitor, commits, meters.log(monitor::loggedBytes, monitor::logFileBytes));
     }
 }

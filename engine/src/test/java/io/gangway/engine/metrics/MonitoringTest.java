@@ -1,9 +1,5 @@
 package io.gangway.engine.metrics;
 
-import io.gangway.testing.Task;
-
-import java.util.concurrent.CompletableFuture;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,13 +10,20 @@ import io.gangway.Store;
 import io.gangway.StoreMXBean;
 import io.gangway.Table;
 import io.gangway.Transaction;
+import io.gangway.testing.Task;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.distribution.DistributionStatisticConfig;
+import io.micrometer.core.instrument.distribution.pause.PauseDetector;
+import io.micrometer.core.instrument.noop.NoopTimer;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import javax.management.JMX;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
@@ -155,6 +158,31 @@ class MonitoringTest {
         second.join();
         assertThat(registry.getMeters()).isEmpty();
         first.join();
+    }
+
+    @Test
+    void aRegistryThatThrowsFailsNoCommit() {
+        MeterRegistry faulty = new SimpleMeterRegistry() {
+            @Override
+            protected Timer newTimer(Meter.Id id, DistributionStatisticConfig config, PauseDetector detector) {
+                return new NoopTimer(id) {
+                    @Override
+                    public void record(long amount, TimeUnit unit) {
+                        throw new IllegalStateException("thrown on purpose");
+                    }
+                };
+            }
+        };
+        store.close();
+        store = Store.open(directory, Options.builder().meterRegistry(faulty).build());
+        table = store.table("t", Codecs.STRING, Codecs.LONG);
+
+        store.put(table, "a", 1L);
+        Transaction tx = store.begin();
+        tx.put(table, "b", 2L);
+
+        assertThat(tx.commitAsync()).succeedsWithin(Task.PATIENCE);
+        assertThat(store.stats().commits()).isEqualTo(2);
     }
 
     private static boolean has(RecordedEvent event, String type, String field, String value) {

@@ -14,13 +14,16 @@ import io.micrometer.core.instrument.TimeGauge;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.binder.BaseUnits;
 import java.io.Closeable;
+import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -46,15 +49,16 @@ public final class Meters implements Closeable {
         LongSupplier rising = () -> most.accumulateAndGet(loggedBytes.getAsLong(), Math::max);
         counter("gangway.log.written", "Bytes logged, with padding", BaseUnits.BYTES, rising);
         gauge("gangway.log.size", "Size of the log's segments", BaseUnits.BYTES, fileBytes::getAsLong);
-        Timer flushes = timer("gangway.log.flushes", "Writes and syncs of the log");
+        LongConsumer flushes = timer("gangway.log.flushes", "Writes and syncs of the log");
         DistributionSummary batches = add(DistributionSummary.builder("gangway.log.batch")
                 .description("Records in a flush; each commit is one")
                 .baseUnit("records")
                 .tags(tags)
                 .register(registry));
+        LongConsumer sizes = guarded(batches::record);
         return (nanos, records) -> {
-            flushes.record(nanos, TimeUnit.NANOSECONDS);
-            batches.record(records);
+            flushes.accept(nanos);
+            sizes.accept(records);
         };
     }
 
@@ -79,8 +83,25 @@ public final class Meters implements Closeable {
         }
     }
 
-    public Timer timer(String name, String description) {
-        return add(Timer.builder(name).description(description).tags(tags).register(registry));
+    /** Adds a timer, and returns what records nanoseconds in it, from any thread. That never throws. */
+    public LongConsumer timer(String name, String description) {
+        Timer timer =
+                add(Timer.builder(name).description(description).tags(tags).register(registry));
+        return guarded(nanos -> timer.record(nanos, TimeUnit.NANOSECONDS));
+    }
+
+    /** The registry is the user's code. If it threw, a flush would count as failed, or a commit that is durable. */
+    private static LongConsumer guarded(LongConsumer meter) {
+        AtomicBoolean warned = new AtomicBoolean();
+        return value -> {
+            try {
+                meter.accept(value);
+            } catch (RuntimeException e) {
+                if (!warned.getAndSet(true)) {
+                    System.getLogger(Meters.class.getName()).log(Level.WARNING, "A meter fails to record", e);
+                }
+            }
+        };
     }
 
     public void counter(
