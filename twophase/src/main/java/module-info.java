@@ -1,5 +1,5 @@
 /** A store as an XA resource. */
-@SuppressWarnings("requires-automatic")
+@SuppressWarnings({"module", "requires-automatic"})
 module io.gangway.twophase {
     requires transitive io.gangway.engine;
     requires transitive java.transaction.xa;
@@ -8,4 +8,7 @@ module io.gangway.twophase {
     requires static transitive org.jspecify;
 
     exports io.gangway.twophase;
+    exports io.gangway.twophase.spi to
+            io.gangway.jta,
+            io.gangway.connector;
 }

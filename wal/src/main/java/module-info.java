@@ -10,5 +10,6 @@ module io.gangway.wal {
     exports io.gangway.wal.core to
             io.gangway.engine;
     exports io.gangway.wal.metrics to
-            io.gangway.engine;
+            io.gangway.engine,
+            io.gangway.twophase;
 }

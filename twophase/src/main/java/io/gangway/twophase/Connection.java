@@ -1,18 +1,16 @@
 package io.gangway.twophase;
 
 import io.gangway.Cursor;
-import io.gangway.Range;
-import io.gangway.Table;
-import io.gangway.engine.spi.BranchTransaction;
-import java.util.Map;
-import java.util.function.Consumer;
+import io.gangway.ReadAccess;
+import io.gangway.WriteAccess;
+import io.gangway.twophase.spi.ForwardingAccess;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
 
 /** Passes reads and writes to the branch in which its resource is active. Thread-safe. */
-final class Connection implements XaConnection {
+final class Connection extends ForwardingAccess implements XaConnection {
     private final Resource resource;
 
     Connection(Resource resource) {
@@ -27,56 +25,6 @@ final class Connection implements XaConnection {
     @Override
     public XAResource xaResource() {
         return resource;
-    }
-
-    @Override
-    public <K, V> @Nullable V get(Table<K, V> table, K key) {
-        return this.<@Nullable V>read(tx -> tx.get(table, key));
-    }
-
-    @Override
-    public <K, V> V getOrDefault(Table<K, V> table, K key, V fallback) {
-        return read(tx -> tx.getOrDefault(table, key, fallback));
-    }
-
-    @Override
-    public <K, V> @Nullable V getForUpdate(Table<K, V> table, K key) {
-        return this.<@Nullable V>read(tx -> tx.getForUpdate(table, key));
-    }
-
-    @Override
-    public <K, V> Cursor<K, V> scan(Table<K, V> table, Range<K> range) {
-        return open(tx -> tx.scan(table, range));
-    }
-
-    @Override
-    public <K, V> Cursor<K, V> scanReverse(Table<K, V> table, Range<K> range) {
-        return open(tx -> tx.scanReverse(table, range));
-    }
-
-    @Override
-    public <K, V> Map.@Nullable Entry<K, V> first(Table<K, V> table, Range<K> range) {
-        return this.<Map.@Nullable Entry<K, V>>read(tx -> tx.first(table, range));
-    }
-
-    @Override
-    public <K, V> Map.@Nullable Entry<K, V> last(Table<K, V> table, Range<K> range) {
-        return this.<Map.@Nullable Entry<K, V>>read(tx -> tx.last(table, range));
-    }
-
-    @Override
-    public <K, V> void put(Table<K, V> table, K key, V value) {
-        write(tx -> tx.put(table, key, value));
-    }
-
-    @Override
-    public <K, V> void delete(Table<K, V> table, K key) {
-        write(tx -> tx.delete(table, key));
-    }
-
-    @Override
-    public <K, V> void deleteRange(Table<K, V> table, Range<K> range) {
-        write(tx -> tx.deleteRange(table, range));
     }
 
     @Override
@@ -99,18 +47,13 @@ final class Connection implements XaConnection {
         return work;
     }
 
-    private <T extends @Nullable Object> T read(Function<BranchTransaction, T> operation) {
+    @Override
+    protected <T extends @Nullable Object> T write(Function<WriteAccess, T> operation) {
         return work().use(resource, operation);
     }
 
-    private void write(Consumer<BranchTransaction> operation) {
-        work().use(resource, tx -> {
-            operation.accept(tx);
-            return true;
-        });
-    }
-
-    private <K, V> Cursor<K, V> open(Function<BranchTransaction, Cursor<K, V>> scan) {
+    @Override
+    protected <K, V> Cursor<K, V> open(Function<ReadAccess, Cursor<K, V>> scan) {
         Work work = work();
         return new BranchCursor<>(work, work.use(resource, scan));
     }

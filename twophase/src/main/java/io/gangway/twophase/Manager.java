@@ -19,7 +19,7 @@ final class Manager implements ResourceManager {
 
     private final Branches branches;
     private final Consumer<Manager> closer;
-    private final Monitor monitor;
+    private final Monitoring monitoring;
     private final Worker watcher;
     private volatile boolean closed;
 
@@ -30,14 +30,14 @@ final class Manager implements ResourceManager {
         this.branches = branches;
         this.closer = closer;
         this.nextWarningNanos = branches.clock().nanos() + Branches.PATIENCE.toNanos();
-        this.monitor = new Monitor(this, branches);
+        this.monitoring = new Monitoring(this, branches);
         this.watcher = new Worker(environment, "xa-timeouts", this::watch);
     }
 
     void start() {
         watcher.wake();
         try {
-            monitor.register();
+            monitoring.register();
         } catch (RuntimeException | Error e) {
             stop();
             throw e;
@@ -48,7 +48,7 @@ final class Manager implements ResourceManager {
         closed = true;
         watcher.close();
         branches.abandonUnprepared(new IllegalStateException("its resource manager or its store was closed"));
-        monitor.unregister();
+        monitoring.unregister();
     }
 
     /** One step of background work. Returns the nanoseconds until the next. */
@@ -64,7 +64,7 @@ final class Manager implements ResourceManager {
         return TICK_NANOS;
     }
 
-    void warn(String message) {
+    private void warn(String message) {
         LOG.log(Level.WARNING, "Store " + Text.quote(branches.store().directory()) + ": " + message);
     }
 

@@ -154,7 +154,7 @@ final class Work {
     }
 
     /** Runs a read or a write for a resource's connection. */
-    <T extends @Nullable Object> T use(Resource resource, Function<BranchTransaction, T> operation) {
+    <T extends @Nullable Object> T use(Resource resource, Function<? super BranchTransaction, T> operation) {
         turn.lock();
         try {
             checkActive(resource);

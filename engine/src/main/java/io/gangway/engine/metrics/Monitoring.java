@@ -1,24 +1,22 @@
 package io.gangway.engine.metrics;
 
+import io.gangway.engine.spi.Beans;
 import io.gangway.engine.spi.Monitor;
 import io.gangway.io.Environment;
 import io.gangway.io.Resources;
-import io.gangway.io.Text;
 import io.gangway.wal.metrics.Flight;
 import io.gangway.wal.metrics.Meters;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.Closeable;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
-import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
-import javax.management.JMException;
-import javax.management.MBeanServer;
-import javax.management.ObjectName;
 
-/** All that an open store has registered elsewhere. Closing it leaves nothing that refers to the store. */
+/**
+ * All that an open store has registered elsewhere. One thread at a time. Closing it leaves nothing that refers to the
+ * store.
+ */
 public final class Monitoring implements Closeable {
     private final Resources registered = new Resources();
 
@@ -31,7 +29,8 @@ public final class Monitoring implements Closeable {
             record(monitor);
             Latencies latencies = monitoring.registerMeters(monitor);
             if (environment.threaded()) {
-                monitoring.registerBean(new StoreBean(monitor, latencies));
+                Runnable unregister = Beans.register(new StoreBean(monitor, latencies), "Store", monitor.directory());
+                monitoring.registered.add(unregister::run);
             }
             return monitoring;
         } catch (RuntimeException | Error e) {
@@ -54,27 +53,6 @@ public final class Monitoring implements Closeable {
         return registry == null
                 ? new Latencies(monitor, null, (nanos, records) -> {})
                 : StoreMeters.register(monitor, registered.add(new Meters(registry, monitor.directory())));
-    }
-
-    private void registerBean(StoreBean bean) {
-        try {
-            MBeanServer server = ManagementFactory.getPlatformMBeanServer();
-            ObjectName name = new ObjectName("io.gangway:type=Store,store=" + ObjectName.quote(bean.getDirectory()));
-            server.registerMBean(bean, name);
-            registered.add(() -> unregister(server, name));
-        } catch (JMException | SecurityException e) {
-            // The data matters more than the view of it.
-            System.getLogger(Monitoring.class.getName())
-                    .log(Level.WARNING, "{0} has no MXBean: {1}", Text.quote(bean.getDirectory()), Text.quote(e));
-        }
-    }
-
-    private static void unregister(MBeanServer server, ObjectName name) throws IOException {
-        try {
-            server.unregisterMBean(name);
-        } catch (JMException e) {
-            throw new IOException("The MXBean could not be removed", e);
-        }
     }
 
     static Duration oldestPrepared(Monitor monitor) {

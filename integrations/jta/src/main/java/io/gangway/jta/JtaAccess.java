@@ -1,20 +1,18 @@
 package io.gangway.jta;
 
-import io.gangway.Cursor;
-import io.gangway.Range;
 import io.gangway.ReadAccess;
 import io.gangway.Store;
-import io.gangway.Table;
 import io.gangway.WriteAccess;
+import io.gangway.twophase.spi.ForwardingAccess;
 import jakarta.transaction.RollbackException;
 import jakarta.transaction.SystemException;
 import jakarta.transaction.Transaction;
 import jakarta.transaction.TransactionManager;
-import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Sends each call to the connection of the calling thread's transaction. Thread-safe. */
-final class JtaAccess implements WriteAccess {
+final class JtaAccess extends ForwardingAccess {
     private final Store store;
     private final Enlistments enlistments;
     private final TransactionManager manager;
@@ -26,67 +24,19 @@ final class JtaAccess implements WriteAccess {
     }
 
     @Override
-    public <K, V> @Nullable V get(Table<K, V> table, K key) {
-        return reader().get(table, key);
-    }
-
-    @Override
-    public <K, V> V getOrDefault(Table<K, V> table, K key, V fallback) {
-        return reader().getOrDefault(table, key, fallback);
-    }
-
-    @Override
-    public <K, V> Cursor<K, V> scan(Table<K, V> table, Range<K> range) {
-        return reader().scan(table, range);
-    }
-
-    @Override
-    public <K, V> Cursor<K, V> scanReverse(Table<K, V> table, Range<K> range) {
-        return reader().scanReverse(table, range);
-    }
-
-    @Override
-    public <K, V> Map.@Nullable Entry<K, V> first(Table<K, V> table, Range<K> range) {
-        return reader().first(table, range);
-    }
-
-    @Override
-    public <K, V> Map.@Nullable Entry<K, V> last(Table<K, V> table, Range<K> range) {
-        return reader().last(table, range);
-    }
-
-    @Override
-    public <K, V> void put(Table<K, V> table, K key, V value) {
-        writer().put(table, key, value);
-    }
-
-    @Override
-    public <K, V> void delete(Table<K, V> table, K key) {
-        writer().delete(table, key);
-    }
-
-    @Override
-    public <K, V> void deleteRange(Table<K, V> table, Range<K> range) {
-        writer().deleteRange(table, range);
-    }
-
-    @Override
-    public <K, V> @Nullable V getForUpdate(Table<K, V> table, K key) {
-        return writer().getForUpdate(table, key);
-    }
-
-    private ReadAccess reader() {
+    protected <T extends @Nullable Object> T read(Function<ReadAccess, T> operation) {
         WriteAccess connection = current();
-        return connection == null ? store : connection;
+        return operation.apply(connection == null ? store : connection);
     }
 
-    private WriteAccess writer() {
+    @Override
+    protected <T extends @Nullable Object> T write(Function<WriteAccess, T> operation) {
         WriteAccess connection = current();
         if (connection == null) {
             throw new IllegalStateException("A write or getForUpdate needs a transaction, and this thread has none."
                     + " Begin one, for example with @Transactional, or write through the Store");
         }
-        return connection;
+        return operation.apply(connection);
     }
 
     private @Nullable WriteAccess current() {

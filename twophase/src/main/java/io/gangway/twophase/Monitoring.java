@@ -1,66 +1,43 @@
 package io.gangway.twophase;
 
 import io.gangway.StoreException;
-import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.Meter;
+import io.gangway.engine.spi.Beans;
+import io.gangway.wal.metrics.Meters;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
-import javax.management.JMException;
-import javax.management.ObjectName;
 import org.jspecify.annotations.Nullable;
 
 /** A resource manager's MXBean and meters. Thread-safe, but registered and unregistered by one thread at a time. */
-final class Monitor implements ResourceManagerMXBean {
+final class Monitoring implements ResourceManagerMXBean {
     private final Manager manager;
     private final Branches branches;
-    private final String directory;
-    private final @Nullable MeterRegistry registry;
-    private final List<Meter> meters = new ArrayList<>();
-    private @Nullable ObjectName registered;
+    private final List<Runnable> removals = new ArrayList<>();
 
-    Monitor(Manager manager, Branches branches) {
+    Monitoring(Manager manager, Branches branches) {
         this.manager = manager;
         this.branches = branches;
-        this.directory = branches.store().directory().toString();
-        this.registry = branches.store().meterRegistry();
     }
 
     void register() {
-        gauge("gangway.xa.unrecovered", "Branches in doubt that no manager has asked about", branches::unrecovered);
-        gauge("gangway.xa.heuristic", "Forced branches that are not yet forgotten", branches::forced);
-        try {
-            ObjectName name = new ObjectName("io.gangway:type=ResourceManager,store=" + ObjectName.quote(directory));
-            ManagementFactory.getPlatformMBeanServer().registerMBean(this, name);
-            registered = name;
-        } catch (JMException e) {
-            manager.warn("its resource manager works, but is not visible through JMX: "
-                    + e.getClass().getName());
-        }
-    }
-
-    private void gauge(String name, String description, Supplier<Number> value) {
+        Path directory = branches.store().directory();
+        MeterRegistry registry = branches.store().meterRegistry();
         if (registry != null) {
-            meters.add(Gauge.builder(name, value)
-                    .description(description)
-                    .tag("store", directory)
-                    .register(registry));
+            Meters meters = new Meters(registry, directory);
+            removals.add(meters::close);
+            meters.gauge(
+                    "gangway.xa.unrecovered",
+                    "Branches in doubt that no manager has asked about",
+                    null,
+                    branches::unrecovered);
+            meters.gauge("gangway.xa.heuristic", "Forced branches that are not yet forgotten", null, branches::forced);
         }
+        removals.add(Beans.register(this, "ResourceManager", directory));
     }
 
     void unregister() {
-        try {
-            if (registered != null) {
-                ManagementFactory.getPlatformMBeanServer().unregisterMBean(registered);
-            }
-        } catch (JMException e) {
-            // Someone else has unregistered it.
-        }
-        if (registry != null) {
-            meters.forEach(registry::remove);
-        }
+        removals.forEach(Runnable::run);
     }
 
     @Override

@@ -1,0 +1,5 @@
+/** What the integrations share. Nothing here is for users. */
+@NullMarked
+package io.gangway.twophase.spi;
+
+import org.jspecify.annotations.NullMarked;
