@@ -12,10 +12,13 @@ import io.gangway.testing.Rows;
 import io.gangway.testing.StoreFixture;
 import io.gangway.testing.Task;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class BackupTest extends StoreFixture {
     private static final Path BACKUP = Path.of("/backup");
@@ -104,6 +107,34 @@ class BackupTest extends StoreFixture {
         assertThat(isRefused()).isTrue();
         put("a", 1);
         store.checkpoint();
+    }
+
+    @Test
+    void aLinkCannotLeadABackupIntoTheStore(@TempDir Path directory) throws IOException {
+        Path home = Files.createDirectory(directory.resolve("store"));
+        Path link = Files.createSymbolicLink(directory.resolve("link"), home);
+        for (List<Path> names : List.of(List.of(home, link), List.of(link, home))) {
+            try (Store real = Store.open(names.get(0))) {
+                assertThatThrownBy(() -> real.backup(names.get(1).resolve("a/b")))
+                        .hasMessageContaining("within the store");
+            }
+        }
+        assertThat(home.resolve("a")).doesNotExist();
+    }
+
+    @Test
+    void theLoserOfTwoBackupsToOneDirectoryLeavesTheWinnersWhole() {
+        put("a", 1);
+        AtomicBoolean first = new AtomicBoolean(true);
+        hold(call -> call.is(Call.Kind.CREATE, "root.backup") && first.getAndSet(false));
+        Task<Void> loser = Task.run(() -> store.backup(BACKUP));
+        awaitHeldCall();
+        store.backup(BACKUP);
+        release();
+
+        assertThatThrownBy(loser::join).hasMessageContaining("somebody else");
+        restore();
+        assertThat(get("a")).isEqualTo(1);
     }
 
     private static boolean holdsFiles(SimulatedDisk image) {

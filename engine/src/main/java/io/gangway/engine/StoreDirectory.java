@@ -97,27 +97,42 @@ public final class StoreDirectory {
     /** Fills a directory that is empty or absent with a store, which does not open unless this returns. */
     static void backUp(Settings settings, Path target, Content content) throws IOException {
         Disk disk = settings.disk();
-        if (target.normalize().startsWith(settings.directory().normalize())) {
-            throw refusal(target, "is within the store itself; back up to an empty directory elsewhere");
-        }
-        checkEmpty(disk, target);
+        checkTarget(disk, settings.directory(), target);
         disk.createDirectories(target);
         // The mark comes before the lock's files, which alone would open as a new store.
-        mark(disk, target.resolve(BACKING_UP));
+        Path mark = target.resolve(BACKING_UP);
+        mark(disk, mark);
+        if (disk.exists(target.resolve(ROOT))) {
+            // A whole store has arrived since the check, and would never open beside the mark.
+            disk.delete(mark);
+            disk.syncDirectory(target);
+            throw taken(target);
+        }
         try (Resources held = new Resources()) {
             held.add(disk.lock(target, true));
             if (!names(disk, target).equals(List.of(BACKING_UP))) {
-                throw refusal(target, "is being filled by somebody else; back up to another directory");
+                throw taken(target);
             }
             build(settings, target, BACKING_UP, content);
         }
     }
 
-    private static void checkEmpty(Disk disk, Path target) throws IOException {
+    private static StoreException taken(Path target) {
+        return refusal(target, "is being filled by somebody else; back up to another directory");
+    }
+
+    /** Throws unless a directory can take a copy of a store, which would not open again with the copy inside it. */
+    public static void checkTarget(Disk disk, Path source, Path target) throws IOException {
+        Path existing = target.toAbsolutePath();
+        while (!disk.exists(existing) && existing.getParent() != null) {
+            existing = existing.getParent();
+        }
+        if (disk.realPath(existing).startsWith(disk.realPath(source))) {
+            throw refusal(target, "is within the store itself; choose an empty directory outside it");
+        }
         List<String> names = names(disk, target);
         if (!names.isEmpty()) {
-            throw refusal(
-                    target, "is not empty: it holds " + Text.quote(names.get(0)) + "; back up to an empty directory");
+            throw refusal(target, "is not empty: it holds " + Text.quote(names.get(0)) + "; choose an empty directory");
         }
     }
 

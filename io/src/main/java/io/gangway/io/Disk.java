@@ -38,6 +38,9 @@ public interface Disk {
 
     boolean exists(Path path);
 
+    /** Returns the absolute name of something that exists, with no symbolic link in it. */
+    Path realPath(Path path) throws IOException;
+
     /** Creates one directory, whose parent exists, unless it is there already. */
     void createDirectory(Path directory) throws IOException;
 

@@ -65,6 +65,11 @@ public final class SystemDisk implements Disk {
     }
 
     @Override
+    public Path realPath(Path path) throws IOException {
+        return path.toRealPath();
+    }
+
+    @Override
     public void createDirectory(Path directory) throws IOException {
         try {
             Files.createDirectory(directory);

@@ -151,6 +151,11 @@ public final class SimulatedDisk implements Disk {
     }
 
     @Override
+    public Path realPath(Path path) {
+        return absolute(path);
+    }
+
+    @Override
     public void createDirectory(Path directory) throws IOException {
         Path path = absolute(directory);
         faults.admit(Kind.CREATE, path);

@@ -101,14 +101,7 @@ public final class Salvage {
         if (names.stream().noneMatch(name -> PageFiles.isName(name) || name.equals(StoreDirectory.ROOT))) {
             throw new StoreException(Text.quote(source) + " holds no part of a store; check the path");
         }
-        Path existing = target.toAbsolutePath();
-        while (!disk.exists(existing) && existing.getParent() != null) {
-            existing = existing.getParent();
-        }
-        if (existing.toRealPath().startsWith(source.toRealPath())
-                || (disk.exists(target) && !disk.list(target).stream().allMatch(Disk::isIgnored))) {
-            throw new StoreException(Text.quote(target) + " must be an empty directory outside the damaged store");
-        }
+        StoreDirectory.checkTarget(disk, source, target);
     }
 
     private @Nullable Root readRoot() {
