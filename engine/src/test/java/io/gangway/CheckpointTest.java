@@ -1,5 +1,11 @@
 package io.gangway;
 
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.gangway.io.WaitEvent;
+
+import io.gangway.io.Waits;
+
 import static io.gangway.testing.Bytes.KIB;
 import static io.gangway.testing.Bytes.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -114,5 +120,21 @@ class CheckpointTest extends StoreFixture {
         }
         others.forEach(Task::join);
         store.verify();
+    }
+
+    @Test
+    void aCompactionThatSleepsHoldsUpNoCheckpoint() {
+        Rows rows = Rows.of(store, 20_000, 100).write(1);
+        store.update(tx -> IntStream.range(0, 10_000).forEach(key -> tx.delete(rows.table(), 2 * key)));
+        reopen(options.checkpointPacing(Pacing.fixed(Duration.ofHours(1))));
+        Waits waits = TestStores.engine(store).monitor().waits();
+        Task<Void> compaction = Task.run(store::compact);
+        Concurrently.awaitThat(() -> waits.count(WaitEvent.CHECKPOINT_SLEEP) > 0);
+
+        Task.call(() -> Rows.of(store, 20_000, 200).write(2)).join().assertVersion(2);
+
+        store.close();
+        assertThat(catchThrowable(compaction::join))
+                .matches(failure -> failure == null || failure instanceof IllegalStateException, "none, or closed");
     }
 }

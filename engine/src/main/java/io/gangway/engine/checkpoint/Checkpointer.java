@@ -106,7 +106,7 @@ public final class Checkpointer implements Closeable {
         if (lock.isHeldByCurrentThread() || log.failure().cause() != null) {
             return Worker.IDLE;
         }
-        lock.lock();
+        lockAheadOfCompaction();
         try {
             Cause cause = due();
             if (cause != null) {
@@ -119,6 +119,13 @@ public final class Checkpointer implements Closeable {
         } finally {
             lock.unlock();
         }
+    }
+
+    /** A compaction sleeps under the lock, for as long as its pacing likes, while writers may need a checkpoint. */
+    private void lockAheadOfCompaction() {
+        budget.hurry();
+        lock.lock();
+        budget.relax();
     }
 
     private @Nullable Cause due() {
