@@ -1,18 +1,15 @@
 package io.gangway;
 
-import static org.assertj.core.api.Assertions.catchThrowable;
-
-import io.gangway.io.WaitEvent;
-
-import io.gangway.io.Waits;
-
 import static io.gangway.testing.Bytes.KIB;
 import static io.gangway.testing.Bytes.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.gangway.checkpoint.Pacing;
 import io.gangway.io.Call.Kind;
 import io.gangway.io.Concurrently;
+import io.gangway.io.WaitEvent;
+import io.gangway.io.Waits;
 import io.gangway.testing.Rows;
 import io.gangway.testing.StoreFixture;
 import io.gangway.testing.Task;
@@ -136,5 +133,23 @@ class CheckpointTest extends StoreFixture {
         store.close();
         assertThat(catchThrowable(compaction::join))
                 .matches(failure -> failure == null || failure instanceof IllegalStateException, "none, or closed");
+    }
+
+    @Test
+    void onASmallDiskTheLogLeavesHalfOfItForPages() {
+        close();
+        disk.leaveFree(8 * MIB);
+        options.writeBufferBytes(64 * MIB).maxLogBytes(1024 * MIB);
+        open();
+        long half = (8 * MIB + logBytes()) / 2;
+
+        for (int i = 0; i < 5000; i++) {
+            put("a", i);
+            if (i % 50 == 0) {
+                assertThat(logBytes()).isLessThanOrEqualTo(half);
+            }
+        }
+
+        assertThat(store.stats().checkpoints()).isPositive();
     }
 }

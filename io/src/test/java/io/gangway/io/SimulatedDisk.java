@@ -222,6 +222,11 @@ public final class SimulatedDisk implements Disk {
     }
 
     @Override
+    public synchronized long usableBytes(Path directory) {
+        return capacityBytes == UNLIMITED ? Disk.super.usableBytes(directory) : Math.max(0, freeBytes());
+    }
+
+    @Override
     public int directAlignment(Path directory) {
         return faults.directAlignment();
     }

@@ -112,4 +112,16 @@ class LogSpaceTest {
         log.sync(lsn);
         assertThat(read(log, lsn)).containsExactly(Logs.record(0, 20_000));
     }
+
+    @Test
+    void theLogCanAffordHalfOfItsOwnSpaceAndTheFreeSpaceTogether() throws IOException {
+        disk.leaveFree(20 * SEGMENT_BYTES);
+        long half = (20 * SEGMENT_BYTES + log.log().fileBytes()) / 2;
+        flushEach(log, 4, 60_000);
+        assertThat(log.log().affordableBytes()).isEqualTo(half);
+
+        disk.leaveFree(0);
+        log.discardBefore(1);
+        assertThat(log.log().affordableBytes()).isLessThan(half / 2);
+    }
 }
