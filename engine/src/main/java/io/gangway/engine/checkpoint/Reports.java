@@ -6,7 +6,6 @@ import io.gangway.io.Text;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 /** Logs and keeps what checkpoints, compactions and backups have done. Thread-safe. */
 public final class Reports {
     private static final Logger LOG = System.getLogger(Checkpointer.class.getName());
-    private static final long NOTABLE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final String store;
     private final AtomicLong checkpoints = new AtomicLong();
@@ -30,9 +28,8 @@ public final class Reports {
         if (report.cause() != Cause.COMPACTION && report.cause() != Cause.BACKUP) {
             checkpoints.incrementAndGet();
         }
-        // A store with a small buffer checkpoints many times a second.
-        Level level = report.durationNanos() < NOTABLE_NANOS ? Level.DEBUG : Level.INFO;
-        LOG.log(level, () -> "Checkpoint of " + store + ": " + report);
+        // Not INFO, which the JDK prints on standard error unless it is told otherwise.
+        LOG.log(Level.DEBUG, () -> "Checkpoint of " + store + ": " + report);
         listener.accept(report);
     }
 
