@@ -88,9 +88,15 @@ public final class Range<K> {
                         case AFTER -> new KeyRange(Keys.successor(key), all.upper());
                         case BEFORE -> new KeyRange(all.lower(), key);
                         case THROUGH -> new KeyRange(all.lower(), Keys.successor(key));
-                        case PREFIX -> new KeyRange(key, Keys.prefixEnd(key));
+                        case PREFIX -> new KeyRange(key, prefixEnd(key, all));
                     });
         }
         return range;
+    }
+
+    /** A carry into the table's id can leave a bound that is shorter than an id, which no log record may hold. */
+    private static byte[] prefixEnd(byte[] prefix, KeyRange table) {
+        byte[] end = Keys.prefixEnd(prefix);
+        return end.length < Keys.TABLE_BYTES ? table.upper() : end;
     }
 }

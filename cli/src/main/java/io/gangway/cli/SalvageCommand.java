@@ -57,15 +57,15 @@ final class SalvageCommand extends Action {
     }
 
     /** A page may span tables. A bound is null where the loss runs to a table's start or end. */
-    private static Stream<Fields> byTable(Losses.LostKeys lost, Map<Integer, TableInfo> tables) {
+    static Stream<Fields> byTable(Losses.LostKeys lost, Map<Integer, TableInfo> tables) {
         return Stream.concat(Stream.of(Keys.CATALOG), tables.keySet().stream().sorted())
                 .filter(id -> !KeyRange.ofTable(id).intersect(lost.range()).isEmpty())
                 .map(id -> {
                     Schema table = Schema.withId(id, tables);
                     KeyRange range = KeyRange.ofTable(id).intersect(lost.range());
                     byte[] from = Keys.userKey(range.lower());
-                    boolean toEnd =
-                            Arrays.equals(range.upper(), KeyRange.ofTable(id).upper());
+                    // A page's bound may be shorter than a table's id, and then lies between two tables.
+                    boolean toEnd = range.upper().length < Keys.TABLE_BYTES || Keys.table(range.upper()) != id;
                     return new Fields()
                             .with("table", table.name())
                             .with("from", from.length == 0 ? null : bound(table.keys(), from))

@@ -4,14 +4,20 @@ import static io.gangway.cli.Run.gangway;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gangway.Codecs;
+import io.gangway.Range;
 import io.gangway.Store;
 import io.gangway.Table;
 import io.gangway.Tuple;
+import io.gangway.engine.common.KeyRange;
+import io.gangway.engine.common.Keys;
+import io.gangway.engine.tools.Losses;
+import io.gangway.engine.tx.TableInfo;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
@@ -116,6 +122,29 @@ class StoreCommandsTest {
         assertThat(gangway("scan", saved, "numbers").succeeds())
                 .hasLineCount(2005 - missing)
                 .doesNotContain("n1000.");
+    }
+
+    @Test
+    void aRangeThatEndsWhereATablesIdCarriesIsNamed() {
+        byte[] lower = Keys.of(0xff, Keys.EMPTY);
+        Losses.LostKeys lost = new Losses.LostKeys(new KeyRange(lower, Keys.prefixEnd(lower)), "damage");
+        Map<Integer, TableInfo> tables = new HashMap<>();
+        try (Store store = Store.open(directory)) {
+            for (int i = 0; !tables.containsKey(0xff); i++) {
+                store.table("t" + i);
+                Schema.catalog(store).forEach(table -> tables.put(table.id(), table));
+            }
+        }
+        try (Store store = Store.open(directory)) {
+            Table<byte[], byte[]> table = store.table(tables.get(0xff).name());
+            store.update(tx -> tx.deleteRange(table, Range.prefix(new byte[0])));
+        }
+
+        assertThat(gangway("log", directory).succeeds()).contains("op=\"clear\"");
+        assertThat(SalvageCommand.byTable(lost, tables).map(Json::text))
+                .singleElement()
+                .asString()
+                .contains("\"from\":null,\"before\":null");
     }
 
     private static Run run(String command, Path store) {
