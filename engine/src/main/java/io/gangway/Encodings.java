@@ -6,7 +6,16 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.UUID;
 
-/** The encodings of single values, which are part of the file format. Numbers are big-endian, with the sign flipped. */
+/**
+ * The encodings of single values, which are part of the file format. All are big-endian.
+ *
+ * <pre>
+ * STRING  UTF-8
+ * LONG    u64, with the sign bit flipped
+ * INT     u32, with the sign bit flipped
+ * UUID    u64 most significant bits, u64 least significant bits
+ * </pre>
+ */
 final class Encodings {
     private Encodings() {}
 

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Named values in order: a JSON object, or the lines and tables that say the same to a person. */
+/** Named values in order: a JSON object, or the lines and tables that say the same to a person. One thread. */
 final class Fields {
     private static final String BYTES = "Bytes";
 

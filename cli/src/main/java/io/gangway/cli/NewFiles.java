@@ -8,7 +8,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Remembers what a directory held before a store was made in it, and at close deletes the store. */
+/**
+ * Remembers what a directory held before a store was made in it, and at close deletes the store. One thread, but a
+ * shutdown hook may close it.
+ */
 final class NewFiles implements Closeable {
     private final Path directory;
     private final List<Path> before;

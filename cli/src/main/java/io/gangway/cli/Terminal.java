@@ -14,7 +14,7 @@ import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** The standard streams. No text passes them with a character that could drive a terminal. */
+/** The standard streams. Thread-safe. No text passes them with a character that could drive a terminal. */
 final class Terminal {
     final InputStream in;
     final OutputStream out;

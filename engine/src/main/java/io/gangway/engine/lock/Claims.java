@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * What one prepared transaction wrote and read, which nobody else may write until it ends. It never waits itself, so
- * it cannot be part of a deadlock.
+ * What one prepared transaction wrote and read, which nobody else may write until it ends. It never waits itself, so it
+ * cannot be part of a deadlock. One thread fills it; once it is in the {@link LockTable}, the commit lock guards it.
  */
 public final class Claims {
     final byte[] id;

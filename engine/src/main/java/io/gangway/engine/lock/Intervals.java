@@ -5,7 +5,10 @@ import io.gangway.engine.common.Keys;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
-/** Claimed ranges, which may overlap: a treap by lower bound, in which each node knows the highest bound beneath it. */
+/**
+ * Claimed ranges, which may overlap: a treap by lower bound, in which each node knows the highest bound beneath it.
+ * Used under the commit lock.
+ */
 final class Intervals {
     static final class Node {
         final byte[] lower;

@@ -4,7 +4,10 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** An exclusive lock, which its holder hands straight to the first in the queue. */
+/**
+ * An exclusive lock. Guarded by the commit lock. Its holder hands it straight to the first in the queue, so it is never
+ * free while anyone waits.
+ */
 final class KeyLock {
     final byte[] key;
     final Set<Request> queue = new LinkedHashSet<>(0);

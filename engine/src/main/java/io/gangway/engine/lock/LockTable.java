@@ -14,12 +14,15 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who must wait for whom. It never blocks: a method that cannot go on returns a {@link Request}, and the caller waits
- * for that outside the commit lock, and then calls again.
+ * Who must wait for whom. Used under the commit lock, which also guards all else in this package. It never blocks: a
+ * method that cannot go on returns a {@link Request}, and the caller waits for that outside the lock, and calls again.
  *
  * <p>Three things hold a writer up: a key's lock; the {@link Claims} of a prepared transaction; and the <em>turn</em>,
  * a lock that one starving {@code update} at a time takes, to keep other writers out of the tables that it reads.
  * The turn comes before keys: nobody waits for it while holding one, so it is never part of a deadlock.
+ *
+ * <p>A key is in {@code locks} exactly while it has a holder, and an owner has one pending request at most. Whatever
+ * ends an owner must call {@link #releaseKeys}, since a lock may have been handed to it while it waited.
  */
 public final class LockTable {
     /** A committer lets go of what it borrowed when it must wait again, and so causes no deadlock, this many times. */

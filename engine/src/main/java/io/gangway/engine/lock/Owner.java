@@ -6,7 +6,10 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A transaction, as the {@link LockTable} knows it. The attempts of one {@code update} share an owner. */
+/**
+ * A transaction, as the {@link LockTable} knows it. The attempts of one {@code update} share an owner. Guarded by the
+ * commit lock, but for the family and the contested key, which any thread may use.
+ */
 public final class Owner {
     final byte[] family;
     final List<KeyLock> held = new ArrayList<>(0);

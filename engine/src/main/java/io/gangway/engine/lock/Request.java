@@ -2,7 +2,10 @@ package io.gangway.engine.lock;
 
 import org.jspecify.annotations.Nullable;
 
-/** A wait for a key lock, for the turn, or for the end of a prepared transaction. */
+/**
+ * A wait for a key lock, for the turn, or for the end of a prepared transaction. Any thread may watch it. It ends once,
+ * under the commit lock.
+ */
 public final class Request {
     /** How a wait stands. */
     public enum Outcome {
