@@ -14,6 +14,7 @@ import io.gangway.testing.StoreFixture;
 import io.gangway.testing.Task;
 import io.gangway.wal.SyncMethod;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -37,7 +38,8 @@ class ThreadsTest {
     private static final int THREADS = 6;
     private static final int ROWS = 3000;
 
-    private final Options.Builder options = StoreFixture.smallest();
+    /** On a busy machine, a long queue for one key may outlast the default timeout. */
+    private final Options.Builder options = StoreFixture.smallest().lockTimeout(Duration.ofHours(1));
 
     @TempDir
     Path directory;

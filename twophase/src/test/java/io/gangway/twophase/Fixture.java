@@ -130,9 +130,11 @@ final class Fixture implements AutoCloseable {
         Thread thread = new Thread(task);
         thread.setDaemon(true);
         thread.start();
-        while (thread.getState() != Thread.State.WAITING && thread.getState() != Thread.State.TIMED_WAITING) {
+        // One look could catch a short wait on the way, such as for a lock that a background thread holds.
+        for (int looks = 0; looks < 20; Thread.sleep(1)) {
             assertThat(task).as("a call that should wait").isNotDone();
-            Thread.sleep(1);
+            Thread.State state = thread.getState();
+            looks = state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING ? looks + 1 : 0;
         }
         return task;
     }
