@@ -7,10 +7,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.gangway.io.Call.Kind;
+import io.gangway.io.Clock;
+import io.gangway.io.Disk;
+import io.gangway.io.Environment;
 import io.gangway.io.NoSpaceException;
 import io.gangway.testing.Rows;
 import io.gangway.testing.StoreFixture;
 import io.gangway.wal.SyncMethod;
+import java.lang.reflect.Proxy;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -186,6 +190,23 @@ class DiskFailureTest extends StoreFixture {
         reopen(options.syncMethod(SyncMethod.DIRECT));
         put("a", 1);
         crash();
+        assertThat(get("a")).isEqualTo(1);
+    }
+
+    @Test
+    void aStoreIsNotMadeAnewBecauseTheDiskCannotTellThatItExists() {
+        put("a", 1);
+        close();
+        Disk unsure = (Disk) Proxy.newProxyInstance(
+                Disk.class.getClassLoader(),
+                new Class<?>[] {Disk.class},
+                (proxy, method, arguments) ->
+                        method.getName().equals("exists") ? Boolean.FALSE : method.invoke(disk, arguments));
+
+        TestStores.open(HOME, options.build(), new Environment(unsure, Clock.SYSTEM, true))
+                .close();
+
+        open();
         assertThat(get("a")).isEqualTo(1);
     }
 

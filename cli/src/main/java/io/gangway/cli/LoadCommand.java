@@ -34,7 +34,7 @@ final class LoadCommand extends Action {
         try (InputStream in = file.toString().equals("-") ? terminal.in : Files.newInputStream(file);
                 Progress progress = Progress.start(terminal, "Loading");
                 Cleanup cleanup = new Cleanup()) {
-            boolean isNew = !Files.exists(directory.resolve(StoreDirectory.ROOT));
+            boolean isNew = Files.notExists(directory.resolve(StoreDirectory.ROOT));
             NewFiles made = NewFiles.from(directory);
             Store store = Store.open(directory);
             if (isNew) {

@@ -13,7 +13,7 @@ final class Location {
     Path directory = Path.of("");
 
     static Store open(Path directory, boolean readOnly) {
-        if (!Files.exists(directory)) {
+        if (Files.notExists(directory)) {
             throw new IllegalArgumentException("There is no store at " + Text.quote(directory) + "; check the path");
         }
         return Store.open(

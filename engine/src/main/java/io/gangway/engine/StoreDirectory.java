@@ -171,13 +171,10 @@ public final class StoreDirectory {
 
     private static List<String> names(Disk disk, Path directory) throws IOException {
         try {
-            return disk.exists(directory)
-                    ? disk.list(directory).stream()
-                            .filter(name -> !Disk.isIgnored(name))
-                            .toList()
-                    : List.of();
+            return disk.listContent(directory);
         } catch (NotDirectoryException e) {
-            throw new StoreException(Text.quote(directory) + " is a file; a store needs a directory", e);
+            throw new StoreException(
+                    Text.quote(directory) + " is a file, or lies beneath one; a store needs a directory", e);
         }
     }
 

@@ -40,7 +40,7 @@ final class DirectoryLock {
     }
 
     private static void take(Path file, boolean create, boolean guard, Resources held) throws IOException {
-        if (!create && !Files.exists(file)) {
+        if (!create && Files.notExists(file)) {
             return;
         }
         Set<OpenOption> options = new HashSet<>(Set.of(StandardOpenOption.READ));

@@ -4,6 +4,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -36,6 +37,7 @@ public interface Disk {
     /** Returns the sorted names in a directory, or throws {@link NoSuchFileException}. */
     List<String> list(Path directory) throws IOException;
 
+    /** Says false also when it cannot tell, so nothing may be destroyed on its word. */
     boolean exists(Path path);
 
     /** Returns the absolute name of something that exists, with no symbolic link in it. */
@@ -70,6 +72,15 @@ public interface Disk {
 
     /** Says whether the page-cache hints of {@link DiskFile} do anything. */
     boolean hasCacheHints();
+
+    /** Returns the sorted names that keep a directory from counting as empty; none if it is known to be absent. */
+    default List<String> listContent(Path directory) throws IOException {
+        try {
+            return list(directory).stream().filter(name -> !isIgnored(name)).toList();
+        } catch (NoSuchFileException absent) {
+            return List.of();
+        }
+    }
 
     /** Creates a directory and its missing parents, durably. */
     default void createDirectories(Path directory) throws IOException {

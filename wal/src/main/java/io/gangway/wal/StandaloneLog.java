@@ -37,12 +37,10 @@ final class StandaloneLog implements WriteAheadLog {
         Objects.requireNonNull(directory, "directory");
         Objects.requireNonNull(options, "options");
         Disk disk = environment.disk();
-        if (disk.exists(directory)) {
-            for (String name : disk.list(directory)) {
-                if (!Disk.isIgnored(name) && !Log.ownsFile(name)) {
-                    throw new IOException(Text.quote(directory) + " is not a log: it holds " + Text.quote(name)
-                            + "; give the log a directory of its own");
-                }
+        for (String name : disk.listContent(directory)) {
+            if (!Log.ownsFile(name)) {
+                throw new IOException(Text.quote(directory) + " is not a log: it holds " + Text.quote(name)
+                        + "; give the log a directory of its own");
             }
         }
         Resources resources = new Resources();

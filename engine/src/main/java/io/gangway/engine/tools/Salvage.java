@@ -97,7 +97,7 @@ public final class Salvage {
     }
 
     private void checkDirectories(Path target) throws IOException {
-        List<String> names = disk.exists(source) ? disk.list(source) : List.of();
+        List<String> names = disk.listContent(source);
         if (names.stream().noneMatch(name -> PageFiles.isName(name) || name.equals(StoreDirectory.ROOT))) {
             throw new StoreException(Text.quote(source) + " holds no part of a store; check the path");
         }
