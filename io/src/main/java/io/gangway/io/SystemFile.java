@@ -25,11 +25,16 @@ final class SystemFile implements DiskFile {
     private static final List<String> NO_SPACE =
             List.of("No space left", "quota exceeded", "not enough space", "File too large");
 
+    /** Elsewhere a write under O_DSYNC may stop in the drive's cache, which only {@code force} empties. */
+    private static final boolean DSYNC_IS_DURABLE = "Linux".equals(System.getProperty("os.name"));
+
     private final Path path;
+    private final boolean syncsEachWrite;
     private final AsynchronousFileChannel channel;
 
     SystemFile(Path path, Set<OpenOption> options) throws IOException {
         this.path = path;
+        this.syncsEachWrite = options.contains(StandardOpenOption.DSYNC) && !DSYNC_IS_DURABLE;
         this.channel = openChannel(path, options);
     }
 
@@ -50,11 +55,16 @@ final class SystemFile implements DiskFile {
 
     @Override
     public int write(ByteBuffer source, long position) throws IOException {
+        int written;
         try {
-            return await(channel.write(source, position));
+            written = await(channel.write(source, position));
         } catch (IOException e) {
             throw classify(path, e);
         }
+        if (syncsEachWrite) {
+            sync(false);
+        }
+        return written;
     }
 
     @Override

@@ -6,7 +6,7 @@ public enum SyncMethod {
     FDATASYNC,
     /** A write, then {@code fsync}. */
     FSYNC,
-    /** A write to a file opened with {@code O_DSYNC}. */
+    /** A write to a file opened with {@code O_DSYNC}. On systems other than Linux a sync follows it too. */
     DSYNC,
     /** As {@link #DSYNC}, with {@code O_DIRECT}. Where that is refused, the log warns and uses {@code DSYNC}. */
     DIRECT
