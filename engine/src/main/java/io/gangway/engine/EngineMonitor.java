@@ -75,11 +75,6 @@ record EngineMonitor(
     }
 
     @Override
-    public boolean usesCacheHints() {
-        return settings.disk().hasCacheHints();
-    }
-
-    @Override
     public long cacheHits() {
         return pages.reader().hits();
     }

@@ -124,9 +124,4 @@ public final class SystemDisk implements Disk {
                 ? Disk.super.usableBytes(directory)
                 : directory.toFile().getUsableSpace();
     }
-
-    @Override
-    public boolean hasCacheHints() {
-        return CacheHints.available();
-    }
 }

@@ -231,11 +231,6 @@ public final class SimulatedDisk implements Disk {
         return faults.directAlignment();
     }
 
-    @Override
-    public boolean hasCacheHints() {
-        return false;
-    }
-
     private void createIfAbsent(Path path, Inode inode) throws IOException {
         if (names.find(path) == null) {
             directory(path.getParent());
