@@ -10,6 +10,11 @@
     <property name="max" value="120"/>
     <property name="ignorePattern" value="^import |https?://"/>
   </module>
+  <module name="SuppressionSingleFilter">
+    <!-- Every member that users see has a comment. Elsewhere a good name may be enough. -->
+    <property name="checks" value="MissingJavadocMethod|JavadocVariable"/>
+    <property name="files" value="^(?!.*/src/main/java/${api.directory}/[^/]+$)"/>
+  </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
     <module name="ConstantName"/>
@@ -19,9 +24,17 @@
     <module name="EqualsHashCode"/>
     <module name="FallThrough"/>
     <module name="IllegalImport"/>
+    <module name="JavadocVariable">
+      <property name="accessModifiers" value="public, protected"/>
+    </module>
     <module name="LocalVariableName"/>
     <module name="MemberName"/>
     <module name="MethodName"/>
+    <module name="MissingJavadocMethod">
+      <property name="scope" value="protected"/>
+      <!-- A bean's properties are described on their fields, where frameworks look. -->
+      <property name="allowMissingPropertyJavadoc" value="true"/>
+    </module>
     <module name="MissingJavadocType"/>
     <module name="ModifierOrder"/>
     <module name="MultipleVariableDeclarations"/>
