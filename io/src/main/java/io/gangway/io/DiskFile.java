@@ -50,4 +50,12 @@ public interface DiskFile extends Closeable {
             write(source, start + source.position());
         }
     }
+
+    /**
+     * As {@link #writeFully}, for a place that will be overwritten block by block. Linux caches a large write in large
+     * pages, and each later sync of one block in them is slower.
+     */
+    default void writeInBlocks(ByteBuffer source, long position) throws IOException {
+        writeFully(source, position);
+    }
 }

@@ -68,6 +68,15 @@ final class SystemFile implements DiskFile {
     }
 
     @Override
+    public void writeInBlocks(ByteBuffer source, long position) throws IOException {
+        int end = source.limit();
+        for (long start = position - source.position(); source.position() < end; ) {
+            source.limit(Math.min(end, source.position() + Disk.BLOCK_BYTES));
+            writeFully(source, start + source.position());
+        }
+    }
+
+    @Override
     public long size() throws IOException {
         return channel.size();
     }

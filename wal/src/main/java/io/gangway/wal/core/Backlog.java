@@ -21,7 +21,7 @@ final class Backlog {
     private static final long MARGIN = LAST_BLOCK + 2 * Disk.BLOCK_BYTES;
 
     /** The records of one flush. */
-    record Batch(List<byte[]> records, long firstLsn, long payloadBytes) {}
+    record Taken(List<byte[]> records, long firstLsn, long payloadBytes) {}
 
     private final ReentrantLock lock = new ReentrantLock();
     private final Waits waits;
@@ -81,14 +81,14 @@ final class Backlog {
     }
 
     /** Takes all records, and sets aside the most that they can need. */
-    Batch take() {
+    Taken take() {
         waits.lock(lock, WaitEvent.LOG_INSERT);
         try {
-            Batch batch = new Batch(records, lastLsn - records.size() + 1, payloadBytes);
+            Taken taken = new Taken(records, lastLsn - records.size() + 1, payloadBytes);
             records = new ArrayList<>();
             roomBytes = roomBytes - Frame.cost(payloadBytes);
             payloadBytes = 0;
-            return batch;
+            return taken;
         } finally {
             lock.unlock();
         }

@@ -4,11 +4,15 @@ package io.gangway.wal.core;
  * Decides whether a flush should wait for more committers. A pure policy, used under {@link GroupCommit}'s lock.
  *
  * <p>Flushing at once makes busy clients alternate in two groups, because those that a flush releases just miss the
- * next. So the next flush waits for them, until half a flush time after their release. A lone client is all that is
+ * next. So the next flush waits for them, until half a flush time after their release, or a whole one
+ * if flushes are as quick as wake-ups. A lone client is all that is
  * expected, and never waits. When waiting keeps bringing too few, it is skipped for longer and longer.
  */
 final class Gathering {
     private static final int MAX_MISSES = 7;
+
+    /** About what it takes to wake a group of threads and have them back. */
+    private static final long WAKING_NANOS = 200_000;
 
     private long flushNanos;
     private long deadline;
@@ -20,9 +24,15 @@ final class Gathering {
     void flushed(long now, long nanos, int released, int waiting) {
         // One stall must not make the following flushes wait long.
         flushNanos = flushNanos == 0 ? nanos : flushNanos + (Math.min(nanos, 2 * flushNanos) - flushNanos) / 8;
-        deadline = now + Math.min(nanos, flushNanos) / 2;
+        long usual = Math.min(nanos, flushNanos);
+        deadline = now + Math.max(usual / 2, Math.min(usual, WAKING_NANOS));
         expected = skips > 0 ? 0 : released + waiting;
         skips = Math.max(0, skips - 1);
+    }
+
+    /** Returns how long recent flushes took. */
+    long flushNanos() {
+        return flushNanos;
     }
 
     /** Returns how much longer this many waiting threads should wait; zero or less means flush now. */

@@ -48,6 +48,7 @@ final class GroupCommit {
     private final Waits waits;
     private final ReentrantLock lock = new ReentrantLock();
     private final Gathering gathering = new Gathering();
+    private final Yielding yielding;
     private volatile long durableLsn;
 
     // Guarded by the lock. The list is linked through the waiters, so releasing them allocates nothing.
@@ -57,10 +58,14 @@ final class GroupCommit {
     private int gatheredFrom;
     private boolean flushing;
 
+    /** Whether flushes are short enough for {@link Yielding}. Written under the lock. */
+    private volatile boolean fast;
+
     GroupCommit(LogSettings settings, long durableLsn, Failure failure, Flush flush) {
         this.clock = settings.environment().clock();
         this.threaded = settings.environment().threaded();
         this.waits = settings.waits();
+        this.yielding = new Yielding(clock, Thread::yield);
         this.durableLsn = durableLsn;
         this.failure = failure;
         this.flush = flush;
@@ -147,9 +152,16 @@ final class GroupCommit {
         boolean gathers = pause != Long.MAX_VALUE;
         WaitEvent event = gathers ? WaitEvent.LOG_GATHER : WaitEvent.LOG_FLUSH_FOLLOWER;
         long began = waits.begin(event);
+        long left = pause;
+        if (fast) {
+            State before = gathers ? State.SUCCESSOR : State.FOLLOWING;
+            long start = clock.nanos();
+            yielding.until(() -> self.state != before, pause);
+            left -= clock.nanos() - start;
+        }
         // The state is read last, because taking the lock may have used up the permit of a wake-up.
         if (gathers && self.state != State.RELEASED) {
-            LockSupport.parkNanos(this, pause);
+            LockSupport.parkNanos(this, left);
         } else if (self.state == State.FOLLOWING) {
             LockSupport.park(this);
         }
@@ -198,6 +210,7 @@ final class GroupCommit {
             }
             long now = clock.nanos();
             gathering.flushed(now, now - start, before - waiterCount, waiterCount);
+            fast = threaded && gathering.flushNanos() < Yielding.MAX_NANOS;
             flushing = false;
             nextLeader = waiters;
             successor = nextLeader;

@@ -160,18 +160,18 @@ public final class Log implements Closeable {
     }
 
     private long flush() throws IOException {
-        Backlog.Batch batch = backlog.take();
+        Backlog.Taken taken = backlog.take();
         space.prepareAhead();
         Clock clock = settings.environment().clock();
         long start = clock.nanos();
-        long usedBytes = writer.flush(batch.records(), batch.firstLsn(), batch.payloadBytes());
-        flushes.record(clock.nanos() - start, batch.records().size());
+        long usedBytes = writer.flush(taken.records(), taken.firstLsn(), taken.payloadBytes());
+        flushes.record(clock.nanos() - start, taken.records().size());
         writtenBytes.addAndGet(usedBytes);
-        long unusedBytes = Frame.cost(batch.payloadBytes()) - usedBytes;
+        long unusedBytes = Frame.cost(taken.payloadBytes()) - usedBytes;
         if (unusedBytes != 0) {
             backlog.adjust(unusedBytes, 0);
         }
-        return batch.firstLsn() + batch.records().size() - 1;
+        return taken.firstLsn() + taken.records().size() - 1;
     }
 
     /** Starts reading durable records. */

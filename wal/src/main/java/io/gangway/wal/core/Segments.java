@@ -6,6 +6,7 @@ import io.gangway.io.DirectBuffer;
 import io.gangway.io.Disk;
 import io.gangway.io.DiskFile;
 import io.gangway.io.NoSpaceException;
+import io.gangway.wal.SyncMethod;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -144,12 +145,14 @@ final class Segments {
                     syncSlice(file, sliceNanos.getAsLong());
                     synced = offset;
                 }
-                file.writeFully(buffer.bytes().clear().limit(Math.min(ZEROS_BYTES, segment.size - offset)), offset);
+                file.writeInBlocks(buffer.bytes().clear().limit(Math.min(ZEROS_BYTES, segment.size - offset)), offset);
                 buffer.bytes().clear().put(0, zeros, 0, Segment.HEADER_BYTES);
             }
             file.sync(false);
-            // Large cached pages from these writes would make every small flush into them slower.
-            file.dropFromCache(0, segment.size);
+            if (settings.syncMethod() == SyncMethod.DIRECT) {
+                // Or else each flush has to evict the blocks that it writes.
+                file.dropFromCache(0, segment.size);
+            }
         }
     }
 

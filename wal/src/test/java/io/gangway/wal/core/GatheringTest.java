@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.Test;
 
 class GatheringTest {
-    private static final long FLUSH = 8000;
+    private static final long FLUSH = 8_000_000;
 
     private final Gathering gathering = new Gathering();
 
@@ -29,6 +29,12 @@ class GatheringTest {
         gathering.flushed(-FLUSH, FLUSH, 3, 2);
         assertThat(gathering.waitNanos(-FLUSH, 2)).isEqualTo(FLUSH / 2);
         assertThat(gathering.waitNanos(-FLUSH / 2, 2)).isNotPositive();
+    }
+
+    @Test
+    void theWaitAfterAFastFlushIsAWholeOne() {
+        gathering.flushed(0, 100_000, 3, 2);
+        assertThat(gathering.waitNanos(0, 2)).isEqualTo(100_000);
     }
 
     @Test

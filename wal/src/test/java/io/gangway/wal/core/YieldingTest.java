@@ -1,0 +1,48 @@
+package io.gangway.wal.core;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gangway.io.SteppedClock;
+import org.junit.jupiter.api.Test;
+
+class YieldingTest {
+    private final SteppedClock clock = new SteppedClock();
+    private long eachNanos;
+    private int yields;
+    private final Yielding yielding = new Yielding(clock, () -> {
+        yields++;
+        clock.sleep(eachNanos);
+    });
+
+    @Test
+    void aThreadYieldsUntilItsWaitIsOver() {
+        eachNanos = 10_000;
+        yielding.until(() -> yields == 7, Long.MAX_VALUE);
+        assertThat(yields).isEqualTo(7);
+    }
+
+    @Test
+    void aLongWaitIsLeftToParking() {
+        assertThat(yieldsThatTake(10_000)).isEqualTo(30);
+    }
+
+    @Test
+    void aThreadWithACpuToItselfYieldsOnlyOnce() {
+        assertThat(yieldsThatTake(500)).isEqualTo(1);
+    }
+
+    @Test
+    void nobodyYieldsForAWhileAfterGivingWayToABusyThread() {
+        assertThat(yieldsThatTake(3_000_000)).isEqualTo(1);
+        assertThat(yieldsThatTake(10_000)).isZero();
+        clock.sleep(1_000_000_000);
+        assertThat(yieldsThatTake(10_000)).isEqualTo(30);
+    }
+
+    private int yieldsThatTake(long nanos) {
+        eachNanos = nanos;
+        yields = 0;
+        yielding.until(() -> false, Long.MAX_VALUE);
+        return yields;
+    }
+}
