@@ -267,6 +267,20 @@ class LockTest extends StoreFixture {
                 .isEqualTo(8 * 300 * 3);
     }
 
+    @Test
+    void theLoserOfTwoDropsKeepsNoLock() {
+        Transaction holder = locking("a");
+        List<Task<Void>> drops = List.of(
+                Task.run(() -> store.dropTable(TABLE)).queued(),
+                Task.run(() -> store.dropTable(TABLE)).queued());
+        Task<Transaction> behind = Task.call(() -> locking("a")).queued();
+
+        holder.rollback();
+
+        drops.forEach(Task::join);
+        assertThatThrownBy(behind::join).isInstanceOfAny(IllegalStateException.class, ConflictException.class);
+    }
+
     private Transaction locking(String key) {
         Transaction tx = store.begin();
         tx.getForUpdate(table, key);

@@ -19,6 +19,7 @@ final class BlockedCommits implements Closeable {
         final Commit commit;
         final Consumer<@Nullable RuntimeException> callback;
         Request request;
+        long deadline;
         boolean done;
 
         Blocked(Commit commit, Request request, Consumer<@Nullable RuntimeException> callback) {
@@ -86,10 +87,11 @@ final class BlockedCommits implements Closeable {
             while (!waiting.isEmpty()) {
                 Blocked oldest = waiting.iterator().next();
                 long left = lockWaits.remainingNanos(oldest.request, oldest.commit.patience);
-                if (left > 0) {
+                if (left == 0) {
+                    advance(oldest);
+                } else if (!keepInOrder(oldest)) {
                     return left;
                 }
-                advance(oldest);
             }
             return Worker.IDLE;
         } finally {
@@ -113,12 +115,22 @@ final class BlockedCommits implements Closeable {
         if (blocked.done) {
             waiting.remove(blocked);
         } else {
-            waiting.add(blocked);
+            keepInOrder(blocked);
             blocked.request.onEnd(() -> {
                 ready.add(blocked);
                 worker.wake();
             });
         }
+    }
+
+    /** Puts a commit last if it is new or its deadline was renewed, and says whether it did. */
+    private boolean keepInOrder(Blocked blocked) {
+        long deadline = LockWaits.deadlineOf(blocked.commit.patience);
+        if (deadline != blocked.deadline) {
+            blocked.deadline = deadline;
+            waiting.remove(blocked);
+        }
+        return waiting.add(blocked);
     }
 
     /** Fails the commits that still wait. The lock table must be closed. */

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Ids are never reused: the entry with the key {@code u8 0} holds the next, as a u32.
  */
 public final class Catalog {
-    private static final byte[] NEXT_ID = Keys.of(Keys.CATALOG, (byte) 0, Keys.EMPTY);
+    static final byte[] NEXT_ID = Keys.of(Keys.CATALOG, (byte) 0, Keys.EMPTY);
 
     private final Committer committer;
     private final Map<String, TableInfo> tables = new ConcurrentHashMap<>();
@@ -118,6 +118,11 @@ public final class Catalog {
             @Override
             void applied(long lsn, LockTable locks) {
                 table.dropped = true;
+                locks.releaseKeys(owner);
+            }
+
+            @Override
+            void skipped(LockTable locks) {
                 locks.releaseKeys(owner);
             }
 

@@ -46,6 +46,9 @@ class Commit {
 
     void applied(long lsn, LockTable locks) {}
 
-    /** The commit will not be applied. */
+    /** The commit was not needed, and will not be applied. */
+    void skipped(LockTable locks) {}
+
+    /** The commit failed, and will not be applied. */
     void abandoned(RuntimeException cause, LockTable locks) {}
 }

@@ -111,6 +111,7 @@ final class Committer {
         try {
             log.failure().check();
             if (!commit.isNeeded()) {
+                commit.skipped(locks);
                 commit.lsn = views.applied();
                 return null;
             }

@@ -17,9 +17,10 @@ final class LockWaits {
     /** How long the holder of the turn may keep others out while it waits itself. */
     private static final long TURN_PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
-    /** The time that one call has left for all its lock waits. It starts with the first. */
+    /** The time that one call has left for all its waits for keys. It starts with the first. */
     static final class Patience {
         private boolean started;
+        private boolean forTurn;
         private long deadline;
     }
 
@@ -95,11 +96,19 @@ final class LockWaits {
             return 0;
         }
         long now = environment.clock().nanos();
-        if (!patience.started || (now - patience.deadline >= 0 && isAdvancing(request))) {
+        // A wait for the turn takes nothing from the time for keys.
+        boolean fresh = !patience.started || (patience.forTurn && !request.isForTurn());
+        if (fresh || (now - patience.deadline >= 0 && isAdvancing(request))) {
+            patience.forTurn = fresh ? request.isForTurn() : patience.forTurn;
             patience.started = true;
             patience.deadline = now + timeoutNanos;
         }
         return Math.max(0, patience.deadline - now);
+    }
+
+    /** Returns when a wait that has begun runs out, unless it is renewed. */
+    static long deadlineOf(Patience patience) {
+        return patience.deadline;
     }
 
     private boolean isAdvancing(Request request) {

@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
  * <p>It goes around the catalog and the locks, so the store must be used for nothing else before it is reopened.
  */
 public final class Rebuilder {
-    private static final byte[] NEXT_ID = Keys.of(Keys.CATALOG, (byte) 0, Keys.EMPTY);
+    
 
     private final Transactions transactions;
 
@@ -63,12 +63,12 @@ public final class Rebuilder {
                 madeUp.add(name);
             }
         }
-        if (transactions.views.get(NEXT_ID) == null) {
+        if (transactions.views.get(Catalog.NEXT_ID) == null) {
             int highest = tables.keySet().stream()
                     .mapToInt(id -> id & ~Keys.UNLOGGED)
                     .max()
                     .orElse(Keys.FIRST_USER_TABLE);
-            put(NEXT_ID, Batch.allocate(Integer.BYTES).putInt(highest + 1).array());
+            put(Catalog.NEXT_ID, Batch.allocate(Integer.BYTES).putInt(highest + 1).array());
         }
         return madeUp;
     }

@@ -1,6 +1,7 @@
 package io.gangway.engine.tx;
 
 import io.gangway.Durability;
+import io.gangway.StoreFailedException;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.lock.Owner;
 import io.gangway.engine.lock.Request;
@@ -39,7 +40,7 @@ final class Updates {
                     txn.close();
                     byte[] contested = owner.contestedKey();
                     if (contested == null || thrown instanceof Error) {
-                        settleReads(owner);
+                        settleReads(owner, thrown);
                         throw thrown;
                     }
                     owner.setContestedKey(null);
@@ -59,9 +60,14 @@ final class Updates {
     }
 
     /** What the work throws may tell of what it read, so that must be final first. */
-    private void settleReads(Owner owner) {
+    private void settleReads(Owner owner, Throwable thrown) {
         releaseTurn(owner);
-        all.committer.settle(all.views.applied());
+        try {
+            all.committer.settle(all.views.applied());
+        } catch (StoreFailedException e) {
+            e.addSuppressed(thrown);
+            throw e;
+        }
     }
 
     private void takeTurn(Owner owner, Set<Integer> tables, byte[] contested) {
