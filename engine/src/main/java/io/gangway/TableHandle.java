@@ -83,10 +83,6 @@ record TableHandle<K, V>(Engine engine, TableInfo info, Codec<K> keys, Codec<V> 
         return FunctionCodec.idOf(values) == FunctionCodec.CUSTOM ? bytes.clone() : bytes;
     }
 
-    K key(byte[] stored) {
-        return keys.decode(Keys.userKey(stored));
-    }
-
     @Nullable
     V valueOrNull(byte @Nullable [] stored) {
         return stored == null ? null : values.decode(stored);

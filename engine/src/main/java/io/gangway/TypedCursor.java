@@ -15,7 +15,7 @@ record TypedCursor<K, V>(TableHandle<K, V> table, Scan scan) implements Cursor<K
     @Override
     public K key() {
         table.info().checkExists();
-        return table.key(scan.key());
+        return table.keys().decode(scan.userKey());
     }
 
     @Override

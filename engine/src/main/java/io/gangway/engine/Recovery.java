@@ -11,6 +11,7 @@ import io.gangway.engine.common.Source;
 import io.gangway.engine.page.Manifest;
 import io.gangway.engine.page.PageStore;
 import io.gangway.engine.view.Views;
+import io.gangway.io.Gate;
 import io.gangway.io.NoSpaceException;
 import io.gangway.wal.core.Log;
 import io.gangway.wal.core.RecordReader;
@@ -71,7 +72,7 @@ final class Recovery {
 
     /** The delete is not logged, and needs no space: until a clean close, every opening makes it again. */
     private void emptyUnloggedTables(long lsn) {
-        Source unlogged = views.current().tree().scan(KeyRange.UNLOGGED, Direction.FORWARD);
+        Source unlogged = views.current().tree().scan(KeyRange.UNLOGGED, Direction.FORWARD, new Gate());
         unlogged.seek(KeyRange.UNLOGGED.lower());
         if (unlogged.key() != null) {
             ByteBuffer record = Batch.allocate(Batch.clearBytes(KeyRange.UNLOGGED));

@@ -1,24 +1,36 @@
 package io.gangway.engine.buffer;
 
 import io.gangway.engine.common.Changes;
+import io.gangway.engine.common.Changes.Change;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
 import org.jspecify.annotations.Nullable;
 
-/** The net effect of a frozen write buffer: each key's newest version, and deleted ranges cut around those keys. */
+/**
+ * The net effect of a frozen write buffer: each key's newest version, and deleted ranges cut around those keys. One
+ * thread.
+ */
 public final class BufferChanges implements Changes {
-    private final WriteBuffer buffer;
-    private final KeyIndex keys;
-    private final ClearedRanges cleared;
-    private int node;
-    private @Nullable KeyRange range;
-    private int keysDone;
+    private static final int PREFETCHED = 32;
 
-    BufferChanges(WriteBuffer buffer, KeyIndex keys, ClearedRanges cleared, byte[] from) {
+    private final WriteBuffer buffer;
+    private final Nodes nodes;
+    private final int[] sorted;
+    private final ClearedRanges cleared;
+    private final int first;
+    private int position;
+    private @Nullable KeyRange range;
+
+    @SuppressWarnings("UnusedVariable") // keeps the JIT from dropping the loads
+    private int touched;
+
+    BufferChanges(WriteBuffer buffer, Nodes nodes, int[] sorted, ClearedRanges cleared, byte[] from) {
         this.buffer = buffer;
-        this.keys = keys;
+        this.nodes = nodes;
+        this.sorted = sorted;
         this.cleared = cleared;
-        this.node = keys.ceiling(from);
+        this.first = ceiling(from, 0);
+        this.position = first;
         this.range = cleared.from(from);
     }
 
@@ -37,16 +49,17 @@ public final class BufferChanges implements Changes {
         if (range != null && Keys.compare(range.lower(), key) == 0) {
             range = cleared.from(Keys.successor(key));
         }
-        int version = keys.newest(node);
+        int version = nodes.newest(sorted[position]);
         step();
         return new Change(key, null, buffer.isDelete(version) ? null : buffer.value(version));
     }
 
     /** Moves past keys that a later range delete covers. */
     private byte @Nullable [] nextLiveKey() {
-        for (; node != KeyIndex.NONE; step()) {
-            byte[] key = keys.key(node);
-            if (buffer.lsnOf(keys.newest(node)) >= cleared.lsnAt(key)) {
+        for (; position < sorted.length; step()) {
+            int node = sorted[position];
+            byte[] key = nodes.key(node);
+            if (buffer.lsnOf(nodes.newest(node)) >= cleared.lsnAt(key)) {
                 return key;
             }
         }
@@ -54,18 +67,48 @@ public final class BufferChanges implements Changes {
     }
 
     private void step() {
-        node = keys.next(node);
-        keysDone++;
+        if (++position % PREFETCHED == 0) {
+            prefetch(Math.min(sorted.length, position + PREFETCHED));
+        }
+    }
+
+    /** Keys lie in memory in the order of their commits. In these loops their cache misses overlap. */
+    private void prefetch(int end) {
+        for (int i = position; i < end; i++) {
+            touched += nodes.length(sorted[i]);
+        }
+        for (int i = position; i < end; i++) {
+            touched += buffer.touchValue(nodes.newest(sorted[i]));
+        }
     }
 
     @Override
     public byte @Nullable [] peek(byte[] bound) {
-        int found = keys.ceiling(bound);
-        return found == KeyIndex.NONE ? null : keys.key(found);
+        int found = ceiling(bound, Math.max(0, position - 1));
+        return found == sorted.length ? null : nodes.key(sorted[found]);
+    }
+
+    /** Returns the position of the first key at or after a bound. It gallops, because that is usually near. */
+    private int ceiling(byte[] bound, int from) {
+        int low = from;
+        int high = from;
+        for (int stride = 1; high < sorted.length && nodes.compare(sorted[high], bound) < 0; stride *= 2) {
+            low = high + 1;
+            high = (int) Math.min(sorted.length, (long) high + stride);
+        }
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            if (nodes.compare(sorted[middle], bound) < 0) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
     }
 
     /** Returns how many of the buffer's keys have been passed. */
     public int keysDone() {
-        return keysDone;
+        return position - first;
     }
 }

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 /** Scans a write buffer as of an LSN. */
 final class BufferLayer implements Layer {
     private final WriteBuffer buffer;
-    private final KeyIndex keys;
+    private final Nodes nodes;
+    private final SkipList list;
     private final ClearedRanges cleared;
     private final byte[] end;
     private final Direction direction;
@@ -18,9 +19,17 @@ final class BufferLayer implements Layer {
     private int version;
     private byte @Nullable [] key;
 
-    BufferLayer(WriteBuffer buffer, KeyIndex keys, ClearedRanges cleared, byte[] end, Direction direction, long lsn) {
+    BufferLayer(
+            WriteBuffer buffer,
+            Nodes nodes,
+            SkipList list,
+            ClearedRanges cleared,
+            byte[] end,
+            Direction direction,
+            long lsn) {
         this.buffer = buffer;
-        this.keys = keys;
+        this.nodes = nodes;
+        this.list = list;
         this.cleared = cleared;
         this.end = end;
         this.direction = direction;
@@ -29,18 +38,18 @@ final class BufferLayer implements Layer {
 
     @Override
     public void seek(byte[] bound) {
-        node = direction == Direction.FORWARD ? keys.ceiling(bound) : keys.lower(bound);
+        node = direction == Direction.FORWARD ? list.ceiling(bound) : list.lower(bound);
         settle();
     }
 
     @Override
     public void advance() {
-        node = direction == Direction.FORWARD ? keys.next(node) : keys.lower(Objects.requireNonNull(key));
+        node = direction == Direction.FORWARD ? list.next(node) : list.lower(Objects.requireNonNull(key));
         settle();
     }
 
     private void settle() {
-        key = node == KeyIndex.NONE ? null : keys.key(node);
+        key = node == Nodes.NONE ? null : nodes.key(node);
         if (key != null && direction.precedes(key, end)) {
             version = buffer.versionAt(node, lsn);
         } else {
@@ -50,7 +59,7 @@ final class BufferLayer implements Layer {
 
     @Override
     public boolean tooNew() {
-        return version == KeyIndex.NONE;
+        return version == Nodes.NONE;
     }
 
     @Override
@@ -66,6 +75,11 @@ final class BufferLayer implements Layer {
     @Override
     public byte[] value() {
         return buffer.copyValue(version);
+    }
+
+    @Override
+    public boolean hasClears() {
+        return cleared != ClearedRanges.NONE;
     }
 
     @Override

@@ -39,11 +39,17 @@ public final class WriteBuffer {
 
     private final long baseLsn;
     private final Arena arena;
+    private final Nodes nodes;
+    private final KeyOrder order;
     private final KeyIndex keys;
     private final ConcurrentNavigableMap<Long, ClearedRanges> clearedAt = new ConcurrentSkipListMap<>();
     private ClearedRanges cleared = ClearedRanges.NONE;
-    private int lastVersion = KeyIndex.NONE;
+    private int lastVersion = Nodes.NONE;
     private long clearBytes;
+
+    /** Every node in key order, once a checkpoint has asked. */
+    private int[] sorted = new int[0];
+
     private volatile boolean hasClears;
     private volatile long lastLsn;
     private volatile long bytes;
@@ -52,7 +58,9 @@ public final class WriteBuffer {
     public WriteBuffer(long baseLsn, @Nullable WriteBuffer before) {
         this.baseLsn = baseLsn;
         this.arena = new Arena(before == null ? 0 : before.bytes());
-        this.keys = new KeyIndex(arena, before == null ? 0 : before.keys.count());
+        this.nodes = new Nodes(arena);
+        this.order = new KeyOrder(nodes, before == null ? null : before.order);
+        this.keys = new KeyIndex(arena, nodes, order, before == null ? 0 : before.keys.count());
     }
 
     /** Applies a {@link Batch}, which must never change again. */
@@ -94,9 +102,9 @@ public final class WriteBuffer {
         ints[at + CHUNK] = chunk;
         ints[at + OFFSET] = offset;
         ints[at + LENGTH] = length;
-        ints[at + OLDER] = keys.newest(node);
+        ints[at + OLDER] = nodes.newest(node);
         ints[at + BEFORE] = lastVersion;
-        keys.setNewest(node, version);
+        nodes.setNewest(node, version);
         lastVersion = version;
     }
 
@@ -106,28 +114,43 @@ public final class WriteBuffer {
             return null;
         }
         int node = keys.find(key);
-        int version = node == KeyIndex.NONE ? KeyIndex.NONE : versionAt(node, lsn);
+        int version = node == Nodes.NONE ? Nodes.NONE : versionAt(node, lsn);
         long clearedLsn = clearedAsOf(lsn).lsnAt(key);
-        if (version == KeyIndex.NONE || lsnOf(version) < clearedLsn) {
+        if (version == Nodes.NONE || lsnOf(version) < clearedLsn) {
             return clearedLsn == 0 ? null : DELETED;
         }
         return isDelete(version) ? DELETED : copyValue(version);
     }
 
+    /** Says false if a scan of a range can leave this buffer out. */
+    public boolean mayChange(KeyRange range) {
+        return !isEmpty() && (hasClears || order.mayHold(range));
+    }
+
     /** Returns the changes in a range as of an LSN. */
     public Layer scan(KeyRange range, Direction direction, long lsn) {
-        return new BufferLayer(this, keys, clearedAsOf(lsn), direction.end(range), direction, lsn);
+        return new BufferLayer(this, nodes, order.of(range), clearedAsOf(lsn), direction.end(range), direction, lsn);
     }
 
     /** Returns the net changes from a key on. The buffer must be frozen. */
     public BufferChanges changesFrom(byte[] key) {
-        return new BufferChanges(this, keys, cleared, key);
+        if (sorted.length != keys.count()) {
+            int[] all = new int[keys.count()];
+            for (int version = lastVersion, left = all.length; left > 0; version = field(version, BEFORE)) {
+                if (field(version, OLDER) == Nodes.NONE) {
+                    all[--left] = field(version, NODE);
+                }
+            }
+            NodeSort.sort(nodes, all);
+            sorted = all;
+        }
+        return new BufferChanges(this, nodes, sorted, cleared, key);
     }
 
     /** Says whether a key was written after an LSN. */
     public boolean changedSince(byte[] key, long lsn) {
         int node = keys.find(key);
-        return (node != KeyIndex.NONE && lsnOf(keys.newest(node)) > lsn) || cleared.lsnAt(key) > lsn;
+        return (node != Nodes.NONE && lsnOf(nodes.newest(node)) > lsn) || cleared.lsnAt(key) > lsn;
     }
 
     /** Says whether a range delete after an LSN overlaps a range. */
@@ -140,29 +163,33 @@ public final class WriteBuffer {
      * in step, and so costs as much as the shorter of the two.
      */
     public byte @Nullable [] writtenSince(KeyRange range, long lsn, boolean deletesCount) {
-        int node = lastLsn > lsn ? keys.ceiling(range.lower()) : KeyIndex.NONE;
+        if (lastLsn <= lsn) {
+            return null;
+        }
+        SkipList list = order.of(range);
+        int node = list.ceiling(range.lower());
         int version = lastVersion;
-        while (node != KeyIndex.NONE
-                && version != KeyIndex.NONE
+        while (node != Nodes.NONE
+                && version != Nodes.NONE
                 && lsnOf(version) > lsn
-                && keys.compare(node, range.upper()) < 0) {
+                && nodes.compare(node, range.upper()) < 0) {
             if (hasVersionSince(node, lsn, deletesCount)) {
-                return keys.key(node);
+                return nodes.key(node);
             }
             int written = field(version, NODE);
             if ((deletesCount || !isDelete(version))
-                    && keys.compare(written, range.lower()) >= 0
-                    && keys.compare(written, range.upper()) < 0) {
-                return keys.key(written);
+                    && nodes.compare(written, range.lower()) >= 0
+                    && nodes.compare(written, range.upper()) < 0) {
+                return nodes.key(written);
             }
-            node = keys.next(node);
+            node = list.next(node);
             version = field(version, BEFORE);
         }
         return null;
     }
 
     private boolean hasVersionSince(int node, long lsn, boolean deletesCount) {
-        for (int v = keys.newest(node); v != KeyIndex.NONE && lsnOf(v) > lsn; v = field(v, OLDER)) {
+        for (int v = nodes.newest(node); v != Nodes.NONE && lsnOf(v) > lsn; v = field(v, OLDER)) {
             if (deletesCount || !isDelete(v)) {
                 return true;
             }
@@ -188,8 +215,8 @@ public final class WriteBuffer {
     }
 
     int versionAt(int node, long lsn) {
-        int version = keys.newest(node);
-        while (version != KeyIndex.NONE && lsnOf(version) > lsn) {
+        int version = nodes.newest(node);
+        while (version != Nodes.NONE && lsnOf(version) > lsn) {
             version = field(version, OLDER);
         }
         return version;
@@ -206,6 +233,13 @@ public final class WriteBuffer {
     byte[] copyValue(int version) {
         int offset = field(version, OFFSET);
         return Arrays.copyOfRange(arena.bytes(field(version, CHUNK)), offset, offset + field(version, LENGTH));
+    }
+
+    /** Reads a byte of each end of a value, which brings it into the CPU's cache, and returns their sum. */
+    int touchValue(int version) {
+        byte[] chunk = arena.bytes(field(version, CHUNK));
+        int before = field(version, OFFSET) - 1;
+        return chunk[before] + chunk[before + Math.max(0, field(version, LENGTH))];
     }
 
     ByteBuffer value(int version) {

@@ -12,7 +12,7 @@ public interface Changes {
      * One change.
      *
      * @param end the end of a deleted range that starts at the key, or null if only the key changes
-     * @param value the new value, or null for a delete
+     * @param value the new value, in a heap buffer, or null for a delete
      */
     record Change(
             byte[] key, byte @Nullable [] end, @Nullable ByteBuffer value) {}

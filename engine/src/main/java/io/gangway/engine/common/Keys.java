@@ -1,9 +1,6 @@
 package io.gangway.engine.common;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Comparator;
 
@@ -29,8 +26,6 @@ public final class Keys {
     @SuppressWarnings("MutablePublicArray") // it has no elements
     public static final byte[] EMPTY = new byte[0];
 
-    private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
-
     private Keys() {}
 
     public static int compare(byte[] a, byte[] b) {
@@ -47,7 +42,9 @@ public final class Keys {
 
     public static byte[] of(int table, byte[] userKey) {
         byte[] key = new byte[TABLE_BYTES + userKey.length];
-        INT.set(key, 0, table);
+        for (int i = 0; i < TABLE_BYTES; i++) {
+            key[i] = (byte) (table >>> (Byte.SIZE * (TABLE_BYTES - 1 - i)));
+        }
         System.arraycopy(userKey, 0, key, TABLE_BYTES, userKey.length);
         return key;
     }
@@ -62,7 +59,7 @@ public final class Keys {
     }
 
     public static int table(byte[] key) {
-        return (int) INT.get(key, 0);
+        return intAt(key, 0);
     }
 
     public static byte[] userKey(byte[] key) {
@@ -87,6 +84,23 @@ public final class Keys {
         byte[] end = Arrays.copyOf(prefix, length);
         end[length - 1]++;
         return end;
+    }
+
+    /** Returns the four bytes at an offset as a number that sorts like them, with zeros for those past an end. */
+    public static int word(byte[] bytes, int offset, int end) {
+        if (offset + Integer.BYTES <= end) {
+            return intAt(bytes, offset);
+        }
+        int word = 0;
+        for (int i = offset, shift = Integer.SIZE - Byte.SIZE; i < end; i++, shift -= Byte.SIZE) {
+            word |= (bytes[i] & 0xFF) << shift;
+        }
+        return word;
+    }
+
+    /** Plain shifts, because a VarHandle is slow until the JIT's last tier, and takes that long to compile. */
+    private static int intAt(byte[] bytes, int at) {
+        return bytes[at] << 24 | (bytes[at + 1] & 0xFF) << 16 | (bytes[at + 2] & 0xFF) << 8 | (bytes[at + 3] & 0xFF);
     }
 
     public static int commonPrefix(byte[] a, byte[] b) {

@@ -9,6 +9,9 @@ public interface Layer extends Source {
         return false;
     }
 
+    /** Says false if the layer has no deleted ranges. */
+    boolean hasClears();
+
     /** Returns a deleted range that holds a key, or null if there is none. */
     @Nullable
     KeyRange clearedAround(byte[] key);

@@ -1,5 +1,6 @@
 package io.gangway.engine.common;
 
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A layer of changes over an older source. Deletes are passed on; a deleted range as its first key. */
@@ -7,7 +8,7 @@ public final class Overlay implements Source {
     private final Layer top;
     private final Source below;
     private final Direction direction;
-    private Source current;
+    private boolean onTop = true;
     private boolean tied;
     private @Nullable KeyRange cleared;
 
@@ -15,7 +16,6 @@ public final class Overlay implements Source {
         this.top = top;
         this.below = below;
         this.direction = direction;
-        this.current = top;
     }
 
     @Override
@@ -29,8 +29,10 @@ public final class Overlay implements Source {
     public void advance() {
         if (cleared != null) {
             below.seek(direction.end(cleared));
+        } else if (onTop) {
+            top.advance();
         } else {
-            current.advance();
+            below.advance();
         }
         if (tied) {
             below.advance();
@@ -39,34 +41,53 @@ public final class Overlay implements Source {
     }
 
     private void choose() {
-        byte[] older = below.key();
-        int order = order(older);
-        while (order <= 0 && top.key() != null && top.tooNew()) {
+        int order = order();
+        while (order <= 0 && !top.atEnd() && top.tooNew()) {
             top.advance();
-            order = order(older);
+            order = order();
         }
-        current = order <= 0 ? top : below;
+        onTop = order <= 0;
         tied = order == 0;
-        cleared = order > 0 && older != null ? top.clearedAround(older) : null;
+        cleared = order > 0 && top.hasClears() ? top.clearedAround(Objects.requireNonNull(below.key())) : null;
     }
 
-    private int order(byte @Nullable [] older) {
+    /** Negative if the top comes first, or the source below has ended. */
+    private int order() {
         byte[] newer = top.key();
-        return older == null ? -1 : newer == null ? 1 : direction.compare(newer, older);
+        if (below.atEnd() || newer == null) {
+            return below.atEnd() ? -1 : 1;
+        }
+        int order = below.compareKey(newer);
+        return direction == Direction.FORWARD ? -order : order;
     }
 
     @Override
     public byte @Nullable [] key() {
-        return current.key();
+        return onTop ? top.key() : below.key();
+    }
+
+    @Override
+    public boolean atEnd() {
+        return onTop && top.atEnd();
+    }
+
+    @Override
+    public int compareKey(byte[] other) {
+        return onTop ? top.compareKey(other) : below.compareKey(other);
+    }
+
+    @Override
+    public byte @Nullable [] copyKey(byte[] spare) {
+        return onTop ? top.copyKey(spare) : below.copyKey(spare);
     }
 
     @Override
     public boolean deleted() {
-        return cleared != null || current.deleted();
+        return cleared != null || (onTop ? top.deleted() : below.deleted());
     }
 
     @Override
     public byte[] value() {
-        return current.value();
+        return onTop ? top.value() : below.value();
     }
 }

@@ -215,8 +215,9 @@ public final class PageCache implements Closeable {
         return (long) neverUsed * Disk.BLOCK_BYTES;
     }
 
+    /** Neighbouring blocks get neighbouring buckets, so that those of a small store stay in the CPU's cache. */
     private int bucketOf(long block) {
-        return hash(block) & (buckets.length - 1);
+        return ((int) block + hash(block & -buckets.length)) & (buckets.length - 1);
     }
 
     private static int hash(long block) {

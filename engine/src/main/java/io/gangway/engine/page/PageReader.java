@@ -52,24 +52,49 @@ public final class PageReader implements Closeable {
 
     /** Inspects a page, without a copy if it is one cached block. */
     public <R> @Nullable R inspect(Pointer page, byte[] key, Inspection<R> inspection) {
-        long ticket = page.length() == Disk.BLOCK_BYTES ? cache.find(page.block(), page.generation()) : PageCache.MISS;
-        if (ticket != PageCache.MISS) {
+        byte[] copy = null;
+        while (true) {
+            long ticket =
+                    page.length() == Disk.BLOCK_BYTES ? cache.find(page.block(), page.generation()) : PageCache.MISS;
             try {
-                R result = inspection.apply(cache.memory(ticket), cache.offset(ticket), key);
-                if (cache.stillValid(ticket)) {
-                    cache.touch(ticket);
-                    hit();
-                    return result;
+                if (ticket != PageCache.MISS) {
+                    R result = inspection.apply(cache.memory(ticket), cache.offset(ticket), key);
+                    if (copy == null ? confirm(ticket, 1) : cache.stillValid(ticket)) {
+                        return result;
+                    }
                 }
             } catch (IndexOutOfBoundsException | NegativeArraySizeException e) {
                 // The slot was reused under the reader. If the page itself is at fault, its copy fails too.
             }
+            if (copy != null) {
+                return inspectCopy(page, copy, key, inspection);
+            }
+            // Then the cache is tried again: inspections that only ever meet direct buffers compile to far less.
+            copy = read(page);
         }
+    }
+
+    private <R> @Nullable R inspectCopy(Pointer page, byte[] copy, byte[] key, Inspection<R> inspection) {
         try {
-            return inspection.apply(ByteBuffer.wrap(read(page)).order(ByteOrder.LITTLE_ENDIAN), 0, key);
+            return inspection.apply(ByteBuffer.wrap(copy).order(ByteOrder.LITTLE_ENDIAN), 0, key);
         } catch (IndexOutOfBoundsException | NegativeArraySizeException e) {
             throw damage(page, "the page is malformed");
         }
+    }
+
+    /** For readers that go through the cache themselves, and {@link #confirm} what they read. */
+    public PageCache cache() {
+        return cache;
+    }
+
+    /** Says whether what was read through a ticket was its block, and if so counts a use of it, and some hits. */
+    public boolean confirm(long ticket, int hitCount) {
+        boolean valid = cache.stillValid(ticket);
+        if (valid) {
+            cache.touch(ticket);
+            count(hitCount);
+        }
+        return valid;
     }
 
     /** Returns a copy of a pointer's bytes, and caches them. */
@@ -84,7 +109,7 @@ public final class PageReader implements Closeable {
         }
         byte[] bytes = spare.length == pointer.length() ? spare : new byte[pointer.length()];
         if (cache.copy(pointer, bytes, true)) {
-            hit();
+            count(1);
         } else {
             misses.increment();
             load(pointer, bytes);
@@ -167,9 +192,9 @@ public final class PageReader implements Closeable {
         return Errors.of(files.damage(pointer.block(), what));
     }
 
-    private void hit() {
-        if (countHits) {
-            hits.increment();
+    private void count(int hitCount) {
+        if (countHits && hitCount > 0) {
+            hits.add(hitCount);
         }
     }
 

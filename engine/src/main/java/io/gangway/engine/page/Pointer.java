@@ -26,11 +26,19 @@ public record Pointer(long block, long generation, int length, boolean hasExtent
     public static Pointer read(ByteBuffer bytes, int at) {
         int length = bytes.getInt(at + 12);
         return new Pointer(
-                bytes.getLong(at) & MASK_48,
-                bytes.getLong(at + 6) & MASK_48,
+                blockAt(bytes, at),
+                generationAt(bytes, at),
                 length & Integer.MAX_VALUE,
                 length < 0,
                 bytes.getInt(at + 16));
+    }
+
+    public static long blockAt(ByteBuffer bytes, int at) {
+        return bytes.getLong(at) & MASK_48;
+    }
+
+    public static long generationAt(ByteBuffer bytes, int at) {
+        return bytes.getLong(at + 6) & MASK_48;
     }
 
     public void write(ByteBuffer bytes, int at) {

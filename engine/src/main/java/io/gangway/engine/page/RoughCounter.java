@@ -14,9 +14,9 @@ final class RoughCounter {
     private long highestSum;
 
     @SuppressWarnings("deprecation") // Thread.threadId needs Java 19
-    void increment() {
+    void add(int count) {
         int at = (int) (Thread.currentThread().getId() & (STRIPES - 1)) * SPACING;
-        counts.setOpaque(at, counts.getOpaque(at) + 1);
+        counts.setOpaque(at, counts.getOpaque(at) + count);
     }
 
     /** Returns the count, which never falls, although a lost update may set a stripe back. */

@@ -4,8 +4,6 @@ import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.page.Pointer;
 import io.gangway.io.Disk;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -38,25 +36,41 @@ public final class Page {
     /** Larger values take extents of their own. With the longest keys, three entries still fit 16-bit offsets. */
     static final int MAX_INLINE_BYTES = Disk.BLOCK_BYTES;
 
+    private static final int COUNT = 4;
+    private static final int PREFIX_LENGTH = 6;
+    private static final int LEVEL = 8;
+    private static final int BLOCKS = 9;
     private static final int POINTER_FLAG = 0x8000;
-    private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
     private Page() {}
 
+    static int level(byte[] page) {
+        return page[LEVEL];
+    }
+
+    static Pointer pointer(byte[] page, int index) {
+        return Pointer.read(
+                ByteBuffer.wrap(page).order(ByteOrder.LITTLE_ENDIAN), valueEnd(page, index) - Pointer.BYTES);
+    }
+
+    static int count(byte[] page) {
+        return u16(page, COUNT);
+    }
+
     public static int count(ByteBuffer memory, int page) {
-        return memory.getChar(page + 4);
+        return memory.getChar(page + COUNT);
     }
 
     public static int level(ByteBuffer memory, int page) {
-        return memory.get(page + 8);
+        return memory.get(page + LEVEL);
     }
 
     public static int blocks(ByteBuffer memory, int page) {
-        return memory.get(page + 9);
+        return memory.get(page + BLOCKS);
     }
 
     public static long generation(ByteBuffer memory, int page) {
-        return memory.getLong(page + 8) >>> 16;
+        return memory.getLong(page + LEVEL) >>> 16;
     }
 
     /** Returns the index of a key among the entries from {@code first} on, or else {@code -1 - insertionPoint}. */
@@ -67,7 +81,7 @@ public final class Page {
         if (order != 0) {
             return -1 - (order < 0 ? first : count);
         }
-        int head = head(key, prefix);
+        int head = Keys.word(key, prefix, key.length);
         int low = first;
         int high = count - 1;
         while (low <= high) {
@@ -104,6 +118,43 @@ public final class Page {
         return key;
     }
 
+    /** Returns a key of a page in an array, in a spare array if that has its length. */
+    static byte[] key(byte[] page, int index, byte[] spare) {
+        int count = u16(page, COUNT);
+        int prefix = u16(page, PREFIX_LENGTH);
+        int entry = u16(page, offsetOfOffset(count, index));
+        int length = prefix + (u16(page, entry) & ~POINTER_FLAG);
+        byte[] key = length == spare.length ? spare : new byte[length];
+        System.arraycopy(page, prefixOffset(count), key, 0, prefix);
+        System.arraycopy(page, entry + 2, key, prefix, key.length - prefix);
+        return key;
+    }
+
+    /** Compares an entry's key with another. */
+    static int compareKey(byte[] page, int index, byte[] key) {
+        int count = u16(page, COUNT);
+        int prefix = u16(page, PREFIX_LENGTH);
+        int at = prefixOffset(count);
+        int order = Arrays.compareUnsigned(page, at, at + prefix, key, 0, Math.min(prefix, key.length));
+        if (order != 0) {
+            return order;
+        }
+        int entry = u16(page, offsetOfOffset(count, index));
+        int end = entry + 2 + (u16(page, entry) & ~POINTER_FLAG);
+        return Arrays.compareUnsigned(page, entry + 2, end, key, prefix, key.length);
+    }
+
+    /** Returns where an entry's value starts, or -1 if it holds a pointer. */
+    static int valueStart(byte[] page, int index) {
+        int entry = u16(page, offsetOfOffset(u16(page, COUNT), index));
+        int suffix = u16(page, entry);
+        return suffix < POINTER_FLAG ? entry + 2 + suffix : -1;
+    }
+
+    static int valueEnd(byte[] page, int index) {
+        return u16(page, offsetOfOffset(u16(page, COUNT), index + 1));
+    }
+
     static boolean holdsPointer(ByteBuffer memory, int page, int index) {
         return (memory.getChar(entry(memory, page, index)) & POINTER_FLAG) != 0;
     }
@@ -119,27 +170,21 @@ public final class Page {
         return value;
     }
 
-    /** Returns the bytes that are in use. */
-    static int usedBytes(ByteBuffer memory, int page) {
-        return entry(memory, page, count(memory, page)) - page;
-    }
-
-    /** Says whether every entry lies within a page at the start of a buffer, so that none of the above can throw. */
-    static boolean isWellFormed(ByteBuffer memory) {
-        int count = memory.limit() < Disk.BLOCK_BYTES ? 0 : count(memory, 0);
-        if (count == 0 || prefixOffset(count) + prefixLength(memory, 0) > memory.limit()) {
+    /** Says whether every entry lies within the page, so that none of the above can throw. */
+    static boolean isWellFormed(byte[] page) {
+        int count = page.length < Disk.BLOCK_BYTES ? 0 : u16(page, COUNT);
+        if (count == 0 || prefixOffset(count) + u16(page, PREFIX_LENGTH) > page.length) {
             return false;
         }
-        boolean branch = level(memory, 0) > 0;
-        for (int i = 0, start = entry(memory, 0, 0); i < count; i++) {
-            int end = entry(memory, 0, i + 1);
-            if (start + 2 > end || end > memory.limit()) {
+        boolean branch = page[LEVEL] > 0;
+        for (int i = 0, start = u16(page, offsetOfOffset(count, 0)); i < count; i++) {
+            int end = u16(page, offsetOfOffset(count, i + 1));
+            if (start + 2 > end || end > page.length) {
                 return false;
             }
-            int payloadBytes = end - start - 2 - suffixLength(memory, start);
-            if ((memory.getChar(start) & POINTER_FLAG) != 0
-                    ? payloadBytes != Pointer.BYTES
-                    : branch || payloadBytes < 0) {
+            int suffix = u16(page, start);
+            int payloadBytes = end - start - 2 - (suffix & ~POINTER_FLAG);
+            if (suffix >= POINTER_FLAG ? payloadBytes != Pointer.BYTES : branch || payloadBytes < 0) {
                 return false;
             }
             start = end;
@@ -162,31 +207,60 @@ public final class Page {
             entryBytes += entry.bytes();
         }
         int blocks = Pointer.blocksFor(sizeOf(count, entryBytes, prefix));
-        byte[] bytes = new byte[blocks * Disk.BLOCK_BYTES];
-        ByteBuffer page = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
-        page.putChar(4, (char) count).putChar(6, (char) prefix);
-        page.putLong(8, generation << 16 | (long) blocks << 8 | level);
-        page.position(prefixOffset(count)).put(last, 0, prefix);
+        byte[] page = new byte[blocks * Disk.BLOCK_BYTES];
+        putU16(page, COUNT, count);
+        putU16(page, PREFIX_LENGTH, prefix);
+        page[LEVEL] = (byte) level;
+        page[BLOCKS] = (byte) blocks;
+        System.arraycopy(last, 0, page, prefixOffset(count), prefix);
+        int at = prefixOffset(count) + prefix;
         for (int i = 0; i < count; i++) {
-            Entry entry = entries.get(i);
-            byte[] key = level > 0 && i == 0 ? Arrays.copyOf(last, prefix) : entry.key();
-            Pointer pointer = entry.pointer();
-            page.putInt(HEADER_BYTES + Integer.BYTES * i, head(key, prefix));
-            page.putChar(offsetOfOffset(count, i), (char) page.position());
-            page.putChar((char) ((key.length - prefix) | (pointer == null ? 0 : POINTER_FLAG)));
-            page.put(key, prefix, key.length - prefix).put(entry.value());
-            if (pointer != null) {
-                pointer.write(page, page.position());
-                page.position(page.position() + Pointer.BYTES);
-            }
+            byte[] key = level > 0 && i == 0
+                    ? Arrays.copyOf(last, prefix)
+                    : entries.get(i).key();
+            int head = Keys.word(key, prefix, key.length);
+            putU16(page, HEADER_BYTES + Integer.BYTES * i, head);
+            putU16(page, HEADER_BYTES + Integer.BYTES * i + 2, head >>> Character.SIZE);
+            putU16(page, offsetOfOffset(count, i), at);
+            at = putEntry(page, at, key, prefix, entries.get(i));
         }
-        page.putChar(offsetOfOffset(count, count), (char) page.position());
-        page.putInt(0, Pointer.selfChecksumOf(bytes));
-        return bytes;
+        putU16(page, offsetOfOffset(count, count), at);
+        stamp(page, generation);
+        return page;
+    }
+
+    /** Returns where the next entry goes. */
+    private static int putEntry(byte[] page, int at, byte[] key, int prefix, Entry entry) {
+        Pointer pointer = entry.pointer();
+        int suffix = key.length - prefix;
+        putU16(page, at, pointer == null ? suffix : suffix | POINTER_FLAG);
+        System.arraycopy(key, prefix, page, at + 2, suffix);
+        if (pointer == null) {
+            System.arraycopy(entry.source(), entry.offset(), page, at + 2 + suffix, entry.length());
+        } else {
+            pointer.write(ByteBuffer.wrap(page).order(ByteOrder.LITTLE_ENDIAN), at + 2 + suffix);
+        }
+        return at + 2 + suffix + entry.length();
+    }
+
+    /** Sets the generation of a page that is otherwise complete, and then its checksum. */
+    static void stamp(byte[] page, long generation) {
+        ByteBuffer memory = ByteBuffer.wrap(page).order(ByteOrder.LITTLE_ENDIAN);
+        memory.putLong(LEVEL, generation << Character.SIZE | u16(page, LEVEL));
+        memory.putInt(0, Pointer.selfChecksumOf(page));
+    }
+
+    private static int u16(byte[] page, int at) {
+        return (page[at] & 0xFF) | (page[at + 1] & 0xFF) << Byte.SIZE;
+    }
+
+    private static void putU16(byte[] page, int at, int value) {
+        page[at] = (byte) value;
+        page[at + 1] = (byte) (value >>> Byte.SIZE);
     }
 
     private static int prefixLength(ByteBuffer memory, int page) {
-        return memory.getChar(page + 6);
+        return memory.getChar(page + PREFIX_LENGTH);
     }
 
     private static int offsetOfOffset(int count, int index) {
@@ -205,30 +279,15 @@ public final class Page {
         return memory.getChar(entry) & ~POINTER_FLAG;
     }
 
-    private static int payload(ByteBuffer memory, int page, int index) {
+    /** Returns where an entry's value or pointer starts. */
+    static int payload(ByteBuffer memory, int page, int index) {
         int entry = entry(memory, page, index);
         return entry + 2 + suffixLength(memory, entry);
     }
 
-    private static int head(byte[] key, int from) {
-        int head = 0;
-        for (int i = from; i < from + Integer.BYTES; i++) {
-            head = head << Byte.SIZE | (i < key.length ? key[i] & 0xFF : 0);
-        }
-        return head;
-    }
-
     private static int compare(byte[] key, int from, int keyLength, ByteBuffer memory, int at, int length) {
         int shared = Math.min(keyLength, length);
-        int i = 0;
-        for (; i + Long.BYTES <= shared; i += Long.BYTES) {
-            long ours = (long) LONG.get(key, from + i);
-            long theirs = Long.reverseBytes(memory.getLong(at + i));
-            if (ours != theirs) {
-                return Long.compareUnsigned(ours, theirs);
-            }
-        }
-        for (; i < shared; i++) {
+        for (int i = 0; i < shared; i++) {
             int difference = (key[from + i] & 0xFF) - (memory.get(at + i) & 0xFF);
             if (difference != 0) {
                 return difference;

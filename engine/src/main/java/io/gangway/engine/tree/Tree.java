@@ -4,8 +4,10 @@ import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Source;
 import io.gangway.engine.page.Manifest;
+import io.gangway.engine.page.PageCache;
 import io.gangway.engine.page.PageReader;
 import io.gangway.engine.page.Pointer;
+import io.gangway.io.Gate;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -19,17 +21,54 @@ public record Tree(PageReader reader, @Nullable Pointer top, int height) {
         return new Tree(reader, manifest.top(), manifest.height());
     }
 
+    /** What {@link #getCached} returns when it cannot tell; compared by identity. */
+    private static final byte[] UNKNOWN = new byte[0];
+
     public byte @Nullable [] get(byte[] key) {
+        byte[] value = top == null ? null : getCached(top, key);
+        return value == UNKNOWN ? getLoading(key) : value;
+    }
+
+    /** The usual case, which allocates only its result: each page on the way is one cached block. */
+    private byte @Nullable [] getCached(Pointer start, byte[] key) {
+        PageCache cache = reader.cache();
+        long ticket = cache.find(start.block(), start.generation());
+        try {
+            for (int level = height - 1; ticket != PageCache.MISS; level--) {
+                ByteBuffer memory = cache.memory(ticket);
+                int page = cache.offset(ticket);
+                if (Page.blocks(memory, page) != 1) {
+                    break;
+                }
+                if (level == 0) {
+                    Object found = valueOrPointer(memory, page, key);
+                    return reader.confirm(ticket, height) ? resolve(found) : UNKNOWN;
+                }
+                int child = Page.payload(memory, page, Page.childIndex(memory, page, key, Direction.FORWARD));
+                long next = cache.find(Pointer.blockAt(memory, child), Pointer.generationAt(memory, child));
+                ticket = reader.confirm(ticket, 0) ? next : PageCache.MISS;
+            }
+        } catch (IndexOutOfBoundsException | NegativeArraySizeException e) {
+            // The slot was reused under the reader, or the page is at fault, which loading it reports.
+        }
+        return UNKNOWN;
+    }
+
+    private byte @Nullable [] getLoading(byte[] key) {
         Pointer page = top;
         for (int level = height - 1; page != null && level > 0; level--) {
             page = reader.inspect(page, key, Tree::child);
         }
-        Object found = page == null ? null : reader.inspect(page, key, Tree::valueOrPointer);
+        return page == null ? null : resolve(reader.inspect(page, key, Tree::valueOrPointer));
+    }
+
+    private byte @Nullable [] resolve(@Nullable Object found) {
         return found instanceof Pointer extent ? reader.read(extent) : (byte[]) found;
     }
 
-    public Source scan(KeyRange range, Direction direction) {
-        return new TreeSource(this, direction.end(range), direction);
+    /** Returns the entries of a range. The source passes the gate whenever it uses the cache or the files. */
+    public Source scan(KeyRange range, Direction direction, Gate gate) {
+        return new TreeSource(this, gate, direction.end(range), direction);
     }
 
     private static Pointer child(ByteBuffer memory, int page, byte[] key) {

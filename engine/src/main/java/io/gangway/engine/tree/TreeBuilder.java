@@ -57,10 +57,15 @@ final class TreeBuilder {
             }
             endRun(below);
         }
+        addSubtree(page, level, lower, upper);
+        return true;
+    }
+
+    /** Adds a subtree as it is. No page of its level or below may be being filled. */
+    void addSubtree(Pointer page, int level, byte[] lower, byte @Nullable [] upper) throws IOException {
         add(level + 1, Entry.pointing(lower, page, Heat.PROTECTED));
         lastKey = null;
         boundary = upper == null ? boundary : upper;
-        return true;
     }
 
     Tree finish(PageReader reader) throws IOException {

@@ -91,7 +91,13 @@ public final class TreeMerger {
             mergeBranch(node, lower, upper);
         } else if (!swept || !isSettled(page, node) || !builder.offerSubtree(page, 0, lower, upper)) {
             generation.retire(page);
-            mergeLeaf(node, upper, reader.heat(page));
+            Heat heat = reader.heat(page);
+            if (swept || builder.inRun() || !overwriteAll(node, upper)) {
+                mergeLeaf(node, upper, heat);
+            } else {
+                ByteBuffer bytes = node.stamped(generation.number());
+                builder.addSubtree(generation.write(bytes, page.hasExtents(), heat), 0, lower, upper);
+            }
         }
         if (swept && level == 0 && enough.getAsBoolean()) {
             sweep = null;
@@ -110,6 +116,21 @@ public final class TreeMerger {
             childLower = childUpper;
         }
         merge(branch.pointer(branch.count() - 1), branch.level() - 1, childLower, upper);
+    }
+
+    /**
+     * Applies changes to the copy of a leaf for as long as they keep its layout, and says whether all did. Updates of
+     * fixed-size values then cost nothing for the entries that they leave alone.
+     */
+    private boolean overwriteAll(Node leaf, byte @Nullable [] upper) {
+        while (change != null && isBelow(change.key(), upper)) {
+            ByteBuffer value = change.value();
+            if (value == null || !leaf.overwrite(change.key(), value)) {
+                return false;
+            }
+            nextChange();
+        }
+        return true;
     }
 
     private void mergeLeaf(Node leaf, byte @Nullable [] upper, Heat heat) throws IOException {
@@ -133,11 +154,15 @@ public final class TreeMerger {
             if (value != null) {
                 builder.add(entryOf(change.key(), value, heat));
             }
-            change = changes.next();
-            if (change != null && enough.getAsBoolean()) {
-                resumeAt = change.key();
-                change = null;
-            }
+            nextChange();
+        }
+    }
+
+    private void nextChange() {
+        change = changes.next();
+        if (change != null && enough.getAsBoolean()) {
+            resumeAt = change.key();
+            change = null;
         }
     }
 
@@ -145,9 +170,7 @@ public final class TreeMerger {
         if (value.remaining() > Page.MAX_INLINE_BYTES) {
             return Entry.pointing(key, generation.write(value, false, Heat.UNCACHED), heat);
         }
-        byte[] inline = new byte[value.remaining()];
-        value.get(value.position(), inline);
-        return new Entry(key, inline, null, heat);
+        return new Entry(key, value.array(), value.arrayOffset() + value.position(), value.remaining(), null, heat);
     }
 
     private Entry movedIfSwept(Entry entry) throws IOException {

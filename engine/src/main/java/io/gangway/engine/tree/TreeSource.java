@@ -3,34 +3,55 @@ package io.gangway.engine.tree;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.Source;
+import io.gangway.engine.page.PageReader;
 import io.gangway.engine.page.Pointer;
+import io.gangway.io.Gate;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Scans a tree. It holds a copy of one leaf and nothing in the cache; for the next leaf it descends again from the
- * top, to the bound at which this one ends.
+ * Scans a tree. One thread at a time.
+ *
+ * <p>It holds a copy of one leaf, and nothing in the cache. The next leaf is a sibling, or else it descends again from
+ * the top, to the bound at which this one ends.
  */
 final class TreeSource implements Source {
-    /** A child, and the bound at which a scan leaves it, unless that is also where it leaves the branch. */
-    private record Step(Pointer child, byte @Nullable [] exit) {}
+    /**
+     * A child of a branch.
+     *
+     * @param exit the bound at which a scan leaves it, unless that is also where it leaves the branch
+     */
+    private record Step(int index, Pointer child, byte @Nullable [] exit) {}
 
     private final Tree tree;
+    private final Gate gate;
     private final byte[] end;
     private final Direction direction;
     private final int stride;
+
+    // The leaf's parent, the way from there to the leaf, and the bound at which the scan leaves the parent.
+    private @Nullable Pointer parent;
+    private @Nullable Step step;
+    private byte @Nullable [] parentExit;
+
+    // The leaf, and the bounds at which the scan entered and leaves it.
     private @Nullable Node leaf;
-    private @Nullable Pointer leafPage;
     private byte[] leafBytes = Keys.EMPTY;
     private byte[] entered = Keys.EMPTY;
     private byte @Nullable [] exit;
+
+    /** The entry's index, which equals {@link #stop} when there is none. */
     private int index;
+
     private int stop;
+
+    /** The entry's key, once somebody has asked for it. */
     private byte @Nullable [] key;
 
-    TreeSource(Tree tree, byte[] end, Direction direction) {
+    TreeSource(Tree tree, Gate gate, byte[] end, Direction direction) {
         this.tree = tree;
+        this.gate = gate;
         this.end = end;
         this.direction = direction;
         this.stride = direction == Direction.FORWARD ? 1 : -1;
@@ -41,31 +62,26 @@ final class TreeSource implements Source {
         Pointer top = tree.top();
         key = null;
         for (byte[] from = bound; top != null && from != null && direction.compare(from, end) < 0; from = exit) {
-            Node node = leaf != null && isInLeaf(from) ? leaf : descend(top, from);
-            index = position(node, from);
+            if (leaf != null && step != null && from == step.exit) {
+                Node node = enterLeaf(null, from);
+                index = direction == Direction.FORWARD ? 0 : node.count() - 1;
+            } else {
+                index = position(leaf != null && isInLeaf(from) ? leaf : enterLeaf(top, from), from);
+            }
             if (stride * (stop - index) > 0) {
-                key = keyIn(node);
                 return;
             }
         }
+        index = stop;
     }
 
     @Override
     public void advance() {
+        key = null;
         index += stride;
-        if (index != stop) {
-            key = keyIn(Objects.requireNonNull(leaf));
-        } else {
-            seek(exit == null ? end : exit);
+        if (index == stop && exit != null) {
+            seek(exit);
         }
-    }
-
-    private byte[] keyIn(Node node) {
-        byte[] found = node.key(index);
-        if (found.length < Keys.TABLE_BYTES) {
-            throw tree.reader().damage(Objects.requireNonNull(leafPage), "a key belongs to no table");
-        }
-        return found;
     }
 
     private boolean isInLeaf(byte[] bound) {
@@ -76,39 +92,87 @@ final class TreeSource implements Source {
         return node.ceiling(bound) - (direction == Direction.FORWARD ? 0 : 1);
     }
 
-    private Node descend(Pointer top, byte[] bound) {
+    /** Copies the leaf that a bound is in, which is found from the top, or else is the next sibling. */
+    private Node enterLeaf(@Nullable Pointer top, byte[] bound) {
         leaf = null;
+        int ticket = gate.enter();
+        try {
+            Pointer page = top == null ? nextSibling(bound) : descend(top, bound);
+            leafBytes = tree.reader().read(page, leafBytes);
+            Node node = Node.of(leafBytes, 0, page, tree.reader());
+            entered = bound;
+            boolean whole = exit != null && direction.compare(exit, end) <= 0;
+            stop = !whole ? position(node, end) : direction == Direction.FORWARD ? node.count() : -1;
+            leaf = node;
+            return node;
+        } finally {
+            gate.leave(ticket);
+        }
+    }
+
+    private Pointer descend(Pointer top, byte[] bound) {
         exit = null;
         Pointer page = top;
         for (int level = tree.height() - 1; level > 0; level--) {
-            Step step = Objects.requireNonNull(tree.reader().inspect(page, bound, this::step));
-            if (step.exit != null) {
-                if (direction.compare(step.exit, bound) <= 0) {
-                    throw tree.reader().damage(page, "the page's keys are out of order");
-                }
-                exit = step.exit;
-            }
-            page = step.child;
+            parent = page;
+            parentExit = exit;
+            page = take(bound, (memory, at, from) -> stepTo(memory, at, Page.childIndex(memory, at, from, direction)));
         }
-        leafBytes = tree.reader().read(page, leafBytes);
-        Node node = Node.of(leafBytes, 0, page, tree.reader());
-        entered = bound;
-        stop = position(node, end);
-        leaf = node;
-        leafPage = page;
-        return node;
+        return page;
     }
 
-    private Step step(ByteBuffer memory, int page, byte[] bound) {
-        int child = Page.childIndex(memory, page, bound, direction);
+    private Pointer nextSibling(byte[] bound) {
+        int sibling = Objects.requireNonNull(step).index + stride;
+        return take(bound, (memory, at, from) -> stepTo(memory, at, sibling));
+    }
+
+    /** Steps from the parent to a child, and returns it. */
+    private Pointer take(byte[] bound, PageReader.Inspection<Step> choice) {
+        Pointer branch = Objects.requireNonNull(parent);
+        Step taken = Objects.requireNonNull(tree.reader().inspect(branch, bound, choice));
+        if (taken.exit != null && direction.compare(taken.exit, bound) <= 0) {
+            throw tree.reader().damage(branch, "the page's keys are out of order");
+        }
+        step = taken;
+        exit = taken.exit == null ? parentExit : taken.exit;
+        return taken.child;
+    }
+
+    private Step stepTo(ByteBuffer memory, int page, int child) {
         int separator = direction == Direction.FORWARD ? child + 1 : child;
         boolean inner = separator > 0 && separator < Page.count(memory, page);
-        return new Step(Page.pointer(memory, page, child), inner ? Page.key(memory, page, separator) : null);
+        return new Step(child, Page.pointer(memory, page, child), inner ? Page.key(memory, page, separator) : null);
     }
 
     @Override
     public byte @Nullable [] key() {
+        if (key == null) {
+            key = copyKey(Keys.EMPTY);
+        }
         return key;
+    }
+
+    @Override
+    public byte @Nullable [] copyKey(byte[] spare) {
+        if (index == stop) {
+            return null;
+        }
+        byte[] found = Objects.requireNonNull(leaf).key(index, spare);
+        if (found.length < Keys.TABLE_BYTES) {
+            Pointer page = step == null ? Objects.requireNonNull(tree.top()) : step.child;
+            throw tree.reader().damage(page, "a key belongs to no table");
+        }
+        return found;
+    }
+
+    @Override
+    public boolean atEnd() {
+        return index == stop;
+    }
+
+    @Override
+    public int compareKey(byte[] other) {
+        return Objects.requireNonNull(leaf).compareKey(index, other);
     }
 
     @Override
@@ -119,6 +183,15 @@ final class TreeSource implements Source {
     @Override
     public byte[] value() {
         Node node = Objects.requireNonNull(leaf);
-        return node.holdsPointer(index) ? tree.reader().read(node.pointer(index)) : node.value(index);
+        return node.holdsPointer(index) ? readExtent(node.pointer(index)) : node.value(index);
+    }
+
+    private byte[] readExtent(Pointer extent) {
+        int ticket = gate.enter();
+        try {
+            return tree.reader().read(extent);
+        } finally {
+            gate.leave(ticket);
+        }
     }
 }

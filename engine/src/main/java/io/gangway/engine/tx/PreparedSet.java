@@ -109,7 +109,7 @@ public final class PreparedSet {
         List<Map.Entry<byte[], byte[]>> marks = new ArrayList<>();
         try (Scan scan = all.views.scan(KeyRange.ofTable(Keys.MARKS), Direction.FORWARD)) {
             while (scan.next()) {
-                marks.add(Map.entry(Keys.userKey(scan.key()), scan.value()));
+                marks.add(Map.entry(scan.userKey(), scan.value()));
             }
         }
         // A deferred commit may have made one visible early.

@@ -33,7 +33,9 @@ final class ReadSet {
 
         private KeyRange visited() {
             byte[] start = direction.start(range);
-            return complete ? range : direction.between(start, lastKey == null ? start : direction.after(lastKey));
+            return complete
+                    ? range
+                    : direction.between(start, lastKey == null ? start : direction.after(lastKey.clone()));
         }
     }
 

@@ -19,7 +19,6 @@ import java.util.stream.Collectors;
  * <p>It goes around the catalog and the locks, so the store must be used for nothing else before it is reopened.
  */
 public final class Rebuilder {
-    
 
     private final Transactions transactions;
 
@@ -68,7 +67,9 @@ public final class Rebuilder {
                     .mapToInt(id -> id & ~Keys.UNLOGGED)
                     .max()
                     .orElse(Keys.FIRST_USER_TABLE);
-            put(Catalog.NEXT_ID, Batch.allocate(Integer.BYTES).putInt(highest + 1).array());
+            put(
+                    Catalog.NEXT_ID,
+                    Batch.allocate(Integer.BYTES).putInt(highest + 1).array());
         }
         return madeUp;
     }

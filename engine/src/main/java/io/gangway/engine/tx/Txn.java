@@ -109,7 +109,7 @@ public final class Txn implements Reads {
         }
         Gaps gaps = ownGaps == null ? new Gaps() : ownGaps;
         ownGaps = gaps;
-        Source merged = new Overlay(writes.scan(range, direction), committed, direction);
+        Overlay merged = new Overlay(writes.scan(range, direction), committed, direction);
         return new LiveSource(merged, direction, gaps, 0, gap -> gaps.add(gap, 0, part -> true));
     }
 

@@ -200,6 +200,11 @@ final class WriteSet {
             }
 
             @Override
+            public boolean hasClears() {
+                return !clears.isEmpty();
+            }
+
+            @Override
             public @Nullable KeyRange clearedAround(byte[] key) {
                 return WriteSet.this.clearedAround(key);
             }

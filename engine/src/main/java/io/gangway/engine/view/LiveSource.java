@@ -2,6 +2,8 @@ package io.gangway.engine.view;
 
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.KeyRange;
+import io.gangway.engine.common.Keys;
+import io.gangway.engine.common.Overlay;
 import io.gangway.engine.common.Source;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -14,13 +16,13 @@ public final class LiveSource implements Source {
     /** Keeps each report, which is checked under the commit lock, short. */
     private static final int REPORT_EVERY = 256;
 
-    private final Source source;
+    private final Overlay source;
     private final Direction direction;
     private final Gaps gaps;
     private final long lsn;
     private final Consumer<KeyRange> report;
 
-    public LiveSource(Source source, Direction direction, Gaps gaps, long lsn, Consumer<KeyRange> report) {
+    public LiveSource(Overlay source, Direction direction, Gaps gaps, long lsn, Consumer<KeyRange> report) {
         this.source = source;
         this.direction = direction;
         this.gaps = gaps;
@@ -38,15 +40,15 @@ public final class LiveSource implements Source {
 
     @Override
     public void advance() {
-        byte[] last = Objects.requireNonNull(source.key());
         source.advance();
         if (onDelete()) {
-            skipDeletes(direction.after(last));
+            byte[] key = Objects.requireNonNull(source.key());
+            skipDeletes(direction == Direction.FORWARD ? key : Keys.successor(key));
         }
     }
 
     private boolean onDelete() {
-        return source.key() != null && source.deleted();
+        return !source.atEnd() && source.deleted();
     }
 
     private void skipDeletes(byte[] start) {
@@ -73,6 +75,21 @@ public final class LiveSource implements Source {
     @Override
     public byte @Nullable [] key() {
         return source.key();
+    }
+
+    @Override
+    public boolean atEnd() {
+        return source.atEnd();
+    }
+
+    @Override
+    public int compareKey(byte[] other) {
+        return source.compareKey(other);
+    }
+
+    @Override
+    public byte @Nullable [] copyKey(byte[] spare) {
+        return source.copyKey(spare);
     }
 
     @Override

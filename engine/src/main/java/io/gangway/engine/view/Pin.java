@@ -2,13 +2,13 @@ package io.gangway.engine.view;
 
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.KeyRange;
+import io.gangway.engine.common.Overlay;
 import io.gangway.engine.common.Source;
 import io.gangway.io.Gate;
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -36,12 +36,16 @@ public final class Pin implements Reads, AutoCloseable {
 
     private final Views views;
     private final Gate gate;
+
+    /** An identity hash would cost each pin a call into the JVM. */
+    private final int hash = ThreadLocalRandom.current().nextInt();
+
     private volatile @Nullable State state;
     private volatile Supplier<RuntimeException> ending = () -> new IllegalStateException("The snapshot is closed");
     private volatile Consumer<Supplier<RuntimeException>> revoker = this::end;
 
     // Guarded by this; nothing waits under it.
-    private @Nullable Set<Scan> scans;
+    private @Nullable List<Scan> scans;
 
     Pin(Views views, Gate gate, Use use, State state, long createdNanos) {
         this.views = views;
@@ -54,7 +58,13 @@ public final class Pin implements Reads, AutoCloseable {
     @Override
     public byte @Nullable [] get(byte[] key) {
         State pinned = state();
-        return read(key, k -> pinned.view.get(k, pinned.lsn));
+        int ticket = gate.enter();
+        try {
+            return pinned.view.get(key, pinned.lsn);
+        } finally {
+            gate.leave(ticket);
+            check();
+        }
     }
 
     @Override
@@ -66,22 +76,11 @@ public final class Pin implements Reads, AutoCloseable {
     public Source source(KeyRange range, Direction direction) {
         State pinned = state();
         long lsn = pinned.lsn;
-        return new LiveSource(
-                pinned.view.scan(range, direction, lsn), direction, views.gaps(), lsn, gap -> views.addGap(gap, lsn));
-    }
-
-    <A> byte @Nullable [] read(A argument, Function<A, byte @Nullable []> read) {
-        int ticket = gate.enter();
-        try {
-            byte[] result = read.apply(argument);
-            check();
-            return result;
-        } catch (RuntimeException e) {
-            check();
-            throw e;
-        } finally {
-            gate.leave(ticket);
-        }
+        Source source = pinned.view.scan(range, direction, lsn, gate);
+        // A tree holds no deletes.
+        return source instanceof Overlay overlay
+                ? new LiveSource(overlay, direction, views.gaps(), lsn, gap -> views.addGap(gap, lsn))
+                : source;
     }
 
     public long lsn() {
@@ -132,14 +131,16 @@ public final class Pin implements Reads, AutoCloseable {
     synchronized void attach(Scan scan) {
         check();
         if (scans == null) {
-            scans = new HashSet<>(4);
+            scans = new ArrayList<>(2);
         }
         scans.add(scan);
     }
 
     synchronized void detach(Scan scan) {
-        if (scans != null) {
-            scans.remove(scan);
+        // The newest is the likeliest to end first.
+        int index = scans == null ? -1 : scans.lastIndexOf(scan);
+        if (scans != null && index >= 0) {
+            scans.remove(index);
         }
     }
 
@@ -163,6 +164,16 @@ public final class Pin implements Reads, AutoCloseable {
             }
             views.forget(this);
         }
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return this == other;
+    }
+
+    @Override
+    public int hashCode() {
+        return hash;
     }
 
     @Override

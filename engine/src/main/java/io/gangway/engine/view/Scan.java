@@ -2,6 +2,7 @@ package io.gangway.engine.view;
 
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.KeyRange;
+import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.Source;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +22,7 @@ public final class Scan implements AutoCloseable {
             return 0;
         }
 
-        /** Notes that the scan has come to a key, or to the end if that is null. */
+        /** Notes that the scan has come to a key, or to the end if that is null. The next key may overwrite it. */
         default void reached(byte @Nullable [] key) {}
     }
 
@@ -32,7 +33,10 @@ public final class Scan implements AutoCloseable {
     private final Direction direction;
     private volatile @Nullable Source source;
     private long version;
+
+    /** The entry's key, in an array that the next entry may overwrite. */
     private byte @Nullable [] key;
+
     private byte @Nullable [] heldValue;
     private boolean positioned;
     private boolean finished;
@@ -52,7 +56,12 @@ public final class Scan implements AutoCloseable {
         if (finished) {
             return false;
         }
-        byte[] next = pin.read(this, Scan::step);
+        byte[] next;
+        try {
+            next = step();
+        } finally {
+            pin.check();
+        }
         key = next;
         heldValue = null;
         origin.reached(next);
@@ -71,17 +80,31 @@ public final class Scan implements AutoCloseable {
         if (current != null && resumable) {
             current.advance();
         } else {
-            version = origin.version();
-            current = origin.open();
-            current.seek(key == null ? start : direction.after(key));
-            source = current;
+            current = reopen();
         }
+        byte[] next = current.copyKey(key == null ? Keys.EMPTY : key);
         positioned = true;
-        return current.key();
+        return next;
     }
 
-    /** Returns the entry's key, which the caller must not change. */
+    private Source reopen() {
+        version = origin.version();
+        Source opened = origin.open();
+        opened.seek(key == null ? start : direction.after(key.clone()));
+        source = opened;
+        return opened;
+    }
+
     public byte[] key() {
+        return currentKey().clone();
+    }
+
+    /** Returns the entry's key without its table's id. */
+    public byte[] userKey() {
+        return Keys.userKey(currentKey());
+    }
+
+    private byte[] currentKey() {
         checkUsable();
         if (key == null || !positioned) {
             throw new IllegalStateException("The cursor is not on an entry; call next, and check that it is true");
@@ -90,12 +113,15 @@ public final class Scan implements AutoCloseable {
     }
 
     public byte[] value() {
-        key();
-        return heldValue != null ? heldValue.clone() : Objects.requireNonNull(pin.read(this, Scan::readValue));
-    }
-
-    private byte[] readValue() {
-        return Objects.requireNonNull(source, "the pin has ended").value();
+        currentKey();
+        if (heldValue != null) {
+            return heldValue.clone();
+        }
+        try {
+            return Objects.requireNonNull(source, "the pin has ended").value();
+        } finally {
+            pin.check();
+        }
     }
 
     /** Reads the entry's value now, before the pin moves off the pages that hold it. */

@@ -7,6 +7,7 @@ import io.gangway.engine.common.Overlay;
 import io.gangway.engine.common.Source;
 import io.gangway.engine.page.PageStore;
 import io.gangway.engine.tree.Tree;
+import io.gangway.io.Gate;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,12 +27,12 @@ public record View(WriteBuffer active, @Nullable WriteBuffer frozen, Tree tree, 
     }
 
     /** Returns the entries as of an LSN, with the deletes among them. */
-    Source scan(KeyRange range, Direction direction, long lsn) {
-        Source source = tree.scan(range, direction);
-        if (frozen != null) {
+    Source scan(KeyRange range, Direction direction, long lsn, Gate gate) {
+        Source source = tree.scan(range, direction, gate);
+        if (frozen != null && frozen.mayChange(range)) {
             source = new Overlay(frozen.scan(range, direction, lsn), source, direction);
         }
-        return active.isEmpty() ? source : new Overlay(active.scan(range, direction, lsn), source, direction);
+        return active.mayChange(range) ? new Overlay(active.scan(range, direction, lsn), source, direction) : source;
     }
 
     /** Says whether either buffer has a write in a range. No commit may be under way. */
