@@ -10,7 +10,6 @@ import io.gangway.jmh.scenarios.Reopen;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** The speeds that Gangway aims for, each as a ratio of medians, and whether a run met them. */
 final class Targets {
@@ -33,7 +32,10 @@ final class Targets {
 
     /** Holds rates with very many commits under way against the best that any peer reached at any thread count. */
     void concurrent(String work, Results results, Results commits) {
-        Row best = fastestPeer(commits, commits.rows().stream());
+        Row best = commits.rows().stream()
+                .filter(Row::isPeer)
+                .max(Comparator.comparingDouble(row -> commits.median(row, RATE)))
+                .orElseThrow();
         for (Row ours : ours(results)) {
             double ratio = results.median(ours, RATE) / commits.median(best, RATE);
             atLeast(work + ", " + ours.group(), best.subject() + " at " + best.group(), ratio, 8);
@@ -87,10 +89,7 @@ final class Targets {
     }
 
     private void lead(String work, Results results, Row ours, double target) {
-        String best = fastestPeer(
-                        results,
-                        results.rows().stream().filter(row -> row.group().equals(ours.group())))
-                .subject();
+        String best = results.bestPeer(ours.group(), RATE).subject();
         atLeast(work + ", " + ours.group(), best, ratio(results, ours, best, RATE), target);
     }
 
@@ -110,13 +109,6 @@ final class Targets {
         return results.rows().stream()
                 .filter(row -> row.subject().equals(GANGWAY))
                 .toList();
-    }
-
-    private static Row fastestPeer(Results results, Stream<Row> rows) {
-        return rows.filter(row ->
-                        !row.subject().startsWith(GANGWAY) && !row.subject().equals(BARE))
-                .max(Comparator.comparingDouble(row -> results.median(row, RATE)))
-                .orElseThrow();
     }
 
     private static double ratio(Results results, Row ours, String other, String figure) {

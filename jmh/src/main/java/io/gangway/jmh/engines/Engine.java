@@ -38,6 +38,11 @@ public enum Engine {
         return this == GANGWAY_METERED || this == GANGWAY_LOCKING ? GANGWAY : this;
     }
 
+    /** Says whether the work is done by native code. */
+    public boolean isNative() {
+        return this == ROCKSDB || this == LMDB || this == SQLITE || this == BARE;
+    }
+
     /** Opens or creates a database. */
     public Database open(Path directory, Settings settings) throws Exception {
         Files.createDirectories(directory);

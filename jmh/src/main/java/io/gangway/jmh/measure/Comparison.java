@@ -2,6 +2,7 @@ package io.gangway.jmh.measure;
 
 import io.gangway.jmh.data.Dataset;
 import io.gangway.jmh.engines.Engine;
+import io.gangway.jmh.report.Results;
 import io.gangway.jmh.report.Results.Row;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,6 +13,8 @@ import picocli.CommandLine.Option;
 public final class Comparison extends Throughput {
     /** JE's code takes much longer than the others' to reach its full speed. */
     private static final int JE_WARMUP_FACTOR = 3;
+
+    private static final double JE_WARM_SECONDS = 15;
 
     private final String method;
 
@@ -59,13 +62,26 @@ public final class Comparison extends Throughput {
         return trials;
     }
 
+    /** A peer at less than half the best peer's rate cannot change a ratio, and runs only once. */
+    @Override
+    protected boolean repeats(Row row, Results results) {
+        return !row.isPeer()
+                || 2 * results.median(row, RATE) >= results.median(results.bestPeer(row.group(), RATE), RATE);
+    }
+
+    private double warmupOf(Engine engine) {
+        return engine == Engine.JE
+                ? Math.max(warmup, Math.min(JE_WARM_SECONDS, JE_WARMUP_FACTOR * warmup))
+                : warmupOf(engine, warmup);
+    }
+
     private Map<String, Double> run(String chosen, Engine engine, Dataset data, int threads) throws Exception {
         // Loaded here, so that the load runs on the real disk and does not train the trial's compiler.
         workspace().template(engine, data);
         return fork(
                 chosen,
                 threads,
-                engine == Engine.JE ? JE_WARMUP_FACTOR * warmup : warmup,
+                warmupOf(engine),
                 Map.of("engine", engine.toString(), "keys", "" + keys, "valueBytes", "" + valueBytes));
     }
 }

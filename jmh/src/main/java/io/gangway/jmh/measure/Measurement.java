@@ -51,6 +51,11 @@ public abstract class Measurement implements Callable<Results> {
     /** Returns the figures to give as ratios. The first is also drawn. */
     protected abstract List<String> compared();
 
+    /** Says whether a trial is worth repeating, given the rounds so far. */
+    protected boolean repeats(Row row, Results results) {
+        return true;
+    }
+
     protected Workspace workspace() {
         return new Workspace(directory.toAbsolutePath());
     }
@@ -79,6 +84,9 @@ public abstract class Measurement implements Callable<Results> {
         List<Trial> trials = trials();
         for (int round = 1; round <= rounds; round++) {
             for (Trial trial : trials) {
+                if (round > 1 && !repeats(trial.row, results)) {
+                    continue;
+                }
                 Map<String, Double> figures = trial.figures.call();
                 results.add(trial.row, figures);
                 List<String> shown = new ArrayList<>();

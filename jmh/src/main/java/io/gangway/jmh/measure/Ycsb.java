@@ -34,7 +34,7 @@ public final class Ycsb extends Throughput {
             return fork(
                     "ycsb",
                     threads,
-                    warmup,
+                    warmupOf(engine, warmup),
                     Map.of("engine", "" + engine, "keys", "" + records, "workload", "" + workload));
         });
     }

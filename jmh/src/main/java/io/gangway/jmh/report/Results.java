@@ -3,6 +3,7 @@ package io.gangway.jmh.report;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -15,7 +16,12 @@ import java.util.stream.Stream;
  */
 public final class Results {
     /** One line of the table. */
-    public record Row(String group, String subject) {}
+    public record Row(String group, String subject) {
+        /** Says whether the subject is another engine, and not Gangway or the bare disk. */
+        public boolean isPeer() {
+            return !subject.startsWith("gangway") && !subject.equals("bare");
+        }
+    }
 
     private final Map<Row, Map<String, List<Double>>> samples = new LinkedHashMap<>();
     private final List<String> compared;
@@ -51,6 +57,14 @@ public final class Results {
     public double median(Row row, String figure) {
         double[] values = sorted(row, figure);
         return values.length == 0 ? Double.NaN : (values[(values.length - 1) / 2] + values[values.length / 2]) / 2;
+    }
+
+    /** Returns the peer with the highest median in a group. */
+    public Row bestPeer(String group, String figure) {
+        return rows().stream()
+                .filter(row -> row.isPeer() && row.group.equals(group))
+                .max(Comparator.comparingDouble(row -> median(row, figure)))
+                .orElseThrow();
     }
 
     /** Returns the table. A cell is a median, and half the range of its samples as a share of that. */

@@ -6,6 +6,7 @@ import io.gangway.jmh.engines.Database;
 import io.gangway.jmh.engines.Engine;
 import io.gangway.jmh.engines.Settings;
 import io.gangway.jmh.measure.Scenario;
+import io.gangway.jmh.report.Results;
 import io.gangway.jmh.report.Results.Row;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,6 +25,12 @@ abstract class EngineScenario extends Scenario {
         return engines.stream()
                 .map(name -> new Row("", Engine.named(name).toString()))
                 .toList();
+    }
+
+    /** Beside the two that a target names, each engine runs once. */
+    @Override
+    protected boolean repeats(Row row, Results results) {
+        return !row.isPeer() || row.subject().equals("rocksdb");
     }
 
     /** Uses an engine briefly, so that loading its classes and native library is not timed. */
