@@ -29,6 +29,9 @@ public interface StoreMXBean {
     /** Returns the sync method in use, which differs from the one asked for after a fallback. */
     String getSyncMethod();
 
+    /** Says whether jnr-posix is in use, to start writeback early and to drop data from the kernel's cache. */
+    boolean isUsingCacheHints();
+
     /** Says whether a failure has stopped all writing. */
     boolean isFailed();
 

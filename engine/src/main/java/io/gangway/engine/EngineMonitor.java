@@ -75,6 +75,11 @@ record EngineMonitor(
     }
 
     @Override
+    public boolean usesCacheHints() {
+        return settings.disk().hasCacheHints();
+    }
+
+    @Override
     public long cacheHits() {
         return pages.reader().hits();
     }

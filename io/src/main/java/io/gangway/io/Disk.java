@@ -70,6 +70,9 @@ public interface Disk {
         return Long.MAX_VALUE / 4;
     }
 
+    /** Says whether the page-cache hints of {@link DiskFile} do anything. */
+    boolean hasCacheHints();
+
     /** Returns the sorted names that keep a directory from counting as empty; none if it is known to be absent. */
     default List<String> listContent(Path directory) throws IOException {
         try {

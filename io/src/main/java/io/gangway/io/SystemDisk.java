@@ -1,5 +1,6 @@
 package io.gangway.io;
 
+import io.gangway.io.Disk.Mode;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -123,5 +124,10 @@ public final class SystemDisk implements Disk {
         return directory.toFile().getTotalSpace() == 0
                 ? Disk.super.usableBytes(directory)
                 : directory.toFile().getUsableSpace();
+    }
+
+    @Override
+    public boolean hasCacheHints() {
+        return CacheHints.available();
     }
 }

@@ -43,6 +43,22 @@ class DiskTest {
     }
 
     @Test
+    void aWriteInBlocksWritesEveryByteInItsPlace() throws IOException {
+        String text = "0123456789".repeat(1000);
+        ByteBuffer bytes = ByteBuffer.allocateDirect(10_002).put(("--" + text).getBytes(StandardCharsets.US_ASCII));
+        try (DiskFile file = disk.open(path, Mode.CREATE)) {
+            file.writeInBlocks(bytes.position(2), 1);
+        }
+        assertThat(read(path)).isEqualTo("\0" + text);
+    }
+
+    @Test
+    void onlyARealDiskOnLinuxTakesCacheHints() {
+        boolean linux = System.getProperty("os.name").equals("Linux");
+        assertThat(disk.hasCacheHints()).isEqualTo(linux && disk == SystemDisk.INSTANCE);
+    }
+
+    @Test
     void aReadSaysWhereTheFileEnds() throws IOException {
         write(path, 0, "abc");
         try (DiskFile file = disk.open(path, Mode.READ)) {

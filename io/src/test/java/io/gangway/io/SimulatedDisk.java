@@ -1,6 +1,7 @@
 package io.gangway.io;
 
 import io.gangway.io.Call.Kind;
+import io.gangway.io.Disk.Mode;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -229,6 +230,11 @@ public final class SimulatedDisk implements Disk {
     @Override
     public int directAlignment(Path directory) {
         return faults.directAlignment();
+    }
+
+    @Override
+    public boolean hasCacheHints() {
+        return false;
     }
 
     private void createIfAbsent(Path path, Inode inode) throws IOException {

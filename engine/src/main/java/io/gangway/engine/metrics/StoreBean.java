@@ -1,6 +1,7 @@
 package io.gangway.engine.metrics;
 
 import io.gangway.StoreMXBean;
+import io.gangway.StoreMXBean.WaitInfo;
 import io.gangway.engine.spi.Monitor;
 import io.gangway.io.WaitEvent;
 import io.gangway.io.Waits;
@@ -19,6 +20,11 @@ record StoreBean(Monitor monitor, Latencies latencies) implements StoreMXBean {
     @Override
     public String getSyncMethod() {
         return monitor.syncMethod().name();
+    }
+
+    @Override
+    public boolean isUsingCacheHints() {
+        return monitor.usesCacheHints();
     }
 
     @Override

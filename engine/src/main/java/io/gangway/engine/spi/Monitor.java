@@ -36,6 +36,9 @@ public interface Monitor {
     /** Returns the sync method in use, which differs from the one asked for after a fallback. */
     SyncMethod syncMethod();
 
+    /** Says whether jnr-posix is in use, for early writeback and for dropping data from the page cache. */
+    boolean usesCacheHints();
+
     /** Returns the cache's hits since this was first called; under many threads, a few may go uncounted. */
     long cacheHits();
 
