@@ -7,7 +7,6 @@ import io.gangway.engine.metrics.Monitoring;
 import io.gangway.engine.spi.BranchStore;
 import io.gangway.engine.spi.BranchTransaction;
 import io.gangway.engine.spi.Monitor;
-import io.gangway.engine.spi.Monitored;
 import io.gangway.engine.spi.PreparedBranch;
 import io.gangway.engine.tools.EngineAccess;
 import io.gangway.engine.tx.Prepared;
@@ -29,7 +28,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link Store}: checks arguments, applies codecs, and leaves the rest to the {@link Engine}. Thread-safe. */
-final class TypedStore extends TypedReads implements Store, BranchStore, Monitored, EngineAccess {
+final class TypedStore extends TypedReads implements Store, BranchStore, EngineAccess {
     private record Figures(long commits, long logFlushes, long checkpoints, long liveBytes, long fileBytes)
             implements Stats {}
 
@@ -225,11 +224,6 @@ final class TypedStore extends TypedReads implements Store, BranchStore, Monitor
     @Override
     public Engine engine() {
         return engine;
-    }
-
-    @Override
-    public Monitor monitor() {
-        return monitor;
     }
 
     @Override

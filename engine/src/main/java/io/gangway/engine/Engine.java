@@ -2,7 +2,6 @@ package io.gangway.engine;
 
 import io.gangway.StoreException;
 import io.gangway.checkpoint.policy.Cause;
-import io.gangway.checkpoint.policy.SyncPolicy;
 import io.gangway.engine.checkpoint.BackPressure;
 import io.gangway.engine.checkpoint.Checkpointer;
 import io.gangway.engine.checkpoint.Compaction;
@@ -17,13 +16,11 @@ import io.gangway.engine.view.Pin;
 import io.gangway.engine.view.Retention;
 import io.gangway.engine.view.Views;
 import io.gangway.io.Callbacks;
-import io.gangway.io.Environment;
 import io.gangway.io.Gate;
 import io.gangway.io.NoSpaceException;
 import io.gangway.io.Resources;
 import io.gangway.io.Text;
 import io.gangway.io.Waits;
-import io.gangway.wal.SyncMethod;
 import io.gangway.wal.core.Log;
 import java.io.Closeable;
 import java.io.IOException;
@@ -97,26 +94,6 @@ public final class Engine implements Closeable {
             owned.closeAfter(e);
             throw e;
         }
-    }
-
-    /** Creates a store whose page files have another size than the usual, to measure the difference. */
-    public static void createEmpty(Path directory, long pageFileBytes) {
-        long small = 16 << 20;
-        Settings settings = new Settings(
-                directory.toAbsolutePath(),
-                Environment.SYSTEM,
-                small,
-                small,
-                small,
-                small,
-                Long.MAX_VALUE / 4,
-                0,
-                SyncPolicy.RELATIVE,
-                SyncMethod.FDATASYNC,
-                true,
-                false,
-                null);
-        open(settings, pageFileBytes).close();
     }
 
     public void checkpoint() {

@@ -1,8 +1,8 @@
 package io.gangway.engine.buffer;
 
+import io.gangway.engine.common.Keys;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.security.SecureRandom;
 
 /**
@@ -11,7 +11,6 @@ import java.security.SecureRandom;
  */
 final class KeyIndex {
     private static final VarHandle SLOTS = MethodHandles.arrayElementVarHandle(long[].class);
-    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
     /** Secret, so that keys cannot be chosen to collide. */
     private static final long SEED = new SecureRandom().nextLong();
@@ -45,8 +44,7 @@ final class KeyIndex {
         for (int i = hash; ; i++) {
             long slot = (long) SLOTS.getAcquire(table, i & (table.length - 1));
             if (slot == 0
-                    || ((int) (slot >>> Integer.SIZE) == hash
-                            && nodes.compare((int) slot, bytes, offset, length) == 0)) {
+                    || ((int) (slot >>> Integer.SIZE) == hash && nodes.matches((int) slot, bytes, offset, length))) {
                 return (int) slot;
             }
         }
@@ -90,15 +88,10 @@ final class KeyIndex {
 
     private static int hash(byte[] bytes, int offset, int length) {
         long hash = SEED + length;
-        int i = 0;
-        for (; i + Long.BYTES <= length; i += Long.BYTES) {
-            hash = mix(hash ^ (long) WORDS.get(bytes, offset + i));
+        for (int at = offset, end = offset + length; at < end; at += Integer.BYTES) {
+            hash = mix(hash ^ Keys.word(bytes, at, end));
         }
-        long tail = 0;
-        for (; i < length; i++) {
-            tail = tail << Byte.SIZE | (bytes[offset + i] & 0xFF);
-        }
-        return (int) mix(mix(hash ^ tail));
+        return (int) mix(hash);
     }
 
     private static long mix(long value) {

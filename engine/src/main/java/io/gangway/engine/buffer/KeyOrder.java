@@ -2,6 +2,7 @@ package io.gangway.engine.buffer;
 
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -37,7 +38,8 @@ final class KeyOrder {
     /** Held to insert into the list. The writer only ever tries for it. */
     private final ReentrantLock lock = new ReentrantLock();
 
-    private Queued lastUsed = new Queued(-1);
+    /** The writer's own copy of {@link #tables}, which is quicker. */
+    private final Map<Long, Queued> known = new HashMap<>();
 
     KeyOrder(Nodes nodes, @Nullable KeyOrder before) {
         this.nodes = nodes;
@@ -65,10 +67,12 @@ final class KeyOrder {
     }
 
     private Queued queueOf(long table) {
-        if (lastUsed.table != table) {
-            lastUsed = tables.computeIfAbsent(table, Queued::new);
+        Queued queued = known.get(table);
+        if (queued == null) {
+            queued = tables.computeIfAbsent(table, Queued::new);
+            known.put(table, queued);
         }
-        return lastUsed;
+        return queued;
     }
 
     /** Returns the list, which from now on holds every key in a range that was added before this call. */

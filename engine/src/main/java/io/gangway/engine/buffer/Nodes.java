@@ -84,6 +84,11 @@ final class Nodes {
         return compare(node, bytes(other), offset(other), length(other));
     }
 
+    /** Says whether a node's key is the one in a part of an array. */
+    boolean matches(int node, byte[] key, int from, int keyLength) {
+        return Arrays.equals(bytes(node), offset(node), offset(node) + length(node), key, from, from + keyLength);
+    }
+
     int compare(int node, byte[] key) {
         return compare(node, key, 0, key.length);
     }

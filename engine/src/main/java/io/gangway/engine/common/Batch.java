@@ -23,7 +23,9 @@ public final class Batch {
         CLEAR
     }
 
-    private final ByteBuffer bytes;
+    private final byte[] bytes;
+    private final int end;
+    private int position;
     private Kind kind = Kind.PUT;
     private int keyOffset;
     private int keyLength;
@@ -31,7 +33,9 @@ public final class Batch {
 
     /** Reads the writes that remain in a heap buffer, which it leaves as it is. */
     public Batch(ByteBuffer batch) {
-        bytes = batch.duplicate().order(ByteOrder.LITTLE_ENDIAN);
+        bytes = batch.array();
+        position = batch.arrayOffset() + batch.position();
+        end = position + batch.remaining();
     }
 
     public static ByteBuffer allocate(long size) {
@@ -52,18 +56,24 @@ public final class Batch {
 
     /** Writes a put up to its value, which the caller adds. */
     public static ByteBuffer startPut(ByteBuffer target, byte[] key, int valueLength) {
-        return target.put((byte) 1)
-                .putShort((short) key.length)
-                .putInt(valueLength)
-                .put(key);
+        byte[] header = {
+            1,
+            (byte) key.length,
+            (byte) (key.length >>> 8),
+            (byte) valueLength,
+            (byte) (valueLength >>> 8),
+            (byte) (valueLength >>> 16),
+            (byte) (valueLength >>> 24)
+        };
+        return append(append(target, header), key);
     }
 
     public static void put(ByteBuffer target, byte[] key, byte[] value) {
-        startPut(target, key, value.length).put(value);
+        append(startPut(target, key, value.length), value);
     }
 
     public static void delete(ByteBuffer target, byte[] key) {
-        target.put((byte) 2).putShort((short) key.length).put(key);
+        append(append(target, new byte[] {2, (byte) key.length, (byte) (key.length >>> 8)}), key);
     }
 
     public static void clear(ByteBuffer target, KeyRange range) {
@@ -71,21 +81,31 @@ public final class Batch {
         target.put(range.lower()).put(range.upper());
     }
 
+    /** Every commit comes this way, and a buffer's own methods take the JIT many times as long to compile. */
+    private static ByteBuffer append(ByteBuffer target, byte[] part) {
+        System.arraycopy(part, 0, target.array(), target.arrayOffset() + target.position(), part.length);
+        return target.position(target.position() + part.length);
+    }
+
     /** Moves to the next write. Throws {@link IllegalArgumentException} if the bytes are no batch. */
     public boolean next() {
-        if (!bytes.hasRemaining()) {
+        if (position == end) {
             return false;
         }
-        byte type = bytes.get();
-        require(type >= 1 && type <= 3 && bytes.remaining() >= 2 + Keys.TABLE_BYTES);
+        byte type = bytes[position];
+        require(type >= 1 && type <= 3 && end - position >= 3 + Keys.TABLE_BYTES);
         kind = type == 1 ? Kind.PUT : type == 2 ? Kind.DELETE : Kind.CLEAR;
-        keyLength = bytes.getShort();
-        valueLength = type == 1 ? bytes.getInt() : type == 2 ? 0 : bytes.getShort();
+        keyLength = u16(position + 1);
+        valueLength = type == 2 ? 0 : u16(position + 3) | (type == 1 ? u16(position + 5) << 16 : 0);
+        keyOffset = position + (type == 1 ? 7 : type == 2 ? 3 : 5);
         require(keyLength >= 1 && keyLength <= Keys.TABLE_BYTES + Keys.MAX_USER_KEY_BYTES + 1);
-        require(valueLength >= 0 && valueLength <= bytes.remaining() - keyLength);
-        keyOffset = bytes.arrayOffset() + bytes.position();
-        bytes.position(bytes.position() + keyLength + valueLength);
+        require(valueLength >= 0 && valueLength <= end - keyOffset - keyLength);
+        position = keyOffset + keyLength + valueLength;
         return true;
+    }
+
+    private int u16(int at) {
+        return (bytes[at] & 0xFF) | (bytes[at + 1] & 0xFF) << 8;
     }
 
     private static void require(boolean wellFormed) {
@@ -125,6 +145,6 @@ public final class Batch {
     }
 
     private byte[] copy(int offset, int length) {
-        return Arrays.copyOfRange(bytes.array(), offset, offset + length);
+        return Arrays.copyOfRange(bytes, offset, offset + length);
     }
 }

@@ -9,7 +9,6 @@ import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.Overlay;
 import io.gangway.engine.common.Source;
-import io.gangway.engine.lock.LockTable;
 import io.gangway.engine.lock.Owner;
 import io.gangway.engine.lock.Request;
 import io.gangway.engine.view.Gaps;
@@ -42,17 +41,17 @@ public final class Txn implements Reads {
     }
 
     private final Transactions all;
-    private final Owner owner;
+    final Owner owner;
 
     /** Null in a transaction that only writes. */
     private final @Nullable Pin pin;
 
-    private final boolean serializable;
+    final boolean serializable;
 
     /** Checked at commit if the transaction is serializable, and claimed by a prepare at either level. */
-    private final ReadSet reads = new ReadSet();
+    final ReadSet reads = new ReadSet();
 
-    private final WriteSet writes;
+    final WriteSet writes;
     private @Nullable Gaps ownGaps;
     private long version;
     private boolean hasLocked;
@@ -186,9 +185,9 @@ public final class Txn implements Reads {
         }
         long start = all.counters.start();
         if (durability == Durability.DEFERRED) {
-            all.committer.commitDeferred(newCommit());
+            all.committer.commitDeferred(new Ending(this));
         } else {
-            all.committer.commit(newCommit());
+            all.committer.commit(new Ending(this));
         }
         all.counters.committed(start);
     }
@@ -211,7 +210,7 @@ public final class Txn implements Reads {
         try {
             checkActive();
             if (hasWrites) {
-                all.blockedCommits.commit(submit(newCommit()), callback);
+                all.blockedCommits.commit(submit(new Ending(this)), callback);
             } else {
                 all.committer.whenSettled(endWithoutWrites(), callback);
             }
@@ -238,15 +237,11 @@ public final class Txn implements Reads {
         try {
             checkActive();
             long lsn = pin == null ? 0 : pin.lsn();
-            end(State.COMMITTED, Txn::finished);
+            committed();
             return lsn;
         } finally {
             all.views.unlock();
         }
-    }
-
-    private Commit newCommit() {
-        return new Ending(writes.encode(false), writes.encode(true), 0);
     }
 
     /** Prepares the transaction, durably. A refused id leaves it usable. */
@@ -258,30 +253,7 @@ public final class Txn implements Reads {
         }
 
         Prepared prepared = all.prepared.draft(space, id, owner.family(), writes, lockedKeys(), reads);
-        all.committer.commit(new Ending(prepared.record(), Keys.EMPTY, prepared.reservation()) {
-            @Override
-            @Nullable
-            Request check(LockTable locks) {
-                all.prepared.checkUnused(prepared);
-                Request request = super.check(locks);
-                return request != null ? request : locks.clearReads(owner, prepared.claims);
-            }
-
-            @Override
-            void applied(long lsn, LockTable locks) {
-                all.prepared.add(prepared, lsn);
-                super.applied(lsn, locks);
-            }
-
-            @Override
-            void abandoned(RuntimeException cause, LockTable locks) {
-                if (!(cause instanceof IllegalArgumentException)) {
-                    super.abandoned(cause, locks);
-                } else {
-                    locks.releaseBorrowed(owner);
-                }
-            }
-        });
+        all.committer.commit(new Preparation(this, all.prepared, prepared));
         return prepared;
     }
 
@@ -297,38 +269,8 @@ public final class Txn implements Reads {
         }
     }
 
-    /** The record that ends this transaction, by commit or by prepare. */
-    private class Ending extends Commit {
-        private final Set<byte[]> checkedKeys = serializable ? reads.keys() : writes.keys();
-        private final List<KeyRange> checkedRanges = serializable ? reads.ranges() : writes.ranges();
-
-        Ending(byte[] record, byte[] unlogged, long reserve) {
-            super(record, unlogged, reserve);
-        }
-
-        @Override
-        @Nullable
-        Request check(LockTable locks) {
-            if (state != State.SUBMITTED) {
-                checkActive();
-            }
-            validate(checkedKeys, checkedRanges);
-            writes.tables().forEach(TableInfo::checkExists);
-            return locks.isIdle() ? null : locks.clearWrites(owner, writes.keys(), writes.ranges());
-        }
-
-        @Override
-        void applied(long lsn, LockTable locks) {
-            end(State.COMMITTED, Txn::finished);
-        }
-
-        @Override
-        void abandoned(RuntimeException cause, LockTable locks) {
-            fail(cause);
-        }
-    }
-
-    private void validate(Set<byte[]> keys, List<KeyRange> ranges) {
+    /** Throws if any of these was written after the snapshot. Under the commit lock. */
+    void validate(Set<byte[]> keys, List<KeyRange> ranges) {
         byte[] key = pin == null ? null : ReadSet.firstChanged(all.views.history(), pin.lsn(), keys, ranges);
         if (key != null) {
             throw changed(key);
@@ -353,7 +295,12 @@ public final class Txn implements Reads {
         }
     }
 
-    private void fail(RuntimeException cause) {
+    /** Under the commit lock. */
+    void committed() {
+        end(State.COMMITTED, Txn::finished);
+    }
+
+    void fail(RuntimeException cause) {
         rollBack(
                 true,
                 () -> new IllegalStateException("The transaction failed and was rolled back; begin a new one", cause));
@@ -397,6 +344,12 @@ public final class Txn implements Reads {
     public void checkActive() {
         if (state != State.ACTIVE) {
             throw ending.get();
+        }
+    }
+
+    void checkNotEnded() {
+        if (state != State.SUBMITTED) {
+            checkActive();
         }
     }
 

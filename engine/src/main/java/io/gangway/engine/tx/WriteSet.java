@@ -156,15 +156,16 @@ final class WriteSet {
                 Batch.clear(target, range);
             }
         }
-        writes.forEach((key, value) -> {
+        for (Map.Entry<byte[], byte[]> write : writes.entrySet()) {
+            byte[] key = write.getKey();
             if (Keys.isUnlogged(key) == unlogged) {
-                if (value == WriteBuffer.DELETED) {
+                if (write.getValue() == WriteBuffer.DELETED) {
                     Batch.delete(target, key);
                 } else {
-                    Batch.put(target, key, value);
+                    Batch.put(target, key, write.getValue());
                 }
             }
-        });
+        }
         return target;
     }
 

@@ -6,7 +6,7 @@ import io.gangway.Range;
 import io.gangway.Store;
 import io.gangway.Table;
 import io.gangway.engine.spi.Monitor;
-import io.gangway.engine.spi.Monitored;
+import io.gangway.engine.tools.EngineAccess;
 import io.gangway.twophase.ResourceManager;
 import io.gangway.twophase.XaConnection;
 import java.nio.file.Path;
@@ -25,6 +25,7 @@ public final class GangwayDatabase implements Database, Session {
     private final Store store;
     private final Table<byte[], byte[]> table;
     private final ResourceManager resourceManager;
+    private final Monitor monitor;
     private final boolean locking;
     private final long checkpointsAtOpen;
 
@@ -32,6 +33,7 @@ public final class GangwayDatabase implements Database, Session {
         this.store = store;
         this.table = store.table("data");
         this.resourceManager = ResourceManager.of(store);
+        this.monitor = EngineAccess.of(store).monitor();
         this.locking = locking;
         this.checkpointsAtOpen = store.stats().checkpoints();
     }
@@ -53,7 +55,7 @@ public final class GangwayDatabase implements Database, Session {
     }
 
     public Monitor monitor() {
-        return ((Monitored) store).monitor();
+        return monitor;
     }
 
     /** Throws if a checkpoint has begun since the store opened, for measurements that one would spoil. */

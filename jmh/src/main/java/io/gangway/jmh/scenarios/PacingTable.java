@@ -3,7 +3,9 @@ package io.gangway.jmh.scenarios;
 import io.gangway.Options;
 import io.gangway.Store;
 import io.gangway.checkpoint.Pacing;
-import io.gangway.engine.spi.Monitored;
+import io.gangway.checkpoint.policy.SyncPolicy;
+import io.gangway.engine.tools.EngineAccess;
+import io.gangway.io.Environment;
 import io.gangway.jmh.engines.Engine;
 import io.gangway.jmh.latency.LatencyChart;
 import io.gangway.jmh.latency.Load;
@@ -11,6 +13,7 @@ import io.gangway.jmh.latency.Timeline;
 import io.gangway.jmh.measure.Scenario;
 import io.gangway.jmh.orderentry.OrderEntry;
 import io.gangway.jmh.report.Results.Row;
+import io.gangway.wal.SyncMethod;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -84,7 +87,7 @@ public final class PacingTable extends Scenario {
     @Override
     protected Path template(Row row) throws Exception {
         return workspace().template(Engine.GANGWAY, "orders-" + warehouses + "-" + fileMiB(row), directory -> {
-            io.gangway.engine.Engine.createEmpty(directory, fileMiB(row) << 20);
+            createStore(directory, fileMiB(row) << 20);
             try (Store store = Store.open(directory)) {
                 new OrderEntry(store, OrderEntry.Scale.standard(warehouses)).populate();
             }
@@ -100,12 +103,32 @@ public final class PacingTable extends Scenario {
         Store store = Store.open(directory, options);
         OrderEntry workload = new OrderEntry(store, OrderEntry.Scale.standard(warehouses));
         Load load = new Load(threads, rate, () -> workload::runOne);
-        Timeline timeline =
-                Timeline.record(load, ((Monitored) store).monitor(), warmup, run -> run.checkpoints() >= checkpoints);
+        Timeline timeline = Timeline.record(
+                load, EngineAccess.of(store).monitor(), warmup, run -> run.checkpoints() >= checkpoints);
         workload.check();
         timeline.reportLatency(figures);
         timeline.reportCheckpoints(figures);
         String title = "Order entry: " + row.subject() + ", " + row.group();
         save("-" + row.subject() + "-" + fileMiB(row) + ".svg", LatencyChart.draw(title, timeline));
+    }
+
+    /** The size of the page files is no option of the API, and is fixed when a store is created. */
+    private static void createStore(Path directory, long pageFileBytes) {
+        long small = 16 << 20;
+        io.gangway.engine.common.Settings settings = new io.gangway.engine.common.Settings(
+                directory.toAbsolutePath(),
+                Environment.SYSTEM,
+                small,
+                small,
+                small,
+                small,
+                Long.MAX_VALUE / 4,
+                0,
+                SyncPolicy.RELATIVE,
+                SyncMethod.FDATASYNC,
+                true,
+                false,
+                null);
+        io.gangway.engine.Engine.open(settings, pageFileBytes).close();
     }
 }
