@@ -71,9 +71,9 @@ final class Suite implements Callable<Targets> {
         Results commits = jmh("commits", "commits" + writers + threads, 10, 5);
         targets.commits(commits);
         feature("durable commits", commits, "64 threads");
-        targets.concurrent("commitAsync", jmh("async", "async --threads 1", 10, 5), commits);
+        targets.concurrent("commitAsync", jmh("async", "async --threads 1", 15, 5), commits);
         if (virtualJdk != null) {
-            String words = "commits --engines gangway --threads 1000 --virtual" + keys() + times(10, 5);
+            String words = "commits --engines gangway --threads 1000 --virtual" + keys() + times(15, 5);
             targets.concurrent("virtual threads", run("virtual", words, "--jdk=" + virtualJdk), commits);
         } else {
             targets.notMeasured("virtual threads: pass --virtual-jdk");
