@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Inserting keys one by one costs a commit more than all its other work in memory, and many tables are never
  * scanned. So a table's new keys are only queued, through their lowest link, and are sorted together when a scan
- * needs them. A table that was scanned, in this buffer or the one before, is kept in order by the
- * writer instead, so that scans find nothing left to do.
+ * needs them. A table that was scanned, in this buffer or the one before, is kept in order by the writer instead, so
+ * that scans find nothing left to do.
  */
 final class KeyOrder {
     /** One table's keys that are not in the list yet: those from the newest back to the last that was inserted. */

@@ -4,9 +4,9 @@ package io.gangway.wal.core;
  * Decides whether a flush should wait for more committers. A pure policy, used under {@link GroupCommit}'s lock.
  *
  * <p>Flushing at once makes busy clients alternate in two groups, because those that a flush releases just miss the
- * next. So the next flush waits for them, until half a flush time after their release, or a whole one
- * if flushes are as quick as wake-ups. A lone client is all that is
- * expected, and never waits. When waiting keeps bringing too few, it is skipped for longer and longer.
+ * next. So the next flush waits for them, until half a flush time after their release, or a whole one if flushes are
+ * as quick as wake-ups. A lone client is all that is expected, and never waits. When waiting keeps bringing too few, it
+ * is skipped for longer and longer.
  */
 final class Gathering {
     private static final int MAX_MISSES = 7;
