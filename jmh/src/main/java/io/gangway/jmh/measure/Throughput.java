@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.openjdk.jmh.results.IterationResult;
 import org.openjdk.jmh.results.Result;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
@@ -89,9 +90,21 @@ public abstract class Throughput extends Measurement {
         }
     }
 
-    private static Map<String, Double> figures(RunResult run) {
+    /**
+     * Returns an iteration's operations a second. JMH adds up each thread's rate over that thread's own time, so one
+     * that an unfair lock starves until the end, and that then makes one quick operation, counts for thousands.
+     */
+    static double rate(IterationResult iteration, int threads, double seconds) {
+        return threads == 1
+                ? iteration.getPrimaryResult().getScore()
+                : iteration.getMetadata().getMeasuredOps() / seconds;
+    }
+
+    private Map<String, Double> figures(RunResult run) {
         Map<String, Double> figures = new LinkedHashMap<>();
-        figures.put(RATE, run.getPrimaryResult().getScore());
+        IterationResult only =
+                run.getAggregatedResult().getIterationResults().iterator().next();
+        figures.put(RATE, rate(only, run.getParams().getThreads(), seconds));
         for (String name : List.of(
                 DiskProfiler.PER_FLUSH,
                 DiskProfiler.WRITTEN,
