@@ -96,7 +96,7 @@ final class LockWaits {
             return 0;
         }
         long now = environment.clock().nanos();
-        // A wait for the turn takes nothing from the time for keys.
+        // A call that starts by waiting for the turn still has its whole time for keys.
         boolean fresh = !patience.started || (patience.forTurn && !request.isForTurn());
         if (fresh || (now - patience.deadline >= 0 && isAdvancing(request))) {
             patience.forTurn = fresh ? request.isForTurn() : patience.forTurn;
