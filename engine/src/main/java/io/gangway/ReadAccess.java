@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reading tables. Keys sort as the unsigned bytes of their encoding, and arrays that are handed out are the caller's. A
- * read never waits for a lock. Each subtype says which threads may use it. Not for users to implement.
+ * read never waits for a key's lock. Each subtype says which threads may use it. Not for users to implement.
  *
  * <p>Every method throws {@link IllegalArgumentException} for another store's table, a key or bound over 8 KiB, or what
  * a built-in codec refuses; {@link IllegalStateException} for a dropped table or after close; and {@link

@@ -35,8 +35,11 @@ final class KeyOrder {
     private final SkipList list;
     private final ConcurrentNavigableMap<Long, Queued> tables = new ConcurrentSkipListMap<>();
 
-    /** Held to insert into the list. The writer only ever tries for it. */
+    /** Held to insert into the list. {@link #add} only ever tries for it. */
     private final ReentrantLock lock = new ReentrantLock();
+
+    /** Stays set if an error, such as a reader's stack overflowing, left a queue half inserted. Under the lock. */
+    private boolean linking;
 
     /** The writer's own copy of {@link #tables}, which is quicker. */
     private final Map<Long, Queued> known = new HashMap<>();
@@ -94,6 +97,21 @@ final class KeyOrder {
         return list;
     }
 
+    /** Returns the list if it holds every key in a range already, or else null. Never sorts or waits. */
+    @Nullable
+    SkipList ifComplete(KeyRange range) {
+        long last = lastTableOf(range);
+        for (Queued queued : tables.tailMap(tableOf(range.lower())).values()) {
+            if (queued.table > last) {
+                break;
+            }
+            if (queued.newest != queued.inserted) {
+                return null;
+            }
+        }
+        return list;
+    }
+
     private void catchUp(Queued queued) {
         if (queued.newest != queued.inserted) {
             lock.lock();
@@ -107,6 +125,9 @@ final class KeyOrder {
 
     /** Allocates before it changes a link, so that running out of memory leaves the queue whole. */
     private void insertAll(Queued queued) {
+        if (linking) {
+            throw new IllegalStateException("An error in another thread left the write buffer's keys half sorted");
+        }
         int newest = queued.newest;
         int count = 0;
         for (int node = newest, end = queued.inserted; node != end; node = nodes.link(node, 0)) {
@@ -120,10 +141,12 @@ final class KeyOrder {
             sorted[--count] = node;
         }
         NodeSort.sort(nodes, sorted);
+        linking = true;
         for (int node : sorted) {
             list.insert(node);
         }
         queued.inserted = newest;
+        linking = false;
     }
 
     /** Says false if no key in a range can have been added. */

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The commits since a checkpoint began, with every version. One thread at a time applies records and checks for
- * changes, under the commit lock; any number read without a lock, each as of an LSN that is fully applied.
+ * changes, under the commit lock; any number read without it, each as of an LSN that is fully applied. Only a scan can
+ * wait, for its keys to be put in order.
  *
  * <pre>
  * version, in ints:  LSN less the base, node, value chunk, value offset, value length or -1 for a delete,
@@ -37,6 +38,9 @@ public final class WriteBuffer {
     /** About what the boundaries that one range delete copies take. */
     private static final int CLEAR_BYTES = 1536;
 
+    /** About how many versions can be looked at in the time that it takes to put one key in order. */
+    private static final long STEPS_PER_SORTED_KEY = 8;
+
     private final long baseLsn;
     private final Arena arena;
     private final Nodes nodes;
@@ -46,6 +50,7 @@ public final class WriteBuffer {
     private ClearedRanges cleared = ClearedRanges.NONE;
     private int lastVersion = Nodes.NONE;
     private long clearBytes;
+    private long unorderedSteps;
 
     /** Every node in key order, once a checkpoint has asked. */
     private int[] sorted = new int[0];
@@ -160,32 +165,42 @@ public final class WriteBuffer {
 
     /**
      * Returns a key in a range that was put, or also deleted, after an LSN. It walks the range and the newer versions
-     * in step, and so costs as much as the shorter of the two.
+     * in step, and so costs as much as the shorter of the two. Sorting would hold up every commit, so where the keys
+     * are not in order it walks only the versions, until that has cost as much as a sort.
      */
     public byte @Nullable [] writtenSince(KeyRange range, long lsn, boolean deletesCount) {
-        if (lastLsn <= lsn) {
+        if (lastLsn <= lsn || !order.mayHold(range)) {
             return null;
         }
-        SkipList list = order.of(range);
-        int node = list.ceiling(range.lower());
-        int version = lastVersion;
-        while (node != Nodes.NONE
-                && version != Nodes.NONE
-                && lsnOf(version) > lsn
-                && nodes.compare(node, range.upper()) < 0) {
-            if (hasVersionSince(node, lsn, deletesCount)) {
+        SkipList list = order.ifComplete(range);
+        if (list == null && unorderedSteps > STEPS_PER_SORTED_KEY * keys.count()) {
+            unorderedSteps = 0;
+            list = order.of(range);
+        }
+        int node = list == null ? Nodes.NONE : list.ceiling(range.lower());
+        for (int v = lastVersion; v != Nodes.NONE && lsnOf(v) > lsn; v = field(v, BEFORE)) {
+            if (list == null) {
+                unorderedSteps++;
+            } else if (node == Nodes.NONE || nodes.compare(node, range.upper()) >= 0) {
+                return null;
+            } else if (hasVersionSince(node, lsn, deletesCount)) {
                 return nodes.key(node);
+            } else {
+                node = list.next(node);
             }
-            int written = field(version, NODE);
-            if ((deletesCount || !isDelete(version))
+            int written = field(v, NODE);
+            if ((deletesCount || !isDelete(v))
                     && nodes.compare(written, range.lower()) >= 0
                     && nodes.compare(written, range.upper()) < 0) {
                 return nodes.key(written);
             }
-            node = list.next(node);
-            version = field(version, BEFORE);
         }
         return null;
+    }
+
+    /** Says whether a scan of a range would find its keys in order. */
+    boolean isOrdered(KeyRange range) {
+        return order.ifComplete(range) != null;
     }
 
     private boolean hasVersionSince(int node, long lsn, boolean deletesCount) {

@@ -75,6 +75,45 @@ class KeyOrderTest {
         assertThat(buffer.mayChange(KeyRange.ofTable(18))).isFalse();
     }
 
+    @Test
+    void aCheckForConflictsSortsOnlyOnceWalkingHasCostAsMuch() {
+        for (int i = 0; i < 1000; i++) {
+            put(Keys.of(16, new byte[] {1, (byte) i, (byte) (i >> 8)}));
+        }
+        KeyRange untouched = new KeyRange(Keys.of(16, new byte[] {2}), Keys.of(16, new byte[] {3}));
+        assertThat(buffer.writtenSince(untouched, 0, true)).isNull();
+        assertThat(buffer.isOrdered(untouched)).isFalse();
+        for (int i = 0; i < 20; i++) {
+            assertThat(buffer.writtenSince(untouched, 0, true)).isNull();
+        }
+        assertThat(buffer.isOrdered(untouched)).isTrue();
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    void aCheckForConflictsFindsTheSameWhetherOrNotKeysAreInOrder(long seed) {
+        Random random = new Random(seed);
+        List<byte[]> written = new ArrayList<>();
+        for (int i = 0; i < 2000; i++) {
+            written.add(Keys.of(TABLES[random.nextInt(TABLES.length)], awkwardKey(random)));
+            put(written.get(i));
+            int table = TABLES[random.nextInt(TABLES.length)];
+            KeyRange range = new KeyRange(Keys.of(table, awkwardKey(random)), Keys.of(table, awkwardKey(random)));
+            int since = Math.max(0, written.size() - random.nextInt(1 << random.nextInt(8)));
+            List<String> inRange = hex(written.subList(since, written.size()).stream()
+                    .filter(key -> Keys.compare(key, range.lower()) >= 0 && Keys.compare(key, range.upper()) < 0)
+                    .toList());
+
+            byte[] found = buffer.writtenSince(range, since, true);
+
+            assertThat(found == null).isEqualTo(inRange.isEmpty());
+            assertThat(found == null ? List.<String>of() : hex(List.of(found))).isSubsetOf(inRange);
+            if (random.nextInt(700) == 0) {
+                scan(KeyRange.ofTable(table));
+            }
+        }
+    }
+
     /** Long shared prefixes, high bytes and zeros, which a sort by padded words could get wrong. */
     private static byte[] awkwardKey(Random random) {
         int shared = random.nextBoolean() ? 0 : 40;
