@@ -16,6 +16,9 @@ public final class Comparison extends Throughput {
 
     private static final double JE_WARM_SECONDS = 15;
 
+    /** A native engine has little to compile. */
+    private static final double NATIVE_WARM_SECONDS = 3;
+
     private final String method;
 
     @Option(
@@ -70,9 +73,10 @@ public final class Comparison extends Throughput {
     }
 
     private double warmupOf(Engine engine) {
-        return engine == Engine.JE
-                ? Math.max(warmup, Math.min(JE_WARM_SECONDS, JE_WARMUP_FACTOR * warmup))
-                : warmupOf(engine, warmup);
+        if (engine == Engine.JE) {
+            return Math.max(warmup, Math.min(JE_WARM_SECONDS, JE_WARMUP_FACTOR * warmup));
+        }
+        return engine.isNative() ? Math.min(NATIVE_WARM_SECONDS, warmup) : warmup;
     }
 
     private Map<String, Double> run(String chosen, Engine engine, Dataset data, int threads) throws Exception {

@@ -1,7 +1,6 @@
 package io.gangway.jmh.measure;
 
 import io.gangway.jmh.benchmarks.DiskProfiler;
-import io.gangway.jmh.engines.Engine;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,7 +22,6 @@ public abstract class Throughput extends Measurement {
     /** The name of the main figure. */
     public static final String RATE = "ops/s";
 
-    private static final double NATIVE_WARM_SECONDS = 3;
     private static final Map<String, String> COLUMNS =
             Map.of("gc.alloc.rate.norm", "bytes allocated each", "gc.time", "GC ms");
 
@@ -45,11 +43,6 @@ public abstract class Throughput extends Measurement {
     @Override
     protected List<String> compared() {
         return List.of(RATE);
-    }
-
-    /** Returns an engine's share of a warm-up: native code has little to compile. */
-    static double warmupOf(Engine engine, double seconds) {
-        return engine.isNative() ? Math.min(NATIVE_WARM_SECONDS, seconds) : seconds;
     }
 
     static String threads(int count) {

@@ -31,11 +31,9 @@ public final class Ycsb extends Throughput {
     private Trial trial(CoreWorkloads workload, Engine engine) {
         return new Trial(new Row(workload.name(), engine.toString()), () -> {
             CoreWorkloads.template(workspace(), engine, records);
-            return fork(
-                    "ycsb",
-                    threads,
-                    warmupOf(engine, warmup),
-                    Map.of("engine", "" + engine, "keys", "" + records, "workload", "" + workload));
+            Map<String, String> parameters =
+                    Map.of("engine", "" + engine, "keys", "" + records, "workload", "" + workload);
+            return fork("ycsb", threads, warmup, parameters);
         });
     }
 }
