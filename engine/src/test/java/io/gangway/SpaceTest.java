@@ -16,6 +16,7 @@ class SpaceTest extends StoreFixture {
     private static final int COUNT = 40_000;
     private static final int VALUE_BYTES = 200;
     private static final int SCATTERED = 7919;
+    private static final int COMMITS_IN_HALF_A_BUFFER = 10;
 
     private Rows rows;
 
@@ -25,10 +26,21 @@ class SpaceTest extends StoreFixture {
         store.checkpoint();
     }
 
+    /** Checkpoints between transactions, since one whose thread stalls beside a checkpoint holds a tree of its own. */
+    private void overwrite(int version) {
+        AtomicInteger commits = new AtomicInteger();
+        rows.write(version, version % 2 == 0 ? 1 : SCATTERED, () -> {
+            if (commits.incrementAndGet() % COMMITS_IN_HALF_A_BUFFER == 0) {
+                store.checkpoint();
+            }
+        });
+        store.checkpoint();
+    }
+
     @Test
     void overwritingEverythingReusesSpace() {
         for (int version = 1; version <= 6; version++) {
-            rows.write(version, version % 2 == 0 ? 1 : SCATTERED);
+            overwrite(version);
             assertThat(pageBytes() / (double) rows.userBytes()).isLessThan(1.6);
         }
     }
@@ -37,7 +49,7 @@ class SpaceTest extends StoreFixture {
     void aSnapshotHoldsOnlyThePagesOfItsOwnTree() {
         try (Snapshot snapshot = store.snapshot()) {
             for (int version = 1; version <= 6; version++) {
-                rows.write(version, version % 2 == 0 ? 1 : SCATTERED);
+                overwrite(version);
                 assertThat(pageBytes() / (double) rows.userBytes()).isLessThan(3);
             }
             rows.assertVersion(snapshot, 0);

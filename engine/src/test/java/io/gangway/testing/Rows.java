@@ -35,6 +35,11 @@ public record Rows(Store store, Table<Integer, byte[]> table, int count, int val
 
     /** Writes every row, in an order scattered by a stride that has no factor in common with the count. */
     public Rows write(int version, long stride) {
+        return write(version, stride, () -> {});
+    }
+
+    /** As {@link #write(int, long)}, with an action after each commit of about 50 KiB. */
+    public Rows write(int version, long stride, Runnable afterCommit) {
         int batch = Math.max(1, BATCH_BYTES / valueBytes);
         for (int first = 0; first < count; first += batch) {
             try (Transaction tx = store.begin()) {
@@ -44,6 +49,7 @@ public record Rows(Store store, Table<Integer, byte[]> table, int count, int val
                 }
                 tx.commit(Durability.DEFERRED);
             }
+            afterCommit.run();
         }
         store.sync();
         return this;
