@@ -202,14 +202,23 @@ public final class Engine implements Closeable {
     private void shutDown() {
         checkpointer.budget().hurry();
         backPressure.lift();
-        // Asynchronous commits that were waiting for a lock, and no longer are.
-        transactions.step();
-        gate.shut();
-        transactions.close();
-        views.revokeAll();
-        checkpointer.close();
+        try {
+            // Asynchronous commits that were waiting for a lock, and no longer are.
+            transactions.step();
+        } finally {
+            gate.shut();
+            release();
+        }
+    }
+
+    /** Frees the threads, the memory and the directory even after an {@link Error}, since no second close would. */
+    private void release() {
         try (resources) {
             try {
+                try (checkpointer) {
+                    transactions.close();
+                    views.revokeAll();
+                }
                 transactions.syncVisible();
                 if (!settings.readOnly() && log.failure().cause() == null) {
                     closeCleanly();

@@ -33,7 +33,7 @@ public final class Resources implements Closeable {
         while (!open.isEmpty()) {
             try {
                 open.pop().close();
-            } catch (IOException | RuntimeException e) {
+            } catch (IOException | RuntimeException | Error e) {
                 if (e != failure) {
                     failure.addSuppressed(e);
                 }

@@ -125,7 +125,7 @@ public final class Transactions implements Closeable {
             locks.close();
         } finally {
             views.unlock();
+            blockedCommits.close();
         }
-        blockedCommits.close();
     }
 }
