@@ -37,6 +37,7 @@ public final class GangwayAdapter implements ResourceAdapter {
 
     @Override
     public synchronized void start(BootstrapContext context) throws ResourceAdapterInternalException {
+        Preloading.loadAllUsedBy(GangwayAdapter.class);
         started = true;
         try {
             for (StoreProperties definition : waiting) {
@@ -92,7 +93,7 @@ public final class GangwayAdapter implements ResourceAdapter {
         for (Opened opened : stores.values()) {
             try {
                 opened.store().close();
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | Error e) {
                 System.getLogger(GangwayAdapter.class.getName()).log(Level.ERROR, "A store did not close cleanly", e);
             }
         }
