@@ -80,6 +80,12 @@
             </goals>
             <configuration>
               <appendAssemblyId>false</appendAssemblyId>
+              <archive>
+                <manifestEntries>
+                  <!-- WildFly shows a deployment only the JDK modules of Java SE, unless it names others. -->
+                  <Dependencies>jdk.jfr optional, jdk.unsupported optional</Dependencies>
+                </manifestEntries>
+              </archive>
               <descriptors>
                 <descriptor>src/assembly/rar.xml</descriptor>
               </descriptors>

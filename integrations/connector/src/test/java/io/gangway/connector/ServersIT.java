@@ -15,6 +15,7 @@ class ServersIT {
         try (Server server = new WildFly()) {
             commitRecoverAndRedeploy(server);
             assertThat(server.get("local")).isEqualTo("null, then written");
+            assertThat(server.console()).doesNotContain("Failed to define class io.gangway");
         }
     }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.gangway.Codecs;
 import io.gangway.Store;
 import io.gangway.Table;
+import io.gangway.wal.metrics.Flight;
 import jakarta.resource.ResourceException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,8 +16,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Undeployment by a server that deletes the jars first, as Open Liberty may. */
-class DeletedJarsTest {
+/** Servers' class loaders: Open Liberty may delete the jars before it undeploys, and WildFly hides JDK modules. */
+class ClassLoadingTest {
     @TempDir
     Path directory;
 
@@ -41,6 +42,12 @@ class DeletedJarsTest {
         assertThatThrownBy(store::close).isInstanceOf(LinkageError.class);
 
         assertFreeAndWhole();
+    }
+
+    @Test
+    void theFlightRecorderIsOffWhereItsClassesAreHidden() throws Exception {
+        assertThat(jars.loadClass(Flight.class.getName()).getMethod("isOn").invoke(null))
+                .isEqualTo(false);
     }
 
     private void assertFreeAndWhole() {
@@ -76,13 +83,13 @@ class DeletedJarsTest {
         }
     }
 
-    /** Has its own copies of the classes of Gangway, Netty and Micrometer. */
+    /** Has its own copies of the classes of Gangway, Netty and Micrometer, and no flight recorder. */
     private static final class Jars extends ClassLoader {
         final List<String> refused = new CopyOnWriteArrayList<>();
         volatile boolean deleted;
 
         Jars() {
-            super(DeletedJarsTest.class.getClassLoader());
+            super(ClassLoadingTest.class.getClassLoader());
         }
 
         AutoCloseable deploy(String method, Path directory) throws ReflectiveOperationException {
@@ -93,6 +100,9 @@ class DeletedJarsTest {
 
         @Override
         protected synchronized Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+            if (name.startsWith("jdk.jfr.")) {
+                throw new ClassNotFoundException(name);
+            }
             if (!name.startsWith("io.")) {
                 return super.loadClass(name, resolve);
             }
