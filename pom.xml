@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.gangway</groupId>
     <artifactId>gangway-bom</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
     <relativePath>bom/pom.xml</relativePath>
   </parent>
 
@@ -325,9 +325,10 @@
       </build>
     </profile>
     <profile>
-      <!-- Fails if a library's API would break a program written for the release that -Dbaseline names. -->
+      <!-- Fails if a library's API would break a program written for the baseline, which is the last release. -->
       <id>compatibility</id>
       <properties>
+        <baseline>0.1.0</baseline>
         <baseline.repository>${settings.localRepository}</baseline.repository>
       </properties>
       <build>

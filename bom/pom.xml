@@ -6,7 +6,7 @@
   <!-- The build's parent inherits from this POM. The other way round, importers would get our dependencies' versions. -->
   <groupId>io.gangway</groupId>
   <artifactId>gangway-bom</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>The versions of Gangway's artifacts, and of nothing else.</description>
 

@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.gangway</groupId>
     <artifactId>gangway-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
 
