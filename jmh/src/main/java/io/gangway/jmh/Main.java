@@ -5,6 +5,7 @@ import io.gangway.jmh.measure.Comparison;
 import io.gangway.jmh.measure.Sweep;
 import io.gangway.jmh.measure.Ycsb;
 import io.gangway.jmh.scenarios.BesideHuge;
+import io.gangway.jmh.scenarios.BulkUpdates;
 import io.gangway.jmh.scenarios.LargeStore;
 import io.gangway.jmh.scenarios.Latency;
 import io.gangway.jmh.scenarios.Loading;
@@ -22,8 +23,8 @@ import picocli.CommandLine.Model.CommandSpec;
 public final class Main {
     private static final String MAIN_PEERS = "gangway,rocksdb,je";
 
-    private final CommandLine root =
-            new CommandLine(CommandSpec.create().name("jmh/run").mixinStandardHelpOptions(true));
+    private final CommandLine root = new CommandLine(
+            CommandSpec.wrapWithoutInspection(this).name("jmh/run").mixinStandardHelpOptions(true));
 
     private Main() {
         add(
@@ -52,6 +53,7 @@ public final class Main {
         add("latency", "Update latency through checkpoints.", new Latency());
         add("pacing", "Order-entry latency under each pacing.", new PacingTable());
         add("overload", "More writes than the disk can take.", new Overload());
+        add("bulk-updates", "Uniform updates of a large store on a cloud volume.", new BulkUpdates());
         add("space", "File sizes through overwrites and compaction.", new Space());
         add("large", "A 2 GB store in a small heap.", new LargeStore());
         add("scale", "5 and 50 million keys in the same memory.", new Scale());
@@ -60,8 +62,8 @@ public final class Main {
         add("ycsb", "YCSB's workloads A to F.", new Ycsb());
         add("reopen", "Opening after a kill, beside peers.", new Reopen());
         add("beside-huge", "Small commits' latency beside huge ones.", new BesideHuge());
-        add("all", "Every comparison with every peer, and the targets.", new Suite(false));
-        add("quick", "A short version of all.", new Suite(true));
+        add("all", "Every comparison with every peer, and the targets.", new Suite(false, Main::commandLine));
+        add("quick", "A short version of all.", new Suite(true, Main::commandLine));
     }
 
     private void add(String name, String description, Object command) {

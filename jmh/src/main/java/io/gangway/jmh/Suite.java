@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -24,6 +25,7 @@ final class Suite implements Callable<Targets> {
     private static final int FIRST_WITH_VIRTUAL_THREADS = 21;
 
     private final boolean quick;
+    private final Supplier<CommandLine> parser;
     private final Targets targets = new Targets();
     private final Results headline = new Results(List.of());
     private final StringBuilder tables = new StringBuilder();
@@ -41,7 +43,8 @@ final class Suite implements Callable<Targets> {
     private @Nullable Path virtualJdk =
             Runtime.version().feature() >= FIRST_WITH_VIRTUAL_THREADS ? Path.of(System.getProperty("java.home")) : null;
 
-    Suite(boolean quick) {
+    Suite(boolean quick, Supplier<CommandLine> parser) {
+        this.parser = parser;
         this.quick = quick;
         this.rounds = quick ? 1 : 3;
     }
@@ -148,7 +151,7 @@ final class Suite implements Callable<Targets> {
         List<String> arguments = new ArrayList<>(List.of(words.split(" ", -1)));
         arguments.addAll(List.of(more));
         arguments.addAll(List.of("--name=" + name, "--rounds=" + rounds, "--dir=" + directory, "--out=" + out));
-        CommandLine line = Main.commandLine();
+        CommandLine line = parser.get();
         if (line.execute(arguments.toArray(String[]::new)) != 0) {
             throw new IllegalStateException("jmh/run " + words + " failed");
         }

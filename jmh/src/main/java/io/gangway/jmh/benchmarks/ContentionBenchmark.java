@@ -1,6 +1,7 @@
 package io.gangway.jmh.benchmarks;
 
 import io.gangway.jmh.data.Dataset;
+import io.gangway.jmh.engines.Settings;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
@@ -15,8 +16,8 @@ public class ContentionBenchmark extends EngineBenchmark {
     private long openingTotal;
 
     @Override
-    boolean transactional() {
-        return true;
+    Settings.Goal goal() {
+        return Settings.Goal.TRANSACTIONS;
     }
 
     @Override

@@ -54,8 +54,8 @@ public abstract class EngineBenchmark extends Defaults {
         return workspace.template(Engine.named(engine), data);
     }
 
-    boolean transactional() {
-        return false;
+    Settings.Goal goal() {
+        return Settings.Goal.THROUGHPUT;
     }
 
     /** Brings the open database to the state that is measured. */
@@ -71,7 +71,7 @@ public abstract class EngineBenchmark extends Defaults {
         Workspace workspace = Workspace.fromProperty();
         data = new Dataset(keys, valueBytes);
         directory = workspace.copyOf(template(workspace));
-        Settings settings = new Settings(cacheMiB, Settings.DEFAULT.bufferMiB(), transactional());
+        Settings settings = new Settings(cacheMiB, Settings.DEFAULT.bufferMiB(), goal());
         database = Engine.named(engine).open(directory, settings);
         prepare();
         DiskProfiler.watch(

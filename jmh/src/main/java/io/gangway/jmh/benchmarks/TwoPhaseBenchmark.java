@@ -1,6 +1,7 @@
 package io.gangway.jmh.benchmarks;
 
 import io.gangway.jmh.engines.BranchId;
+import io.gangway.jmh.engines.Settings;
 import java.util.concurrent.atomic.AtomicLong;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Scope;
@@ -18,8 +19,8 @@ public class TwoPhaseBenchmark extends EngineBenchmark {
     }
 
     @Override
-    boolean transactional() {
-        return true;
+    Settings.Goal goal() {
+        return Settings.Goal.TRANSACTIONS;
     }
 
     @Benchmark

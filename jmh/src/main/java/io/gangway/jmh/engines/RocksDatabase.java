@@ -14,6 +14,7 @@ import org.rocksdb.CompressionType;
 import org.rocksdb.FlushOptions;
 import org.rocksdb.LRUCache;
 import org.rocksdb.Options;
+import org.rocksdb.RateLimiter;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
@@ -24,9 +25,15 @@ import org.rocksdb.TransactionDBOptions;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 
-/** RocksJava, with synced writes, recycled logs, a Bloom filter, and no compression, since the values are random. */
+/**
+ * RocksJava at its best on few cores, with synced writes, recycled logs, a Bloom filter, and no compression, since the
+ * values are random.
+ */
 final class RocksDatabase implements Database, Session {
     private static final long LOCK_TIMEOUT_MILLIS = 60_000;
+    private static final long BYTES_PER_SYNC = 1 << 20;
+    private static final long BACKGROUND_BYTES_PER_SECOND = 32 << 20;
+    private static final long REFILL_MICROS = 10_000;
 
     private final Owned owned = new Owned();
     private final Settings settings;
@@ -42,12 +49,19 @@ final class RocksDatabase implements Database, Session {
         Options options = owned.add(new Options())
                 .setCreateIfMissing(true)
                 .setRecycleLogFileNum(4)
+                // With more threads than cores, writers that spin take the CPU from the leader that they wait for.
+                .setAllowConcurrentMemtableWrite(false)
+                .setEnableWriteThreadAdaptiveYield(false)
+                .setBytesPerSync(BYTES_PER_SYNC)
                 .setWriteBufferSize(settings.bufferBytes())
                 .setCompressionType(CompressionType.NO_COMPRESSION)
                 .setTableFormatConfig(new BlockBasedTableConfig()
                         .setBlockCache(owned.add(new LRUCache(settings.cacheBytes())))
                         .setFilterPolicy(owned.add(new BloomFilter(10))));
-        if (settings.transactional()) {
+        if (settings.goal() == Settings.Goal.LATENCY) {
+            options.setRateLimiter(owned.add(new RateLimiter(BACKGROUND_BYTES_PER_SECOND, REFILL_MICROS)));
+        }
+        if (settings.goal() == Settings.Goal.TRANSACTIONS) {
             TransactionDBOptions locks =
                     owned.add(new TransactionDBOptions()).setTransactionLockTimeout(LOCK_TIMEOUT_MILLIS);
             db = owned.add(TransactionDB.open(options, locks, directory.toString()));

@@ -21,6 +21,9 @@ public final class Jvm {
     @Option(names = "--mbps", description = "The simulated disk's bandwidth in MB/s; 0 is unlimited.")
     public int megabytesPerSecond;
 
+    @Option(names = "--iops", description = "The simulated disk's write requests a second; 0 is unlimited.")
+    public int requestsPerSecond;
+
     @Option(names = "--heap", description = "The largest heap of a trial.")
     public String heap = "2g";
 
@@ -30,10 +33,11 @@ public final class Jvm {
     @Option(names = "--jvm-arg", description = "A flag for the trials' JVMs, such as -XX:StartFlightRecording.")
     List<String> flags = new ArrayList<>();
 
-    /** Makes the default a disk with a 1 ms flush and 125 MB/s, like a cloud volume. */
+    /** Makes the default a typical cloud volume: a 1 ms flush, 125 MB/s and 3,000 requests a second. */
     public void defaultToCloudDisk() {
         flushMicros = 1000;
         megabytesPerSecond = 125;
+        requestsPerSecond = 3000;
     }
 
     /** Returns a program that stands for {@code java}. JMH takes no command prefix, so this may be a script. */
@@ -49,8 +53,8 @@ public final class Jvm {
         Path script = Files.createDirectories(workspace.root()).resolve("java-on-slow-disk");
         Files.writeString(
                 script,
-                "#!/bin/sh\nSLOW_DISK_MBPS=" + megabytesPerSecond + " exec " + quote(slowDisk) + " " + flushMicros + " "
-                        + quote(java) + " \"$@\"\n");
+                "#!/bin/sh\nSLOW_DISK_MBPS=" + megabytesPerSecond + " SLOW_DISK_IOPS=" + requestsPerSecond + " exec "
+                        + quote(slowDisk) + " " + flushMicros + " " + quote(java) + " \"$@\"\n");
         return Files.setPosixFilePermissions(script, PosixFilePermissions.fromString("rwx------"));
     }
 
@@ -73,6 +77,7 @@ public final class Jvm {
             return System.getenv("SLOW_DISK_STATE") == null ? "real disk" : "under slow-disk";
         }
         return "simulated disk of " + flushMicros + " us"
-                + (megabytesPerSecond > 0 ? " and " + megabytesPerSecond + " MB/s" : "");
+                + (megabytesPerSecond > 0 ? ", " + megabytesPerSecond + " MB/s" : "")
+                + (requestsPerSecond > 0 ? ", " + requestsPerSecond + " requests/s" : "");
     }
 }

@@ -65,6 +65,11 @@ public abstract class Measurement implements Callable<Results> {
         return spec.commandLine().getParseResult().originalArgs();
     }
 
+    /** Returns the class of the program that this is a subcommand of. */
+    String mainClass() {
+        return spec.root().userObject().getClass().getName();
+    }
+
     /** Writes a result file, whose name ends in a suffix. */
     protected void save(String suffix, String text) throws IOException {
         Files.writeString(Files.createDirectories(out).resolve(title() + suffix), text);

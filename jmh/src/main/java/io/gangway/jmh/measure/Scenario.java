@@ -1,6 +1,5 @@
 package io.gangway.jmh.measure;
 
-import io.gangway.jmh.Main;
 import io.gangway.jmh.data.Directories;
 import io.gangway.jmh.data.Workspace;
 import io.gangway.jmh.report.Results;
@@ -68,7 +67,7 @@ public abstract class Scenario extends Measurement {
                 new ArrayList<>(List.of(jvm.executable(workspace()).toString()));
         command.addAll(jvm.flags(workspace()));
         command.addAll(flags);
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), mainClass()));
         command.addAll(arguments());
         command.addAll(extraArguments(row));
         command.addAll(List.of("--trial", row.group(), row.subject(), directory.toString()));

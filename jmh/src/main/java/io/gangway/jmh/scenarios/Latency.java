@@ -99,7 +99,8 @@ public final class Latency extends Scenario {
         Dataset data = new Dataset(keys);
         Database database = control
                 ? GangwayDatabase.open(directory, withoutCheckpoints())
-                : engine(row).open(directory, new Settings(Settings.DEFAULT.cacheMiB(), bufferMiB, false));
+                : engine(row)
+                        .open(directory, new Settings(Settings.DEFAULT.cacheMiB(), bufferMiB, Settings.Goal.LATENCY));
         database.primeLog();
         Load load = new Load(threads, rate, () -> {
             Session session = database.session();

@@ -46,7 +46,8 @@ public final class Scale extends Scenario {
     @Override
     protected void run(Row row, Path directory, Map<String, Double> figures) throws Exception {
         Dataset data = new Dataset(Long.parseLong(row.subject()));
-        var options = GangwayDatabase.options(new Settings(Settings.DEFAULT.cacheMiB(), bufferMiB, false));
+        var options =
+                GangwayDatabase.options(new Settings(Settings.DEFAULT.cacheMiB(), bufferMiB, Settings.Goal.THROUGHPUT));
         long start = System.nanoTime();
         try (GangwayDatabase gangway = GangwayDatabase.open(directory, options)) {
             data.write(gangway, Dataset.Order.SORTED, 0);

@@ -12,7 +12,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class EngineTest {
-    private static final Settings SMALL = new Settings(16, 4, true);
+    private static final Settings SMALL = new Settings(16, 4, Settings.Goal.TRANSACTIONS);
     private static final Dataset DATA = new Dataset(300);
 
     @TempDir
