@@ -3,6 +3,7 @@ package io.gangway;
 import io.gangway.checkpoint.Pacing;
 import io.gangway.checkpoint.policy.SyncPolicy;
 import io.gangway.engine.common.Settings;
+import io.gangway.engine.common.Sizes;
 import io.gangway.io.Clock;
 import io.gangway.io.DirectBuffer;
 import io.gangway.io.Environment;
@@ -29,7 +30,7 @@ public final class Options {
         return new Builder();
     }
 
-    Settings settings(Path directory, Environment environment) {
+    Settings settings(Path directory, Environment environment, Sizes sizes) {
         long heap = Runtime.getRuntime().maxMemory();
         long direct = DirectBuffer.limitBytes();
         // The log and checkpoints need direct memory too, and the cache's index is on the heap.
@@ -37,10 +38,8 @@ public final class Options {
         return new Settings(
                 directory.toAbsolutePath(),
                 environment,
-                Math.min(
-                        cacheLimit,
-                        values.cacheBytes == AUTOMATIC ? Math.min(256 * MIB, direct / 4) : values.cacheBytes),
-                values.writeBufferBytes == AUTOMATIC ? Math.min(64 * MIB, heap / 10) : values.writeBufferBytes,
+                Math.min(cacheLimit, values.cacheBytes == AUTOMATIC ? Settings.defaultCacheBytes() : values.cacheBytes),
+                values.writeBufferBytes == AUTOMATIC ? Settings.defaultWriteBufferBytes() : values.writeBufferBytes,
                 values.maxLogBytes,
                 values.maxTransactionBytes,
                 Clock.toNanos(values.checkpointInterval),
@@ -49,7 +48,8 @@ public final class Options {
                 values.syncMethod,
                 values.createIfMissing,
                 values.readOnly,
-                values.meterRegistry);
+                values.meterRegistry,
+                sizes);
     }
 
     /**
@@ -60,10 +60,10 @@ public final class Options {
 
         private long cacheBytes = AUTOMATIC;
         private long writeBufferBytes = AUTOMATIC;
-        private long maxLogBytes = 1024 * MIB;
-        private long maxTransactionBytes = 128 * MIB;
-        private Duration checkpointInterval = Duration.ofMinutes(5);
-        private Duration lockTimeout = Duration.ofSeconds(10);
+        private long maxLogBytes = Settings.DEFAULT_LOG_BYTES;
+        private long maxTransactionBytes = Settings.DEFAULT_TRANSACTION_BYTES;
+        private Duration checkpointInterval = Settings.DEFAULT_CHECKPOINT_INTERVAL;
+        private Duration lockTimeout = Settings.DEFAULT_LOCK_TIMEOUT;
         private Pacing checkpointPacing = Pacing.adaptive();
         private SyncMethod syncMethod = SyncMethod.FDATASYNC;
         private boolean createIfMissing = true;

@@ -1,6 +1,6 @@
 package io.gangway;
 
-import io.gangway.engine.Engine;
+import io.gangway.engine.common.Sizes;
 import io.gangway.io.Environment;
 import java.nio.file.Path;
 import java.util.List;
@@ -37,7 +37,7 @@ public interface Store extends ReadAccess, AutoCloseable {
      *     cut short, or no store while the options create none
      */
     static Store open(Path directory, Options options) {
-        return TypedStore.open(directory, options, Environment.SYSTEM, Engine.PAGE_FILE_BYTES);
+        return TypedStore.open(directory, options, Environment.SYSTEM, Sizes.DEFAULT);
     }
 
     /** As {@link #table(String, Codec, Codec)} with {@link Codecs#BYTES}, which opens any logged table. */

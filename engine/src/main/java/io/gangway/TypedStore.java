@@ -3,6 +3,7 @@ package io.gangway;
 import io.gangway.engine.Engine;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.Settings;
+import io.gangway.engine.common.Sizes;
 import io.gangway.engine.metrics.Monitoring;
 import io.gangway.engine.spi.BranchStore;
 import io.gangway.engine.spi.BranchTransaction;
@@ -42,10 +43,10 @@ final class TypedStore extends TypedReads implements Store, BranchStore, EngineA
         this.monitor = engine.monitor();
     }
 
-    static TypedStore open(Path directory, Options options, Environment environment, long pageFileBytes) {
+    static TypedStore open(Path directory, Options options, Environment environment, Sizes sizes) {
         Objects.requireNonNull(directory, "directory");
-        Settings settings = Objects.requireNonNull(options, "options").settings(directory, environment);
-        TypedStore store = new TypedStore(Engine.open(settings, pageFileBytes));
+        Settings settings = Objects.requireNonNull(options, "options").settings(directory, environment, sizes);
+        TypedStore store = new TypedStore(Engine.open(settings));
         try {
             store.attachments.get(Monitoring.class, () -> Monitoring.start(store.monitor, environment));
             return store;

@@ -1,6 +1,7 @@
 package io.gangway;
 
 import io.gangway.engine.Engine;
+import io.gangway.engine.common.Sizes;
 import io.gangway.io.Environment;
 import java.nio.file.Path;
 
@@ -9,11 +10,15 @@ public final class TestStores {
     private TestStores() {}
 
     public static Store open(Path directory, Options options, Environment environment) {
-        return open(directory, options, environment, Engine.PAGE_FILE_BYTES);
+        return open(directory, options, environment, Sizes.DEFAULT);
     }
 
     public static Store open(Path directory, Options options, Environment environment, long pageFileBytes) {
-        return TypedStore.open(directory, options, environment, pageFileBytes);
+        return open(directory, options, environment, Sizes.DEFAULT.withPageFileBytes(pageFileBytes));
+    }
+
+    public static Store open(Path directory, Options options, Environment environment, Sizes sizes) {
+        return TypedStore.open(directory, options, environment, sizes);
     }
 
     /** Runs the background work of a store without threads once. */

@@ -35,9 +35,6 @@ import java.util.concurrent.locks.ReentrantLock;
  * <p>Whatever touches direct memory or files passes the {@link Gate}, so {@link #close} can wait for it.
  */
 public final class Engine implements Closeable {
-    /** The size of a full page file in a new store. */
-    public static final long PAGE_FILE_BYTES = 256 << 20;
-
     private static final Logger LOG = System.getLogger(Engine.class.getName());
 
     private final Settings settings;
@@ -59,17 +56,17 @@ public final class Engine implements Closeable {
         void run() throws IOException;
     }
 
-    private Engine(Settings settings, long pageFileBytes, Resources owned) throws IOException {
+    private Engine(Settings settings, Resources owned) throws IOException {
         this.settings = settings;
         this.resources = owned;
         Path directory = settings.directory();
         callbacks = new Callbacks(settings.environment());
-        owned.add(StoreDirectory.lock(settings, pageFileBytes));
+        owned.add(StoreDirectory.lock(settings));
         Path root = directory.resolve(StoreDirectory.ROOT);
-        pages = owned.add(PageStore.open(settings.disk(), root, settings.readOnly(), settings.cacheBytes(), waits));
+        pages = owned.add(PageStore.open(settings, root, waits));
         log = owned.add(Log.recover(StoreDirectory.logSettings(settings, directory, waits), callbacks));
         views = new Views(pages, log::durableLsn, gate, settings.clock(), waits);
-        retention = new Retention(views, Runtime.getRuntime().maxMemory() / 4);
+        retention = new Retention(views, settings.sizes().retainedBytes());
         checkpointer = owned.add(new Checkpointer(settings, waits, log, pages, views, retention));
         backPressure = new BackPressure(checkpointer, log.failure(), settings.environment(), waits);
 
@@ -82,11 +79,10 @@ public final class Engine implements Closeable {
         }
     }
 
-    /** Opens a store. The size of its page files only counts if this creates it. */
-    public static Engine open(Settings settings, long pageFileBytes) {
+    public static Engine open(Settings settings) {
         Resources owned = new Resources();
         try {
-            return new Engine(settings, pageFileBytes, owned);
+            return new Engine(settings, owned);
         } catch (IOException e) {
             owned.closeAfter(e);
             throw Errors.of(e);
@@ -116,7 +112,7 @@ public final class Engine implements Closeable {
                 StoreDirectory.backUp(
                         settings,
                         target.toAbsolutePath(),
-                        root -> StoreCopy.writeBackup(settings.disk(), root, pages.fullFileBytes(), pin, checkpointer));
+                        root -> StoreCopy.writeBackup(settings, root, pages.fullFileBytes(), pin, checkpointer));
             }
         });
     }

@@ -47,7 +47,7 @@ public final class StoreDirectory {
     private StoreDirectory() {}
 
     /** Locks the directory of a store, after creating the store if that is wanted. A refusal changes nothing. */
-    static Closeable lock(Settings settings, long pageFileBytes) throws IOException {
+    static Closeable lock(Settings settings) throws IOException {
         Disk disk = settings.disk();
         Path directory = settings.directory();
         if (!holdsStore(settings)) {
@@ -57,7 +57,7 @@ public final class StoreDirectory {
         try {
             held.add(disk.lock(directory, !settings.readOnly()));
             if (!holdsStore(settings)) {
-                build(settings, directory, CREATING, root -> StoreCopy.writeEmpty(settings, root, pageFileBytes));
+                build(settings, directory, CREATING, root -> StoreCopy.writeEmpty(settings, root));
             }
             return held;
         } catch (IOException | RuntimeException | Error e) {

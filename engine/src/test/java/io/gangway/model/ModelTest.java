@@ -6,14 +6,17 @@ import io.gangway.Durability;
 import io.gangway.Isolation;
 import io.gangway.Snapshot;
 import io.gangway.Transaction;
+import io.gangway.io.SimulatedDisk;
 import io.gangway.testing.Bytes;
 import io.gangway.testing.Seeds;
+import io.gangway.testing.SmallSizes;
 import io.gangway.testing.StoreFixture;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,6 +43,9 @@ class ModelTest extends StoreFixture {
     @MethodSource("seeds")
     void theStoreBehavesLikeASortedMap(long seed) {
         random = new Random(seed);
+        sizes = SmallSizes.draw(new SplittableRandom(seed));
+        disk = new SimulatedDisk();
+        reopen();
         tables = seed % 3 == 0 ? 40 : 3;
         for (int step = 0; step < STEPS; step++) {
             step();

@@ -2,7 +2,9 @@ package io.gangway.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gangway.testing.Quiet;
 import io.gangway.wal.SyncMethod;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -20,5 +22,12 @@ class CrashAtEveryCallTest {
     @EnumSource(names = {"FSYNC", "DSYNC", "DIRECT"})
     void theOtherSyncMethodsKeepThemToo(SyncMethod method) {
         assertThat(new Simulation(1).run(method, Script.COMMITS)).isGreaterThan(100);
+    }
+
+    @Test
+    void theScriptOfRoundsIsCrashedOnRootsThatWerePublishedPartWay() {
+        RareStates met = new RareStates();
+        new Simulation(1, met).run(SyncMethod.FDATASYNC, Script.ROUNDS);
+        assertThat(met.timesMet(RareStates.Rare.PART_WAY_ROOT_WITH_PREPARED)).isGreaterThan(20);
     }
 }

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gangway.Store;
 import io.gangway.io.ChildJvm;
+import io.gangway.io.SystemDisk;
+import io.gangway.testing.Quiet;
+import io.gangway.testing.StoredRoots;
 import io.gangway.wal.SyncMethod;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,6 +23,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** SIGKILL for a real process on the real disk. It spares the page cache, so this says nothing of power cuts. */
 @ExtendWith(Quiet.class)
 class KillTest {
+    private static final int MOST_KILLS_FOR_A_PART_WAY_ROOT = 100;
+
     private final Map<Integer, Long> acknowledged = new HashMap<>();
     private int copied;
 
@@ -43,7 +48,9 @@ class KillTest {
     private void killRepeatedly(int kills) throws Exception {
         long seed = Long.getLong("seed", 1);
         SplittableRandom random = new SplittableRandom(seed);
-        for (int kill = 0; kill < kills; kill++) {
+        int partWay = 0;
+        // Where a kill lands is a matter of chance, so a short run goes on until one has met a root published part-way.
+        for (int kill = 0; kill < kills || (partWay == 0 && kill < MOST_KILLS_FOR_A_PART_WAY_ROOT); kill++) {
             SyncMethod method = SyncMethod.values()[kill % 4];
             try (ChildJvm child = new ChildJvm(Ledger.class, directory, method)) {
                 assertThat(child.readLine()).isEqualTo("opening");
@@ -57,11 +64,14 @@ class KillTest {
                 child.kill();
                 read(child, Integer.MAX_VALUE);
             }
+            partWay += StoredRoots.isPartWay(SystemDisk.INSTANCE, directory) ? 1 : 0;
             audit(method, random.nextBoolean());
             if ((kill + 1) % 20 == 0 || kill + 1 == kills) {
-                System.out.println("Seed " + seed + ": " + (kill + 1) + " kills; commits by writer " + acknowledged);
+                System.out.println("Seed " + seed + ": " + (kill + 1) + " kills, " + partWay
+                        + " on a part-way root; commits by writer " + acknowledged);
             }
         }
+        assertThat(partWay).as("kills that left a root published part-way").isPositive();
     }
 
     /** An audit of a copy leaves the recovery of the original to the next child. */
@@ -74,7 +84,7 @@ class KillTest {
                 }
             }
         }
-        try (Store store = Store.open(audited, Ledger.options(method))) {
+        try (Store store = Ledger.open(audited, method)) {
             new Ledger(store).audit(acknowledged);
         }
     }

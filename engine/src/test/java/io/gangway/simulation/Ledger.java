@@ -8,9 +8,12 @@ import io.gangway.PreparedTransaction;
 import io.gangway.Range;
 import io.gangway.Store;
 import io.gangway.Table;
+import io.gangway.TestStores;
 import io.gangway.Transaction;
 import io.gangway.WriteAccess;
+import io.gangway.io.Environment;
 import io.gangway.io.Threads;
+import io.gangway.testing.SmallSizes;
 import io.gangway.wal.SyncMethod;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -52,7 +55,7 @@ final class Ledger {
     /** Works in a directory, with a sync method, and prints acknowledgements until it is killed. */
     public static void main(String[] arguments) throws Exception {
         System.out.println("opening");
-        Store store = Store.open(Path.of(arguments[0]), options(SyncMethod.valueOf(arguments[1])));
+        Store store = open(Path.of(arguments[0]), SyncMethod.valueOf(arguments[1]));
         new Ledger(store)
                 .start((writer, number) -> System.out.print(writer + " " + number + "\n"))
                 .whenComplete((done, failure) -> {
@@ -63,8 +66,12 @@ final class Ledger {
         System.in.readAllBytes();
     }
 
-    /** Returns options under which a checkpoint is nearly always under way. */
-    static Options options(SyncMethod method) {
+    /** Opens a store in which a checkpoint is nearly always under way, and publishes many roots on its way. */
+    static Store open(Path directory, SyncMethod method) {
+        return TestStores.open(directory, options(method), Environment.SYSTEM, SmallSizes.SMALLEST);
+    }
+
+    private static Options options(SyncMethod method) {
         return Stores.smallOptions()
                 .writeBufferBytes(1 << 20)
                 .maxLogBytes(4 << 20)
@@ -83,11 +90,11 @@ final class Ledger {
 
     private void work(int thread, BiConsumer<Integer, Long> acknowledge) {
         try {
-            for (int turn = 0; !stopped; turn++) {
+            for (int step = 0; !stopped; step++) {
                 if (thread < WRITERS) {
                     write(thread, acknowledge);
                 } else {
-                    acknowledge.accept(turn % WRITERS, number(turn % WRITERS));
+                    acknowledge.accept(step % WRITERS, number(step % WRITERS));
                     Threads.park(1_000_000);
                 }
             }

@@ -3,6 +3,8 @@ package io.gangway.simulation;
 import io.gangway.ConflictException;
 import io.gangway.CorruptionException;
 import io.gangway.DiskFullException;
+import io.gangway.Options;
+import io.gangway.SnapshotExpiredException;
 import io.gangway.Store;
 import io.gangway.StoreException;
 import io.gangway.StoreFailedException;
@@ -40,14 +42,21 @@ final class Life implements AutoCloseable {
 
     /** Opens the store and checks all of it. What it holds may never be taken back. */
     void open(SyncMethod method) {
+        open(Stores.smallOptions().syncMethod(method));
+    }
+
+    void open(Options.Builder options) {
         machine.oracle.opening();
-        store = machine.open(
-                Machine.STORE, Stores.smallOptions().syncMethod(method).build());
-        machine.created = true;
-        machine.cacheInDoubt = false;
-        machine.oracle = new Oracle(Stores.recovered(store, machine.oracle));
-        client = new Client(store, machine.oracle);
-        store.verify();
+        try {
+            store = machine.open(Machine.STORE, options.build());
+            machine.created = true;
+            machine.cacheInDoubt = false;
+            machine.oracle = new Oracle(Stores.recovered(store, machine.oracle));
+            client = new Client(store, machine.oracle);
+            store.verify();
+        } catch (CorruptionException e) {
+            throw Oracle.damaged(e);
+        }
     }
 
     /** Looks at the store read-only. What that shows may not be taken back either. */
@@ -55,6 +64,8 @@ final class Life implements AutoCloseable {
         try (Store reader =
                 machine.open(Machine.STORE, Stores.smallOptions().readOnly(true).build())) {
             machine.oracle = machine.oracle.narrowedTo(Stores.recovered(reader, machine.oracle));
+        } catch (CorruptionException e) {
+            throw Oracle.damaged(e);
         }
     }
 
@@ -97,7 +108,7 @@ final class Life implements AutoCloseable {
             copy.verify();
         } catch (StoreException e) {
             if (!backingUp) {
-                throw new AssertionError("A backup that had returned is broken", e);
+                throw new BrokenPromise("A backup that had returned is broken", e);
             }
         }
     }
@@ -127,9 +138,11 @@ final class Life implements AutoCloseable {
             throw e;
         } catch (StoreException e) {
             boolean full = e instanceof DiskFullException && machine.cramped && (store != null || !machine.created);
-            if (!full && machine.disk.faults().failures() == 0) {
+            boolean expired = e instanceof SnapshotExpiredException && machine.expiresReaders();
+            if (!full && !expired && machine.disk.faults().failures() == 0) {
                 throw e;
             }
+            machine.rareStates.inFailure(e);
             return client != null && !(e instanceof StoreFailedException);
         }
     }

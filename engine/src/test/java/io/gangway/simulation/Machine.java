@@ -3,6 +3,7 @@ package io.gangway.simulation;
 import io.gangway.Options;
 import io.gangway.Store;
 import io.gangway.TestStores;
+import io.gangway.engine.common.Sizes;
 import io.gangway.io.Environment;
 import io.gangway.io.SimulatedDisk;
 import io.gangway.io.SteppedClock;
@@ -12,12 +13,14 @@ import java.nio.file.Path;
 final class Machine {
     static final Path STORE = Path.of("/data/store");
 
-    /** So small that even a small tree spans several. */
-    private static final long PAGE_FILE_BYTES = 64 << 10;
+    /** The page files are so small that even a small tree spans several. */
+    static final Sizes USUAL_SIZES = Sizes.DEFAULT.withPageFileBytes(64 << 10);
 
     final SimulatedDisk disk;
     final SteppedClock clock = new SteppedClock();
+    final RareStates rareStates;
     Oracle oracle;
+    Sizes sizes = USUAL_SIZES;
 
     /** Whether an opening has ever returned. */
     boolean created;
@@ -28,11 +31,12 @@ final class Machine {
     /** Whether the disk's space is limited. */
     boolean cramped;
 
-    Machine(long seed) {
-        this(new SimulatedDisk(seed), new Oracle(State.EMPTY));
+    Machine(long seed, RareStates rareStates) {
+        this(new SimulatedDisk(seed), new Oracle(State.EMPTY), rareStates);
     }
 
-    private Machine(SimulatedDisk disk, Oracle oracle) {
+    private Machine(SimulatedDisk disk, Oracle oracle, RareStates rareStates) {
+        this.rareStates = rareStates;
         this.disk = disk;
         this.oracle = oracle;
     }
@@ -48,7 +52,9 @@ final class Machine {
     }
 
     private Machine with(SimulatedDisk image) {
-        Machine next = new Machine(image, oracle.copy());
+        Machine next = new Machine(image, oracle.copy(), rareStates);
+        // The checks that follow a crash do not expect their transactions to expire.
+        next.sizes = sizes.withRetainedBytes(USUAL_SIZES.retainedBytes());
         next.created = created;
         next.cramped = cramped;
         return next;
@@ -64,7 +70,12 @@ final class Machine {
         cramped = false;
     }
 
+    /** Says whether readers may hold so little that they expire. */
+    boolean expiresReaders() {
+        return sizes.retainedBytes() < USUAL_SIZES.retainedBytes();
+    }
+
     Store open(Path directory, Options options) {
-        return TestStores.open(directory, options, new Environment(disk, clock, false), PAGE_FILE_BYTES);
+        return TestStores.open(directory, options, new Environment(disk, clock, false), sizes);
     }
 }

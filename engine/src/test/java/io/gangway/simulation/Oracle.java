@@ -1,5 +1,6 @@
 package io.gangway.simulation;
 
+import io.gangway.CorruptionException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -111,7 +112,7 @@ final class Oracle {
                 return;
             }
         }
-        throw new AssertionError("A reader saw no state that it may: " + differences(visible, tables));
+        throw new BrokenPromise("A reader saw no state that it may: " + differences(visible, tables));
     }
 
     /** Returns the state that an opening found, or throws if it is none of those allowed. */
@@ -128,8 +129,20 @@ final class Oracle {
                 }
             }
         }
-        throw new AssertionError("Recovery, with " + preparedIds + " prepared and unlogged tables " + unlogged
+        throw new BrokenPromise("Recovery, with " + preparedIds + " prepared and unlogged tables " + unlogged
                 + ", found no state that it may: " + differences(promised, tables));
+    }
+
+    /** Returns the failure for a store that finds itself damaged, which no crash may cause. */
+    static BrokenPromise damaged(CorruptionException report) {
+        return new BrokenPromise("A crash has damaged the store", report);
+    }
+
+    /** Says whether every state that a crash may leave has a prepared transaction. */
+    boolean alwaysHasPrepared() {
+        return states.stream()
+                .skip(promised)
+                .noneMatch(state -> state.prepared().isEmpty());
     }
 
     private String differences(int first, Map<String, NavigableMap<String, String>> tables) {

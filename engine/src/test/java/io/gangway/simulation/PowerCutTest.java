@@ -13,6 +13,8 @@ import io.gangway.io.Disk;
 import io.gangway.io.DiskFile;
 import io.gangway.io.Environment;
 import io.gangway.io.SystemDisk;
+import io.gangway.testing.Quiet;
+import io.gangway.testing.StoredRoots;
 import io.gangway.wal.SyncMethod;
 import java.io.IOException;
 import java.lang.reflect.InvocationHandler;
@@ -50,6 +52,7 @@ class PowerCutTest {
     private Ledger ledger;
     private CompletableFuture<Void> writers;
     private int cutsWithUnflushedSectors;
+    private int cutsOnAPartWayRoot;
 
     @BeforeEach
     void startTheDevice(@TempDir Path parent) throws IOException {
@@ -67,7 +70,7 @@ class PowerCutTest {
     @EnumSource
     void powerCutsAndRebootsLoseNothing(SyncMethod method) throws IOException {
         int cuts = Integer.getInteger("cuts", 250);
-        startWork(Ledger.options(method), Environment.SYSTEM);
+        startWork(Ledger.open(live.resolve("store"), method));
         for (int cut = 1; cut <= cuts; cut++) {
             if (cut % CUTS_TO_A_REBOOT == 0) {
                 cutAndReboot(method);
@@ -76,15 +79,16 @@ class PowerCutTest {
             }
         }
         assertThat(cutsWithUnflushedSectors).isPositive();
+        assertThat(cutsOnAPartWayRoot).isPositive();
         System.out.printf(
-                "%s: %d cuts, %d with unflushed sectors; commits by writer %s%n",
-                method, cuts, cutsWithUnflushedSectors, acknowledged);
+                "%s: %d cuts, %d with unflushed sectors, %d on a part-way root; commits by writer %s%n",
+                method, cuts, cutsWithUnflushedSectors, cutsOnAPartWayRoot, acknowledged);
     }
 
     @ParameterizedTest
     @EnumSource
     void aDeviceErrorStopsTheStoreAndLosesNothing(SyncMethod method) throws IOException {
-        startWork(Ledger.options(method), Environment.SYSTEM);
+        startWork(Ledger.open(live.resolve("store"), method));
         for (int round = 0; round < 10; round++) {
             awaitProgress();
             tool("fail", round % 2 == 0 ? 1 : 1_000_000);
@@ -92,7 +96,7 @@ class PowerCutTest {
             stopWork();
             tool("heal");
             // Without a reboot, so the cache still shows what never reached the device.
-            startWork(Ledger.options(method), Environment.SYSTEM);
+            startWork(Ledger.open(live.resolve("store"), method));
             cutAndAudit(0);
         }
     }
@@ -100,7 +104,10 @@ class PowerCutTest {
     @Test
     void theControlThatSkipsTheLogsSyncDoesLoseCommits() throws IOException {
         // With no checkpoint, whose root would show recovery that the log is short.
-        startWork(Options.builder().build(), new Environment(withoutLogSyncs(), Clock.SYSTEM, true));
+        startWork(TestStores.open(
+                live.resolve("store"),
+                Options.builder().build(),
+                new Environment(withoutLogSyncs(), Clock.SYSTEM, true)));
         int losses = 0;
         for (int cut = 0; cut < 20; cut++) {
             // Commits that wait for no disk would soon fill it, so they come in short bursts.
@@ -119,8 +126,8 @@ class PowerCutTest {
         assertThat(losses).isPositive();
     }
 
-    private void startWork(Options options, Environment environment) {
-        store = TestStores.open(live.resolve("store"), options, environment);
+    private void startWork(Store opened) {
+        store = opened;
         new Ledger(store).audit(acknowledged);
         startWriters();
     }
@@ -157,7 +164,8 @@ class PowerCutTest {
     private void cutAndAudit(int percentKept) throws IOException {
         Map<Integer, Long> promised = cut(percentKept);
         Path image = Path.of(tool("mount", "image"));
-        try (Store recovered = Store.open(image.resolve("store"), Ledger.options(SyncMethod.FDATASYNC))) {
+        cutsOnAPartWayRoot += StoredRoots.isPartWay(SystemDisk.INSTANCE, image.resolve("store")) ? 1 : 0;
+        try (Store recovered = Ledger.open(image.resolve("store"), SyncMethod.FDATASYNC)) {
             new Ledger(recovered).audit(promised);
         } finally {
             tool("drop", "image");
@@ -171,7 +179,7 @@ class PowerCutTest {
         tool("drop", "image");
         acknowledged.clear();
         acknowledged.putAll(promised);
-        startWork(Ledger.options(method), Environment.SYSTEM);
+        startWork(Ledger.open(live.resolve("store"), method));
     }
 
     private String tool(String verb, Object... arguments) throws IOException {

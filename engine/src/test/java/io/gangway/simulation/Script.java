@@ -1,8 +1,11 @@
 package io.gangway.simulation;
 
 import io.gangway.Durability;
+import io.gangway.engine.common.Sizes;
+import io.gangway.testing.SmallSizes;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Fixed work for a {@link Simulation} to crash, on a store that has the table "a". */
 enum Script {
@@ -68,6 +71,33 @@ enum Script {
         }
     },
 
+    /** A checkpoint in many rounds rewrites, deletes and clears, around a prepared transaction. */
+    ROUNDS {
+        @Override
+        void play(Simulation simulation, Life life, Writes writes) {
+            Client client = life.client();
+            client.commit(rows("first", 1), Durability.SYNC);
+            client.checkpoint();
+            client.prepare("id", List.of(Write.ofKey("a", "prepared", "yes")), "read");
+            client.commit(rows("second", 2), Durability.SYNC);
+            client.commit(List.of(new Write("a", "row 14", "row 19", null)), Durability.SYNC);
+            client.createTable("b");
+            client.checkpoint();
+            client.resolve("id", true);
+        }
+
+        @Override
+        Sizes sizes() {
+            return SmallSizes.SMALLEST;
+        }
+
+        private static List<Write> rows(String value, int stride) {
+            return IntStream.iterate(10, row -> row < 30, row -> row + stride)
+                    .mapToObj(row -> Write.ofKey("a", "row " + row, (value + row).repeat(150)))
+                    .toList();
+        }
+    },
+
     /** Recovery from a kill in a flush or between the root's copies is itself cut, many times over. */
     TWO_CRASHES {
         @Override
@@ -82,4 +112,8 @@ enum Script {
     private static final List<String> TABLES = List.of("a");
 
     abstract void play(Simulation simulation, Life life, Writes writes);
+
+    Sizes sizes() {
+        return Machine.USUAL_SIZES;
+    }
 }

@@ -3,6 +3,7 @@ package io.gangway.simulation;
 import io.gangway.Durability;
 import io.gangway.io.Call;
 import io.gangway.io.Faults;
+import io.gangway.testing.SmallSizes;
 import io.gangway.wal.SyncMethod;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -11,9 +12,9 @@ import java.util.function.Predicate;
 /**
  * The history of one store, replayable from a seed. One thread.
  *
- * <p>The history is a row of lives, each with its own sync method and trouble. Before every call that changes the disk,
- * the machine is forked and crashed, and the fork is recovered and checked against the {@link Oracle}. Some forks are
- * crashed again, in their recovery or after it. The next life starts from one of the forks, or from a close.
+ * <p>The history is a row of lives, each with its own sync method, sizes and trouble. Before every call that changes
+ * the disk, the machine is forked and crashed, and the fork is recovered and checked against the {@link Oracle}. Some
+ * forks are crashed again, in their recovery or after it. The next life starts from one of the forks, or from a close.
  */
 final class Simulation {
     private static final int LIVES = 6;
@@ -23,6 +24,7 @@ final class Simulation {
     private final SplittableRandom random;
     private final Writes writes;
     private final Predicate<Call> skippedSyncs;
+    private final RareStates rareStates;
     private long crashes;
     private int killsAtEachSync;
     private Machine heir;
@@ -31,24 +33,34 @@ final class Simulation {
     private AssertionError violation;
 
     Simulation(long seed) {
-        this(seed, call -> false);
+        this(seed, new RareStates());
+    }
+
+    Simulation(long seed, RareStates rareStates) {
+        this(seed, call -> false, rareStates);
     }
 
     Simulation(long seed, Predicate<Call> skippedSyncs) {
+        this(seed, skippedSyncs, new RareStates());
+    }
+
+    private Simulation(long seed, Predicate<Call> skippedSyncs, RareStates rareStates) {
+        this.rareStates = rareStates;
         this.seed = seed;
         this.skippedSyncs = skippedSyncs;
         random = new SplittableRandom(seed);
         // Small stores crash fastest; the rest grow taller trees, and fill buffers and segments.
-        writes = switch ((int) (seed % 16)) {
-            case 3 -> new Writes(random, 300, 20_000);
-            case 5 -> new Writes(random, 60, 200_000);
-            default -> new Writes(random, 24, 30_000);
+        writes = switch ((int) (seed % 8)) {
+            case 3 -> new Writes(random, 300, 0, 20_000);
+            case 4 -> new Writes(random, 100, 1300, 5000);
+            case 5 -> new Writes(random, 60, 0, 200_000);
+            default -> new Writes(random, 24, 0, 30_000);
         };
     }
 
     /** Runs random work under random faults, and returns how many crashes were recovered and checked. */
     long run() {
-        Machine machine = new Machine(seed);
+        Machine machine = new Machine(seed, rareStates);
         for (int life = 0; life < LIVES; life++) {
             try {
                 machine = live(machine);
@@ -61,7 +73,8 @@ final class Simulation {
 
     /** Creates a store, runs a script and closes it, with no faults but the crashes, and returns their number. */
     long run(SyncMethod method, Script script) {
-        Machine machine = new Machine(seed);
+        Machine machine = new Machine(seed, rareStates);
+        machine.sizes = script.sizes();
         try (Life life = begin(machine)) {
             machine.disk.faults().beforeEachCall(call -> crashAt(call, machine, life));
             life.open(method);
@@ -84,6 +97,10 @@ final class Simulation {
         Life.removeBackup(machine.disk);
         if (random.nextBoolean()) {
             machine.unlimitSpace();
+        }
+        machine.sizes = SmallSizes.draw(random);
+        if (random.nextInt(4) == 0) {
+            machine.sizes = machine.sizes.withRetainedBytes(random.nextInt(20_000));
         }
         heir = null;
         try (Life life = begin(machine)) {
@@ -108,7 +125,10 @@ final class Simulation {
     private void work(Machine machine, Life life) {
         Workload workload = new Workload(random, writes);
         int fullAt = random.nextInt(4 * STEPS);
-        boolean alive = life.survives(() -> life.open(anyMethod()));
+        // What a larger buffer leaves in the log makes a recovery with the smallest one checkpoint.
+        long bufferBytes = random.nextInt(4) == 0 ? 512 << 10 : 64 << 10;
+        boolean alive = life.survives(() ->
+                life.open(Stores.smallOptions().writeBufferBytes(bufferBytes).syncMethod(anyMethod())));
         for (int step = 0; step < STEPS && alive && heir == null; step++) {
             if (step == fullAt) {
                 machine.leaveFree(random.nextBoolean() ? 0 : random.nextInt(200_000));
@@ -142,6 +162,7 @@ final class Simulation {
 
     private void crashAt(Call call, Machine machine, Life life) {
         noting(call, () -> {
+            rareStates.atCall(call, life);
             // Just before a sync the most is undecided.
             for (int cuts = call.isSync() ? 3 : 1; cuts > 0; cuts--) {
                 checkPowerCut(machine);
@@ -160,7 +181,9 @@ final class Simulation {
 
     private void checkPowerCut(Machine running) {
         crashes++;
-        try (Life life = new Life(running.afterPowerCut(random.nextLong()))) {
+        Machine image = running.afterPowerCut(random.nextLong());
+        rareStates.inImage(image);
+        try (Life life = new Life(image)) {
             life.survives(() -> life.open(SyncMethod.FDATASYNC));
         }
     }
@@ -177,6 +200,7 @@ final class Simulation {
             machine.disk
                     .faults()
                     .beforeEachCall(call -> noting(call, () -> {
+                        rareStates.atCall(call, life);
                         // Only a cut that tears both copies of the root shows a fault there.
                         int cuts = call.is(Call.Kind.SYNC, "root") && killsAtEachSync > 0 ? 3 : random.nextInt(2);
                         for (; call.isSync() && cuts > 0; cuts--) {

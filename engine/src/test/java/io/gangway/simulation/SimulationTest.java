@@ -2,6 +2,7 @@ package io.gangway.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gangway.testing.Quiet;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
@@ -13,7 +14,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 class SimulationTest {
     @Test
     void thousandsOfCrashesLoseNothing() {
-        simulate(6_000);
+        simulate(15_000);
     }
 
     @Test
@@ -33,14 +34,21 @@ class SimulationTest {
         return syncs;
     }
 
+    /** Goes on past the wanted crashes while a rare state is lacking, but for no more than as many again. */
     private static void simulate(long wantedCrashes) {
         long first = Long.getLong("seed", 0);
+        long seed = first;
         long crashes = 0;
-        for (long seed = first; crashes < wantedCrashes; seed++) {
-            crashes += new Simulation(seed).run();
-            if (crashes >= wantedCrashes || (seed - first) % 20 == 19) {
-                System.out.println("Seeds " + first + " to " + seed + ": " + crashes + " crashes");
+        RareStates met = new RareStates();
+        while (crashes < (met.neverMet().isEmpty() ? wantedCrashes : 2 * wantedCrashes)) {
+            crashes += new Simulation(seed, met).run();
+            if ((++seed - first) % 20 == 0) {
+                System.out.println("Seeds " + first + " to " + (seed - 1) + ": " + crashes + " crashes");
             }
         }
+        System.out.println("Seeds " + first + " to " + (seed - 1) + ": " + crashes + " crashes, which met " + met);
+        assertThat(met.neverMet())
+                .as("states that the simulation never reached")
+                .isEmpty();
     }
 }

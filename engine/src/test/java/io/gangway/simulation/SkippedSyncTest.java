@@ -1,15 +1,16 @@
 package io.gangway.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import io.gangway.io.Call;
+import io.gangway.testing.Quiet;
 import io.gangway.wal.SyncMethod;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -56,10 +57,22 @@ class SkippedSyncTest {
 
     private static void assertMissed(String site, Set<Trial> scripted) {
         Stream<Trial> seeded = LongStream.range(0, 50).mapToObj(seed -> skip -> new Simulation(seed, skip).run());
-        boolean missed = Stream.concat(scripted.stream(), seeded)
-                .anyMatch(trial ->
-                        catchThrowable(() -> trial.accept(call -> site(call).equals(site))) != null);
+        boolean missed = Stream.concat(scripted.stream(), seeded).anyMatch(trial -> breaksAPromise(trial, site));
         assertThat(missed).as("whether the simulation fails without %s", site).isTrue();
+    }
+
+    /** Only the oracle's verdict counts. Any other failure is a fault in the store or the simulation, and is thrown. */
+    private static boolean breaksAPromise(Trial trial, String site) {
+        try {
+            trial.accept(call -> site(call).equals(site));
+            return false;
+        } catch (AssertionError failure) {
+            if (Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
+                    .noneMatch(BrokenPromise.class::isInstance)) {
+                throw failure;
+            }
+            return true;
+        }
     }
 
     private static List<Trial> scriptedTrials() {

@@ -8,9 +8,12 @@ import java.util.SplittableRandom;
 final class Writes {
     private final SplittableRandom random;
     private final int keys;
+    private final int paddingBytes;
     private final int largestValueBytes;
 
-    Writes(SplittableRandom random, int keys, int largestValueBytes) {
+    /** Neighbouring keys share a padding, which makes their separators long and the tree tall. */
+    Writes(SplittableRandom random, int keys, int paddingBytes, int largestValueBytes) {
+        this.paddingBytes = paddingBytes;
         this.random = random;
         this.keys = keys;
         this.largestValueBytes = largestValueBytes;
@@ -41,8 +44,9 @@ final class Writes {
     }
 
     /** A few keys are longer than a block. */
-    private static String key(int number) {
-        return (100_000 + number) + "-".repeat(number % 97 == 13 ? 5000 : number % 7);
+    private String key(int number) {
+        String group = paddingBytes == 0 ? "" : (1000 + number / 8) + "-".repeat(paddingBytes);
+        return group + (100_000 + number) + "-".repeat(number % 97 == 13 ? 5000 : number % 7);
     }
 
     private String value(int length) {

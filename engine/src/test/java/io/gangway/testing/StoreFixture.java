@@ -12,6 +12,7 @@ import io.gangway.Store;
 import io.gangway.Table;
 import io.gangway.TestStores;
 import io.gangway.Transaction;
+import io.gangway.engine.common.Sizes;
 import io.gangway.io.Call;
 import io.gangway.io.Clock;
 import io.gangway.io.Concurrently;
@@ -46,6 +47,7 @@ public abstract class StoreFixture {
     protected final Options.Builder options = smallest().lockTimeout(Duration.ofHours(1));
 
     protected SimulatedDisk disk = new SimulatedDisk();
+    protected Sizes sizes = Sizes.DEFAULT;
     protected Store store;
     protected Table<String, Long> table;
 
@@ -71,7 +73,7 @@ public abstract class StoreFixture {
     }
 
     protected Store openAt(Path directory) {
-        return TestStores.open(directory, options.build(), new Environment(disk, Clock.SYSTEM, true));
+        return TestStores.open(directory, options.build(), new Environment(disk, Clock.SYSTEM, true), sizes);
     }
 
     protected void reopen() {

@@ -37,6 +37,7 @@ public final class SimulatedDisk implements Disk {
     private final Map<Path, Object> locks = new HashMap<>();
     private long capacityBytes;
     private int openFiles;
+    private long writebackHints;
 
     public SimulatedDisk() {
         this(0);
@@ -104,6 +105,15 @@ public final class SimulatedDisk implements Disk {
 
     public synchronized int openFiles() {
         return openFiles;
+    }
+
+    /** Returns how often writeback was asked to start early. The hint promises nothing, so it is only counted. */
+    public synchronized long writebackHints() {
+        return writebackHints;
+    }
+
+    synchronized void writebackStarted() {
+        writebackHints++;
     }
 
     synchronized void fileClosed() {

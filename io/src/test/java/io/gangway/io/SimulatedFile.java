@@ -128,6 +128,11 @@ final class SimulatedFile implements DiskFile {
     }
 
     @Override
+    public void startWriteback(long position, long length) {
+        disk.writebackStarted();
+    }
+
+    @Override
     public void dropFromCache(long position, long length) {
         synchronized (disk) {
             inode.evict();

@@ -5,8 +5,8 @@ package io.gangway.checkpoint.policy;
  * one thread at a time.
  */
 public final class DiskModel {
-    static final int MIN_SLICE_BYTES = 64 << 10;
-    static final int MAX_SLICE_BYTES = 8 << 20;
+    public static final int MIN_SLICE_BYTES = 64 << 10;
+    public static final int MAX_SLICE_BYTES = 8 << 20;
 
     /** A flush that waits for one slice takes twice its usual time, if the slice costs no more than a flush. */
     private static final double TOLERATED_SLOWDOWN = 2.5;
@@ -14,13 +14,25 @@ public final class DiskModel {
     /** A delay that no commit notices, however fast its disk. */
     private static final long TOLERATED_NANOS = 500_000;
 
-    private int sliceBytes = 2 * MIN_SLICE_BYTES;
+    private final int minSliceBytes;
+    private final int maxSliceBytes;
+    private int sliceBytes;
     private long recentSyncNanos;
+
+    public DiskModel(int minSliceBytes, int maxSliceBytes) {
+        this.minSliceBytes = minSliceBytes;
+        this.maxSliceBytes = maxSliceBytes;
+        this.sliceBytes = Math.min(2 * minSliceBytes, maxSliceBytes);
+    }
+
+    int maxSliceBytes() {
+        return maxSliceBytes;
+    }
 
     /** Returns the size of the next slice. The further a checkpoint lags, the more throughput counts. */
     int sliceBytes(double lag) {
         double urgency = Math.min(1, Math.max(0, lag - 0.05) / 0.2);
-        return (int) (sliceBytes * Math.pow((double) MAX_SLICE_BYTES / sliceBytes, urgency));
+        return (int) (sliceBytes * Math.pow((double) maxSliceBytes / sliceBytes, urgency));
     }
 
     long recentSyncNanos() {
@@ -34,6 +46,6 @@ public final class DiskModel {
         // With no flush to judge by, the sync stands in for what one would have met.
         boolean harmless = longestFlushNanos > 0 || syncNanos <= Math.max(TOLERATED_NANOS, 1.5 * usualFlushNanos);
         double factor = noticed ? 0.7 : harmless ? 1.03 : 1;
-        sliceBytes = (int) Math.max(MIN_SLICE_BYTES, Math.min(MAX_SLICE_BYTES, sliceBytes * factor));
+        sliceBytes = (int) Math.max(minSliceBytes, Math.min(maxSliceBytes, sliceBytes * factor));
     }
 }

@@ -176,13 +176,11 @@ public final class Pacer {
 
     private int nextSliceLimit(boolean logIdle) {
         if (hurried()) {
-            return DiskModel.MAX_SLICE_BYTES;
+            return disk.maxSliceBytes();
         }
         int limit = disk.sliceBytes(lag());
         // Work that somebody waits for speeds up while no commit is there to notice.
-        return logIdle && !cause.scheduled()
-                ? Math.max(limit, Math.min(DiskModel.MAX_SLICE_BYTES, 2 * sliceLimit))
-                : limit;
+        return logIdle && !cause.scheduled() ? Math.max(limit, Math.min(disk.maxSliceBytes(), 2 * sliceLimit)) : limit;
     }
 
     private boolean hurried() {

@@ -7,7 +7,7 @@ import org.junit.jupiter.api.Test;
 class DiskModelTest {
     private static final long MILLI = 1_000_000;
 
-    private final DiskModel disk = new DiskModel();
+    private final DiskModel disk = new DiskModel(DiskModel.MIN_SLICE_BYTES, DiskModel.MAX_SLICE_BYTES);
 
     @Test
     void slicesGrowToTheirLimitWhileTheLogDoesNotNotice() {

@@ -154,7 +154,14 @@ class PacerTest {
 
     private void begin(Cause cause, Pacing pacing) {
         Schedule schedule = new Schedule(10 * SECOND, 1 << 30, 64 << 20);
-        pacer = new Pacer(cause, (SyncPolicy) pacing, schedule, new DiskModel(), store, clock, waits);
+        pacer = new Pacer(
+                cause,
+                (SyncPolicy) pacing,
+                schedule,
+                new DiskModel(DiskModel.MIN_SLICE_BYTES, DiskModel.MAX_SLICE_BYTES),
+                store,
+                clock,
+                waits);
     }
 
     /** Runs a whole checkpoint on a disk whose syncs take a millisecond. */

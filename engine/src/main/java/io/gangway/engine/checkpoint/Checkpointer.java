@@ -8,6 +8,7 @@ import io.gangway.engine.buffer.BufferChanges;
 import io.gangway.engine.buffer.WriteBuffer;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.Settings;
+import io.gangway.engine.common.Sizes;
 import io.gangway.engine.page.PageStore;
 import io.gangway.engine.tree.Sweep;
 import io.gangway.engine.tree.TreeMerger;
@@ -44,7 +45,8 @@ public final class Checkpointer implements Closeable {
 
     private final Log log;
     private final Views views;
-    private final DiskModel disk = new DiskModel();
+    private final DiskModel disk;
+    final Sizes sizes;
     private final ThreadPool readers;
     private final RootWriter roots;
     private final Worker worker;
@@ -72,10 +74,12 @@ public final class Checkpointer implements Closeable {
         this.reports = new Reports(settings.directory());
         this.clock = settings.clock();
 
+        this.sizes = settings.sizes();
+        this.disk = sizes.newDiskModel();
         this.log = log;
         this.views = views;
         this.readers = new ThreadPool(settings.environment(), "read-ahead", TreeMerger.READERS);
-        this.roots = new RootWriter(pages, views, retention, log.failure(), readers);
+        this.roots = new RootWriter(pages, views, retention, log.failure(), readers, sizes.roundBytes());
         this.worker = new Worker(settings.environment(), "checkpointer", this::step);
     }
 

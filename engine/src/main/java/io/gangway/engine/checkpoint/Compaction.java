@@ -1,7 +1,6 @@
 package io.gangway.engine.checkpoint;
 
 import io.gangway.checkpoint.policy.Cause;
-import io.gangway.checkpoint.policy.DiskModel;
 import io.gangway.checkpoint.policy.Pacer;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.page.PageStore;
@@ -22,7 +21,7 @@ public final class Compaction {
     /** Compacts a store; {@code checkOpen} may end the work by throwing. */
     public static void run(Checkpointer checkpointer, PageStore pages, Runnable checkOpen) throws IOException {
         checkpointer.run(Cause.REQUEST);
-        Pacer pacer = checkpointer.budget().pacer(Cause.COMPACTION, new DiskModel());
+        Pacer pacer = checkpointer.budget().pacer(Cause.COMPACTION, checkpointer.sizes.newDiskModel());
 
         long endBefore = Long.MAX_VALUE;
         for (int pass = 0; pass < MAX_PASSES; pass++) {

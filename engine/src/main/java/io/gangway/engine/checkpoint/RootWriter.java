@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  * only a little more space than the tree.
  */
 final class RootWriter {
-    private static final long MIN_ROUND_BYTES = 512 << 10;
     private static final int ROUNDS_PER_TREE = 12;
 
     /** The merge of one round. */
@@ -37,12 +36,14 @@ final class RootWriter {
     private final Retention retention;
     private final Failure failure;
     private final Executor readers;
+    private final long roundBytes;
     private final AtomicLong bytesWritten = new AtomicLong();
 
     /** How often rounds are halved, because the disk was found full. */
     private int squeeze;
 
-    RootWriter(PageStore pages, Views views, Retention retention, Failure failure, Executor readers) {
+    RootWriter(PageStore pages, Views views, Retention retention, Failure failure, Executor readers, long roundBytes) {
+        this.roundBytes = roundBytes;
         this.pages = pages;
         this.views = views;
         this.retention = retention;
@@ -60,10 +61,10 @@ final class RootWriter {
         failure.check();
         release();
         Manifest old = pages.current().manifest();
-        long usual =
-                pacer.syncsSlices() ? Math.max(MIN_ROUND_BYTES, pages.liveBytes() / ROUNDS_PER_TREE) : Long.MAX_VALUE;
-        long limit =
-                squeeze == 0 ? usual : Math.max(Disk.BLOCK_BYTES * 16L, Math.min(usual, pages.liveBytes()) >> squeeze);
+        long usual = pacer.syncsSlices() ? Math.max(roundBytes, pages.liveBytes() / ROUNDS_PER_TREE) : Long.MAX_VALUE;
+        long limit = squeeze == 0
+                ? usual
+                : Math.max(Math.min(roundBytes, Disk.BLOCK_BYTES * 16L), Math.min(usual, pages.liveBytes()) >> squeeze);
         long bytesBefore = pacer.report().bytes();
         try (Generation generation = pages.begin(pacer, failure)) {
             BooleanSupplier enough = () -> pause.getAsBoolean() || generation.retiredBytes() >= limit;

@@ -1,7 +1,6 @@
 package io.gangway.engine.checkpoint;
 
 import io.gangway.checkpoint.policy.Cause;
-import io.gangway.checkpoint.policy.DiskModel;
 import io.gangway.checkpoint.policy.Pacer;
 import io.gangway.engine.common.Changes;
 import io.gangway.engine.common.Direction;
@@ -13,7 +12,6 @@ import io.gangway.engine.tree.Tree;
 import io.gangway.engine.tree.TreeMerger;
 import io.gangway.engine.view.Pin;
 import io.gangway.engine.view.Scan;
-import io.gangway.io.Disk;
 import io.gangway.io.Waits;
 import io.gangway.wal.core.Failure;
 import java.io.IOException;
@@ -25,37 +23,37 @@ public final class StoreCopy {
     private StoreCopy() {}
 
     /** Writes an empty tree. */
-    public static void writeEmpty(Settings settings, Path rootFile, long fileBytes) throws IOException {
+    public static void writeEmpty(Settings settings, Path rootFile) throws IOException {
         Pacer pacer = new Pacer(
                 Cause.REQUEST,
                 settings.pacing(),
                 settings.schedule(),
-                new DiskModel(),
+                settings.sizes().newDiskModel(),
                 Pacer.ALONE,
                 settings.clock(),
                 new Waits());
-        write(settings.disk(), rootFile, fileBytes, Changes.NONE, pacer);
+        write(settings, rootFile, settings.sizes().pageFileBytes(), Changes.NONE, pacer);
     }
 
     /**
      * Writes all that a pin sees, but unlogged tables, as one packed tree. Prepared transactions are entries like any
      * other, so the copy needs none of the log.
      */
-    public static void writeBackup(Disk disk, Path rootFile, long fileBytes, Pin pin, Checkpointer checkpointer)
+    public static void writeBackup(Settings settings, Path rootFile, long fileBytes, Pin pin, Checkpointer checkpointer)
             throws IOException {
-        Pacer pacer = checkpointer.budget().pacer(Cause.BACKUP, new DiskModel());
+        Pacer pacer = checkpointer.budget().pacer(Cause.BACKUP, settings.sizes().newDiskModel());
         try (Scan scan = pin.scan(KeyRange.LOGGED, Direction.FORWARD)) {
             Changes entries =
                     () -> scan.next() ? new Changes.Change(scan.key(), null, ByteBuffer.wrap(scan.value())) : null;
-            write(disk, rootFile, fileBytes, entries, pacer);
+            write(settings, rootFile, fileBytes, entries, pacer);
         }
         checkpointer.reports().add(pacer.report());
     }
 
-    private static void write(Disk disk, Path rootFile, long fileBytes, Changes entries, Pacer pacer)
+    private static void write(Settings settings, Path rootFile, long fileBytes, Changes entries, Pacer pacer)
             throws IOException {
         // Its own waits and failure: trouble with the copy is none of the source's.
-        try (PageStore pages = PageStore.create(disk, rootFile, fileBytes, new Waits());
+        try (PageStore pages = PageStore.create(settings, rootFile, fileBytes);
                 Generation generation = pages.begin(pacer, new Failure())) {
             Tree empty = new Tree(pages.reader(), null, 0);
             Tree tree = new TreeMerger(empty, generation, Runnable::run, () -> false)

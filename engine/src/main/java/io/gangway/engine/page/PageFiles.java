@@ -21,11 +21,9 @@ import java.util.regex.Pattern;
 /**
  * The page files, as one row of blocks. Any thread may read; one at a time writes.
  *
- * <p>At most {@value #MAX_OPEN} files stay open, beyond those that are in use at this moment.
+ * <p>Only a limited number of files stay open, beyond those that are in use at this moment.
  */
 public final class PageFiles implements Closeable {
-    static final int MAX_OPEN = 64;
-
     private static final Pattern NAME = Pattern.compile("pages-\\d{6,9}");
 
     /** An open file, which stays open until it is given back by {@link #close}. */
@@ -54,11 +52,13 @@ public final class PageFiles implements Closeable {
     private final Path directory;
     private final int fileBlocks;
     private final boolean writable;
+    private final int maxOpen;
     private final ReentrantLock lock = new ReentrantLock();
     private final Map<Long, Handle> open = new LinkedHashMap<>(16, 0.75f, true);
     private final ConcurrentNavigableMap<Long, Long> sizes = new ConcurrentSkipListMap<>();
 
-    public PageFiles(Disk disk, Path directory, int fileBlocks, boolean writable) throws IOException {
+    public PageFiles(Disk disk, Path directory, int fileBlocks, boolean writable, int maxOpen) throws IOException {
+        this.maxOpen = maxOpen;
         this.disk = disk;
         this.directory = directory;
         this.fileBlocks = fileBlocks;
@@ -78,6 +78,10 @@ public final class PageFiles implements Closeable {
 
     int fileBlocks() {
         return fileBlocks;
+    }
+
+    int maxOpen() {
+        return maxOpen;
     }
 
     long indexOf(long block) {
@@ -138,7 +142,7 @@ public final class PageFiles implements Closeable {
         try {
             Handle handle = open.get(index);
             if (handle == null) {
-                closeIdle(MAX_OPEN - 1);
+                closeIdle(maxOpen - 1);
                 Path path = pathOf(index);
                 Disk.Mode mode = create ? Disk.Mode.CREATE : writable ? Disk.Mode.WRITE : Disk.Mode.READ;
                 handle = new Handle(path, disk.open(path, mode));

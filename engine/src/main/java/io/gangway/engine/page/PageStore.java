@@ -1,6 +1,7 @@
 package io.gangway.engine.page;
 
 import io.gangway.checkpoint.policy.Pacer;
+import io.gangway.engine.common.Settings;
 import io.gangway.io.DirectBuffer;
 import io.gangway.io.Disk;
 import io.gangway.io.Resources;
@@ -29,6 +30,7 @@ public final class PageStore implements Closeable {
     private final PageCache cache;
     private final PageReader reader;
     private final Waits waits;
+    private final int writeBytes;
     private final boolean isNew;
     private final boolean wasClean;
     private final FreeSpace space;
@@ -39,15 +41,28 @@ public final class PageStore implements Closeable {
     private volatile long liveBytes;
 
     private PageStore(
-            Disk disk, Path rootPath, Disk.Mode mode, int newFileBlocks, long cacheBytes, Waits waits, Resources owned)
+            Settings settings,
+            Path rootPath,
+            Disk.Mode mode,
+            int newFileBlocks,
+            long cacheBytes,
+            Waits waits,
+            Resources owned)
             throws IOException {
+        Disk disk = settings.disk();
+        this.writeBytes = settings.sizes().writeBytes();
         this.resources = owned;
         this.waits = waits;
         rootFile = owned.add(new RootFile(disk, rootPath, mode));
         Root root = newFileBlocks > 0 ? null : rootFile.read();
         Path directory = Objects.requireNonNull(rootPath.getParent());
         int fileBlocks = root == null ? newFileBlocks : root.fileBlocks();
-        files = owned.add(new PageFiles(disk, directory, fileBlocks, mode != Disk.Mode.READ));
+        files = owned.add(new PageFiles(
+                disk,
+                directory,
+                fileBlocks,
+                mode != Disk.Mode.READ,
+                settings.sizes().openPageFiles()));
         cache = owned.add(new PageCache(cacheBytes));
         reader = owned.add(new PageReader(files, cache, waits));
         isNew = root == null;
@@ -67,22 +82,27 @@ public final class PageStore implements Closeable {
     }
 
     /** Opens the pages of a root. Nothing is changed on disk before {@link #startWriting}. */
-    public static PageStore open(Disk disk, Path rootPath, boolean readOnly, long cacheBytes, Waits waits)
-            throws IOException {
-        return of(disk, rootPath, readOnly ? Disk.Mode.READ : Disk.Mode.WRITE, 0, cacheBytes, waits);
+    public static PageStore open(Settings settings, Path rootPath, Waits waits) throws IOException {
+        return of(
+                settings,
+                rootPath,
+                settings.readOnly() ? Disk.Mode.READ : Disk.Mode.WRITE,
+                0,
+                settings.cacheBytes(),
+                waits);
     }
 
     /** Starts pages for a new root, which the first generation writes. */
-    public static PageStore create(Disk disk, Path rootPath, long fileBytes, Waits waits) throws IOException {
-        return of(disk, rootPath, Disk.Mode.WRITE, Math.toIntExact(fileBytes / Disk.BLOCK_BYTES), 0, waits);
+    public static PageStore create(Settings settings, Path rootPath, long fileBytes) throws IOException {
+        return of(settings, rootPath, Disk.Mode.WRITE, Math.toIntExact(fileBytes / Disk.BLOCK_BYTES), 0, new Waits());
     }
 
     private static PageStore of(
-            Disk disk, Path rootPath, Disk.Mode mode, int newFileBlocks, long cacheBytes, Waits waits)
+            Settings settings, Path rootPath, Disk.Mode mode, int newFileBlocks, long cacheBytes, Waits waits)
             throws IOException {
         Resources owned = new Resources();
         try {
-            return new PageStore(disk, rootPath, mode, newFileBlocks, cacheBytes, waits, owned);
+            return new PageStore(settings, rootPath, mode, newFileBlocks, cacheBytes, waits, owned);
         } catch (IOException | RuntimeException | Error e) {
             owned.closeAfter(e);
             throw e;
@@ -130,7 +150,7 @@ public final class PageStore implements Closeable {
 
     private ByteBuffer writeBuffer() {
         if (writeBuffer == null) {
-            writeBuffer = resources.add(new DirectBuffer(SliceWriter.BUFFER_BYTES));
+            writeBuffer = resources.add(new DirectBuffer(writeBytes));
         }
         return writeBuffer.bytes();
     }

@@ -18,8 +18,6 @@ import java.util.TreeMap;
  * <p>A failed write leaves only free blocks in doubt, and may be tried again. A failed sync stops the store.
  */
 final class SliceWriter implements Closeable {
-    static final int BUFFER_BYTES = 512 << 10;
-
     private static final byte[] ZEROS = new byte[Disk.BLOCK_BYTES];
 
     private final PageFiles files;
@@ -80,7 +78,7 @@ final class SliceWriter implements Closeable {
             bytesSinceHint += buffer.position();
             files.write(handle, buffer.flip(), firstBlock);
             buffer.clear();
-            if (bytesSinceHint >= BUFFER_BYTES && pacer.syncsSlices()) {
+            if (bytesSinceHint >= buffer.capacity() && pacer.syncsSlices()) {
                 // The disk works on the start of a large slice while the rest is merged.
                 handle.file.startWriteback(0, 0);
                 bytesSinceHint = 0;
@@ -93,7 +91,7 @@ final class SliceWriter implements Closeable {
     private PageFiles.Handle handleFor(long block) throws IOException {
         PageFiles.Handle handle = unsynced.get(files.indexOf(block));
         if (handle == null) {
-            if (unsynced.size() >= PageFiles.MAX_OPEN / 2) {
+            if (unsynced.size() >= files.maxOpen() / 2) {
                 syncFiles();
             }
             boolean created = files.isAbsent(block);

@@ -1,6 +1,7 @@
 package io.gangway.engine.tools;
 
 import io.gangway.StoreException;
+import io.gangway.engine.common.Sizes;
 import io.gangway.engine.page.Manifest;
 import io.gangway.engine.page.PageCache;
 import io.gangway.engine.page.PageFiles;
@@ -39,7 +40,7 @@ final class PageRemains {
     private final BitSet present = new BitSet();
 
     PageRemains(Disk disk, Path directory, int fileBlocks, Resources owner) throws IOException {
-        files = owner.add(new PageFiles(disk, directory, fileBlocks, false));
+        files = owner.add(new PageFiles(disk, directory, fileBlocks, false, Sizes.DEFAULT.openPageFiles()));
         reader = owner.add(new PageReader(files, owner.add(new PageCache(0)), new Waits()));
         buffer = owner.add(new DirectBuffer(Disk.BLOCK_BYTES)).bytes();
         for (String name : disk.list(directory)) {

@@ -2,12 +2,12 @@ package io.gangway.engine.tools;
 
 import io.gangway.Store;
 import io.gangway.StoreException;
-import io.gangway.engine.Engine;
 import io.gangway.engine.StoreDirectory;
 import io.gangway.engine.common.Batch;
 import io.gangway.engine.common.Errors;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
+import io.gangway.engine.common.Sizes;
 import io.gangway.engine.page.Manifest;
 import io.gangway.engine.page.PageFiles;
 import io.gangway.engine.page.Root;
@@ -81,7 +81,8 @@ public final class Salvage {
         try (Resources resources = new Resources()) {
             resources.add(disk.lock(source, false));
             Root root = readRoot();
-            int fileBlocks = root == null ? (int) (Engine.PAGE_FILE_BYTES / Disk.BLOCK_BYTES) : root.fileBlocks();
+            int fileBlocks =
+                    root == null ? (int) (Sizes.DEFAULT.pageFileBytes() / Disk.BLOCK_BYTES) : root.fileBlocks();
             PageRemains pages = new PageRemains(disk, source, fileBlocks, resources);
             Result result;
             try (Store store = Store.open(target)) {

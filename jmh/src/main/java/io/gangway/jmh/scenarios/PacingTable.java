@@ -3,7 +3,8 @@ package io.gangway.jmh.scenarios;
 import io.gangway.Options;
 import io.gangway.Store;
 import io.gangway.checkpoint.Pacing;
-import io.gangway.checkpoint.policy.SyncPolicy;
+import io.gangway.engine.common.Settings;
+import io.gangway.engine.common.Sizes;
 import io.gangway.engine.tools.EngineAccess;
 import io.gangway.io.Environment;
 import io.gangway.jmh.engines.Engine;
@@ -13,7 +14,6 @@ import io.gangway.jmh.latency.Timeline;
 import io.gangway.jmh.measure.Scenario;
 import io.gangway.jmh.orderentry.OrderEntry;
 import io.gangway.jmh.report.Results.Row;
-import io.gangway.wal.SyncMethod;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -114,21 +114,8 @@ public final class PacingTable extends Scenario {
 
     /** The size of the page files is no option of the API, and is fixed when a store is created. */
     private static void createStore(Path directory, long pageFileBytes) {
-        long small = 16 << 20;
-        io.gangway.engine.common.Settings settings = new io.gangway.engine.common.Settings(
-                directory.toAbsolutePath(),
-                Environment.SYSTEM,
-                small,
-                small,
-                small,
-                small,
-                Long.MAX_VALUE / 4,
-                0,
-                SyncPolicy.RELATIVE,
-                SyncMethod.FDATASYNC,
-                true,
-                false,
-                null);
-        io.gangway.engine.Engine.open(settings, pageFileBytes).close();
+        Sizes sizes = Sizes.DEFAULT.withPageFileBytes(pageFileBytes);
+        io.gangway.engine.Engine.open(Settings.defaults(directory, Environment.SYSTEM, sizes))
+                .close();
     }
 }

@@ -1,4 +1,4 @@
-package io.gangway.simulation;
+package io.gangway.testing;
 
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -7,7 +7,7 @@ import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** Silences the store, which would report each of many thousands of recoveries and failures. */
-final class Quiet implements BeforeAllCallback, AfterAllCallback {
+public final class Quiet implements BeforeAllCallback, AfterAllCallback {
     private final Logger logger = Logger.getLogger("io.gangway");
 
     @Override

@@ -1,0 +1,110 @@
+package io.gangway.simulation;
+
+import io.gangway.DiskFullException;
+import io.gangway.SnapshotExpiredException;
+import io.gangway.StoreException;
+import io.gangway.StoreFailedException;
+import io.gangway.io.Call;
+import io.gangway.io.Call.Kind;
+import io.gangway.testing.StoredRoots;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Counts the rare states that simulations met, since a mechanism that was never reached was never tested. They are
+ * recognised from outside the store: in crash images, calls to the disk, and exceptions. One thread.
+ */
+final class RareStates {
+    /** Deep enough to reach from a call to the disk up to the user's call. */
+    private static final int CALLERS = 60;
+
+    enum Rare {
+        /** A crash left a root that a checkpoint had published part-way. */
+        PART_WAY_ROOT,
+        /** A crash left such a root, and a transaction in doubt. */
+        PART_WAY_ROOT_WITH_PREPARED,
+        TORN_ROOT_COPY,
+        ROOT_COPIES_DIFFER,
+        TREE_OF_THREE_LEVELS,
+        SYNC_AT_THE_END_OF_A_SLICE,
+        SYNC_FOR_TOO_MANY_OPEN_FILES,
+        CHECKPOINT_IN_RECOVERY,
+        CHECKPOINT_FOR_A_WAITING_WRITER,
+        CHECKPOINT_ON_A_FULL_DISK,
+        PAGE_FILE_CUT_SHORT,
+        PAGE_FILE_DELETED,
+        SEGMENT_RECYCLED,
+        SEGMENT_DELETED,
+        BACKUP_CUT_SHORT,
+        COMMIT_ON_A_FULL_DISK,
+        STORE_STOPPED,
+        READER_EXPIRED
+    }
+
+    private final Map<Rare, Long> counts = new EnumMap<>(Rare.class);
+
+    /** Looks at a crash image before it is recovered. */
+    void inImage(Machine image) {
+        StoredRoots.in(image.disk, Machine.STORE).ifPresent(roots -> {
+            count(Rare.PART_WAY_ROOT, roots.isPartWay());
+            count(Rare.PART_WAY_ROOT_WITH_PREPARED, roots.isPartWay() && image.oracle.alwaysHasPrepared());
+            count(Rare.TORN_ROOT_COPY, roots.copies().size() == 1);
+            count(Rare.ROOT_COPIES_DIFFER, Set.copyOf(roots.copies()).size() == 2);
+            count(Rare.TREE_OF_THREE_LEVELS, roots.manifest().height() >= 3);
+        });
+    }
+
+    /** Looks at a call before which the machine is crashed. */
+    void atCall(Call call, Life life) {
+        if (call.is(Kind.SYNC, "pages-")) {
+            List<String> callers = call.callers(CALLERS);
+            count(Rare.SYNC_AT_THE_END_OF_A_SLICE, includes(callers, "SliceWriter.endSlice"));
+            count(Rare.SYNC_FOR_TOO_MANY_OPEN_FILES, includes(callers, "SliceWriter.handleFor"));
+            count(Rare.CHECKPOINT_IN_RECOVERY, includes(callers, "Recovery."));
+            count(Rare.CHECKPOINT_FOR_A_WAITING_WRITER, includes(callers, "BackPressure."));
+        }
+        boolean open = life.store() != null;
+        count(Rare.PAGE_FILE_CUT_SHORT, call.is(Kind.TRUNCATE, "pages-"));
+        count(Rare.PAGE_FILE_DELETED, open && call.is(Kind.DELETE, "pages-"));
+        count(Rare.SEGMENT_RECYCLED, call.is(Kind.RENAME, ".log"));
+        count(Rare.SEGMENT_DELETED, open && call.is(Kind.DELETE, ".log"));
+        count(Rare.BACKUP_CUT_SHORT, life.isBackingUp());
+    }
+
+    /** Looks at a failure that the store was allowed to have. */
+    void inFailure(StoreException failure) {
+        boolean full = failure instanceof DiskFullException;
+        count(Rare.CHECKPOINT_ON_A_FULL_DISK, full && failure.getMessage().contains("store/pages-"));
+        count(Rare.COMMIT_ON_A_FULL_DISK, full && failure.getMessage().contains("store/log"));
+        count(Rare.STORE_STOPPED, failure instanceof StoreFailedException);
+        count(Rare.READER_EXPIRED, failure instanceof SnapshotExpiredException);
+    }
+
+    long timesMet(Rare state) {
+        return counts.getOrDefault(state, 0L);
+    }
+
+    Set<Rare> neverMet() {
+        Set<Rare> missing = EnumSet.allOf(Rare.class);
+        missing.removeAll(counts.keySet());
+        return missing;
+    }
+
+    private void count(Rare state, boolean met) {
+        if (met) {
+            counts.merge(state, 1L, Long::sum);
+        }
+    }
+
+    private static boolean includes(List<String> callers, String prefix) {
+        return callers.stream().anyMatch(caller -> caller.startsWith(prefix));
+    }
+
+    @Override
+    public String toString() {
+        return counts.toString();
+    }
+}

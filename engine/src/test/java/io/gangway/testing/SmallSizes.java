@@ -1,0 +1,33 @@
+package io.gangway.testing;
+
+import static io.gangway.testing.Bytes.KIB;
+
+import io.gangway.engine.common.Sizes;
+import java.util.SplittableRandom;
+
+/** Sizes under which a store of a few pages uses the mechanisms of a large one. */
+public final class SmallSizes {
+    /** Every replaced page ends a round, and every second page a slice. */
+    public static final Sizes SMALLEST =
+            new Sizes(32 * KIB, 4 * KIB, 4 * KIB, 8 * KIB, 8 * KIB, 2, Sizes.DEFAULT.retainedBytes());
+
+    private SmallSizes() {}
+
+    /** Draws each size by itself, from the smallest up to the default. */
+    public static Sizes draw(SplittableRandom random) {
+        Sizes usual = Sizes.DEFAULT;
+        int smallestSlice = oneOf(random, 4 * KIB, 16 * KIB, usual.smallestSliceBytes());
+        return new Sizes(
+                oneOf(random, 16 * KIB, 64 * KIB, 256 * KIB),
+                oneOf(random, 4 * KIB, 16 * KIB, 64 * KIB, (int) usual.roundBytes()),
+                smallestSlice,
+                oneOf(random, 2 * smallestSlice, usual.largestSliceBytes()),
+                oneOf(random, 8 * KIB, 64 * KIB, usual.writeBytes()),
+                oneOf(random, 2, 4, usual.openPageFiles()),
+                usual.retainedBytes());
+    }
+
+    private static int oneOf(SplittableRandom random, int... choices) {
+        return choices[random.nextInt(choices.length)];
+    }
+}
