@@ -34,6 +34,7 @@
     <module>tests/compatibility</module>
     <module>tests/manual</module>
     <module>jmh</module>
+    <module>tests/architecture</module>
   </modules>
 
   <properties>
@@ -45,6 +46,10 @@
     <!-- A library names the one package that its users see. Javadoc and japicmp cover that and no other. -->
     <api.package>none</api.package>
     <api.directory>none</api.directory>
+
+    <!-- A module that the mutation profile covers turns this off, and names its classes. -->
+    <mutation.skip>true</mutation.skip>
+    <mutation.classes>none</mutation.classes>
 
     <!-- Examples, benchmarks and modules of tests set this. -->
     <unpublished>false</unpublished>
@@ -99,6 +104,13 @@
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <version>1.0.1</version>
+    </dependency>
+    <dependency>
+      <!-- Only the compiler reads @GuardedBy, so users do not get this. -->
+      <groupId>com.google.errorprone</groupId>
+      <artifactId>error_prone_annotations</artifactId>
+      <version>2.42.0</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
@@ -317,6 +329,43 @@
               <execution>
                 <goals>
                   <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- PIT plants bugs in the modules that set mutation.classes, and reports those that no test notices. -->
+      <id>mutation</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+            <version>1.30.2</version>
+            <dependencies>
+              <dependency>
+                <groupId>org.pitest</groupId>
+                <artifactId>pitest-junit5-plugin</artifactId>
+                <version>1.2.3</version>
+              </dependency>
+            </dependencies>
+            <configuration>
+              <skip>${mutation.skip}</skip>
+              <targetClasses>${mutation.classes}</targetClasses>
+              <targetTests>io.gangway.*</targetTests>
+              <!-- These run other JVMs, which PIT does not mutate, or take minutes to say what quicker tests do. -->
+              <excludedTestClasses>io.gangway.jvm.*,*.KillTest,*.SkippedSyncTest,*.StressTest</excludedTestClasses>
+              <threads>2</threads>
+              <outputFormats>HTML,CSV</outputFormats>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>test</phase>
+                <goals>
+                  <goal>mutationCoverage</goal>
                 </goals>
               </execution>
             </executions>

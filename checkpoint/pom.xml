@@ -10,11 +10,13 @@
   </parent>
 
   <artifactId>gangway-checkpoint</artifactId>
-  <description>When to checkpoint, how fast to write, when to sync and how long to sleep.</description>
+  <description>The checkpointer: when to checkpoint, how fast to write, when to sync and how long to sleep.</description>
 
   <properties>
     <api.package>io.gangway.checkpoint</api.package>
     <api.directory>io/gangway/checkpoint</api.directory>
+    <mutation.skip>false</mutation.skip>
+    <mutation.classes>io.gangway.checkpoint.*</mutation.classes>
   </properties>
 
   <dependencies>

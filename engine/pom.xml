@@ -15,6 +15,8 @@
   <properties>
     <api.package>io.gangway</api.package>
     <api.directory>io/gangway</api.directory>
+    <mutation.skip>false</mutation.skip>
+    <mutation.classes>io.gangway.*</mutation.classes>
     <!-- Tests with one of these tags run only under the profile of the same name. -->
     <excludedGroups>long,real-faults,fuzz,soak,large</excludedGroups>
   </properties>
@@ -53,11 +55,6 @@
       <groupId>io.gangway</groupId>
       <artifactId>gangway-io</artifactId>
       <type>test-jar</type>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>gangway-io</artifactId>
-  <description>Files, direct memory, time and waits, behind seams that tests can replace.</description>
+  <description>Files, direct memory, time, waits and their meters, behind seams that tests can replace.</description>
 
   <properties>
     <japicmp.skip>true</japicmp.skip>
@@ -20,6 +20,10 @@
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-buffer</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
     </dependency>
     <dependency>
       <groupId>com.github.jnr</groupId>

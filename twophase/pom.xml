@@ -15,6 +15,8 @@
   <properties>
     <api.package>io.gangway.twophase</api.package>
     <api.directory>io/gangway/twophase</api.directory>
+    <mutation.skip>false</mutation.skip>
+    <mutation.classes>io.gangway.twophase.*</mutation.classes>
   </properties>
 
   <dependencies>

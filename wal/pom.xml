@@ -15,6 +15,8 @@
   <properties>
     <api.package>io.gangway.wal</api.package>
     <api.directory>io/gangway/wal</api.directory>
+    <mutation.skip>false</mutation.skip>
+    <mutation.classes>io.gangway.wal.*</mutation.classes>
   </properties>
 
   <dependencies>

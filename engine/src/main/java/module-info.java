@@ -6,6 +6,7 @@ module io.gangway.engine {
     requires transitive io.gangway.checkpoint;
     requires transitive io.gangway.wal;
     requires transitive micrometer.core;
+    requires static com.google.errorprone.annotations;
     requires static jdk.jfr;
     requires static transitive org.jspecify;
 

@@ -3,13 +3,11 @@
 module io.gangway.wal {
     requires io.gangway.io;
     requires transitive micrometer.core;
-    requires static jdk.jfr;
     requires static transitive org.jspecify;
 
     exports io.gangway.wal;
     exports io.gangway.wal.core to
             io.gangway.engine;
     exports io.gangway.wal.metrics to
-            io.gangway.engine,
-            io.gangway.twophase;
+            io.gangway.engine;
 }

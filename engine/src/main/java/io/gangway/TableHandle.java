@@ -3,14 +3,14 @@ package io.gangway;
 import io.gangway.engine.Engine;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
-import io.gangway.engine.tx.TableInfo;
+import io.gangway.engine.record.TableEntry;
+import io.gangway.engine.state.TableInfo;
 import io.gangway.io.Text;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A table with its codecs: turns users' keys and values into stored ones, within the limits. Immutable. */
 record TableHandle<K, V>(Engine engine, TableInfo info, Codec<K> keys, Codec<V> values) implements Table<K, V> {
-    private static final int MAX_NAME_BYTES = 255;
     private static final int MAX_VALUE_BYTES = 64 << 20;
     private static final int MAX_SHOWN_KEY_BYTES = 128;
 
@@ -18,16 +18,17 @@ record TableHandle<K, V>(Engine engine, TableInfo info, Codec<K> keys, Codec<V> 
     static <K, V> TableHandle<K, V> open(Engine engine, String name, boolean unlogged, Codec<K> keys, Codec<V> values) {
         int keyCodec = FunctionCodec.idOf(Objects.requireNonNull(keys, "keys"));
         int valueCodec = FunctionCodec.idOf(Objects.requireNonNull(values, "values"));
-        checkSize("A table's name", Encodings.utf8(Objects.requireNonNull(name, "name")), MAX_NAME_BYTES);
+        checkSize("A table's name", Encodings.utf8(Objects.requireNonNull(name, "name")), TableEntry.MAX_NAME_BYTES);
         engine.checkOpen();
-        TableInfo info = engine.transactions().catalog().open(name, unlogged, keyCodec, valueCodec);
-        if (info.unlogged() != unlogged) {
+        TableInfo info = engine.tables().open(name, unlogged, keyCodec, valueCodec);
+        TableEntry entry = info.entry();
+        if (entry.unlogged() != unlogged) {
             throw new IllegalArgumentException("Table " + Text.quote(name) + " is " + (unlogged ? "logged" : "unlogged")
                     + "; open it with " + (unlogged ? "table" : "unloggedTable"));
         }
-        checkCodec(name, "keys", info.keyCodec(), keyCodec);
-        checkCodec(name, "values", info.valueCodec(), valueCodec);
-        info.showKeysAs(key -> show(Codecs.withId(info.keyCodec()), key));
+        checkCodec(name, "keys", entry.keyCodec(), keyCodec);
+        checkCodec(name, "values", entry.valueCodec(), valueCodec);
+        info.showKeysAs(key -> show(Codecs.withId(entry.keyCodec()), key));
         return new TableHandle<>(engine, info, keys, values);
     }
 

@@ -1,16 +1,17 @@
 package io.gangway;
 
 import io.gangway.engine.Engine;
+import io.gangway.engine.admin.Admin;
+import io.gangway.engine.admin.Administered;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.Settings;
 import io.gangway.engine.common.Sizes;
 import io.gangway.engine.metrics.Monitoring;
+import io.gangway.engine.record.PreparedId;
 import io.gangway.engine.spi.BranchStore;
 import io.gangway.engine.spi.BranchTransaction;
 import io.gangway.engine.spi.Monitor;
 import io.gangway.engine.spi.PreparedBranch;
-import io.gangway.engine.tools.EngineAccess;
-import io.gangway.engine.tx.Prepared;
 import io.gangway.engine.tx.Transactions;
 import io.gangway.engine.view.Pin;
 import io.gangway.io.Environment;
@@ -29,16 +30,18 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link Store}: checks arguments, applies codecs, and leaves the rest to the {@link Engine}. Thread-safe. */
-final class TypedStore extends TypedReads implements Store, BranchStore, EngineAccess {
+final class TypedStore extends TypedReads implements Store, BranchStore, Administered {
     private record Figures(long commits, long logFlushes, long checkpoints, long liveBytes, long fileBytes)
             implements Stats {}
 
     private final Transactions transactions;
     private final Monitor monitor;
+    private final Admin admin;
     private final Attachments attachments = new Attachments();
 
     private TypedStore(Engine engine) {
-        super(engine, engine.views());
+        super(engine, engine.state().views());
+        this.admin = new Admin(engine);
         this.transactions = engine.transactions();
         this.monitor = engine.monitor();
     }
@@ -75,27 +78,27 @@ final class TypedStore extends TypedReads implements Store, BranchStore, EngineA
     public SortedSet<String> tableNames() {
         engine.checkOpen();
         SortedSet<String> names = new TreeSet<>();
-        transactions.catalog().tables().forEach(table -> names.add(table.name()));
+        engine.state().catalog().durableTables().forEach(table -> names.add(table.name()));
         return Collections.unmodifiableSortedSet(names);
     }
 
     @Override
     public void dropTable(String name) {
-        transactions.catalog().drop(Objects.requireNonNull(name, "name"));
+        engine.tables().drop(Objects.requireNonNull(name, "name"));
     }
 
     @Override
     public <K, V> void put(Table<K, V> table, K key, V value) {
         TypedWrites writes = new TypedWrites(engine, transactions.beginWriteOnly());
         writes.put(table, key, value);
-        writes.txn.commit(Durability.SYNC);
+        transactions.commit(writes.txn, Durability.SYNC);
     }
 
     @Override
     public <K, V> void delete(Table<K, V> table, K key) {
         TypedWrites writes = new TypedWrites(engine, transactions.beginWriteOnly());
         writes.delete(table, key);
-        writes.txn.commit(Durability.SYNC);
+        transactions.commit(writes.txn, Durability.SYNC);
     }
 
     @Override
@@ -110,13 +113,13 @@ final class TypedStore extends TypedReads implements Store, BranchStore, EngineA
     @Override
     public <T extends @Nullable Object> T compute(Function<WriteAccess, T> work) {
         Objects.requireNonNull(work, "work");
-        return transactions.update(txn -> work.apply(new TypedWrites(engine, txn)));
+        return engine.retryLoop().run(txn -> work.apply(new TypedWrites(engine, txn)));
     }
 
     @Override
     public Snapshot snapshot() {
         engine.checkOpen();
-        return new TypedSnapshot(engine, engine.views().pin(Pin.Use.SNAPSHOT));
+        return new TypedSnapshot(engine, engine.state().views().pin(Pin.Use.SNAPSHOT));
     }
 
     @Override
@@ -127,13 +130,13 @@ final class TypedStore extends TypedReads implements Store, BranchStore, EngineA
     @Override
     public Transaction begin(Isolation isolation) {
         boolean serializable = Objects.requireNonNull(isolation, "isolation") == Isolation.SERIALIZABLE;
-        return new TypedTransaction(engine, transactions.begin(serializable, Keys.EMPTY), Prepared.Space.USER);
+        return new TypedTransaction(engine, transactions.begin(serializable, Keys.EMPTY), PreparedId.Space.USER);
     }
 
     @Override
     public List<PreparedTransaction> prepared() {
         engine.checkOpen();
-        return List.copyOf(transactions.prepared().list(Prepared.Space.USER));
+        return List.copyOf(engine.prepared().inDoubt(PreparedId.Space.USER));
     }
 
     @Override
@@ -153,12 +156,12 @@ final class TypedStore extends TypedReads implements Store, BranchStore, EngineA
 
     @Override
     public void backup(Path emptyDirectory) {
-        engine.backup(Objects.requireNonNull(emptyDirectory, "emptyDirectory"));
+        admin.backup(Objects.requireNonNull(emptyDirectory, "emptyDirectory"));
     }
 
     @Override
     public void verify() {
-        engine.verify();
+        admin.verify();
     }
 
     @Override
@@ -192,24 +195,24 @@ final class TypedStore extends TypedReads implements Store, BranchStore, EngineA
     }
 
     @Override
-    public BranchTransaction beginBranch(byte[] family) {
-        return new TypedTransaction(engine, transactions.begin(true, family.clone()), Prepared.Space.XA);
+    public BranchTransaction beginBranch(byte[] globalId) {
+        return new TypedTransaction(engine, transactions.begin(true, globalId.clone()), PreparedId.Space.XA);
     }
 
     @Override
     public List<PreparedBranch> preparedBranches() {
         engine.checkOpen();
-        return List.copyOf(transactions.prepared().list(Prepared.Space.XA));
+        return engine.prepared().inDoubt(PreparedId.Space.XA);
     }
 
     @Override
-    public List<Map.Entry<byte[], byte[]>> marks() {
-        return transactions.prepared().marks();
+    public List<Map.Entry<byte[], byte[]>> heuristics() {
+        return engine.prepared().heuristics();
     }
 
     @Override
     public void forget(byte[] id) {
-        transactions.prepared().forget(id);
+        engine.prepared().forget(id);
     }
 
     @Override
@@ -223,8 +226,8 @@ final class TypedStore extends TypedReads implements Store, BranchStore, EngineA
     }
 
     @Override
-    public Engine engine() {
-        return engine;
+    public Admin admin() {
+        return admin;
     }
 
     @Override

@@ -1,50 +1,50 @@
 package io.gangway;
 
 import io.gangway.engine.Engine;
+import io.gangway.engine.record.PreparedId;
 import io.gangway.engine.spi.BranchTransaction;
 import io.gangway.engine.spi.PreparedBranch;
-import io.gangway.engine.tx.Prepared;
 import io.gangway.engine.tx.Txn;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 
 /** A {@link Transaction} over one by stored key, which prepares into one namespace of ids. */
 final class TypedTransaction extends TypedWrites implements BranchTransaction {
-    private final Prepared.Space space;
+    private final PreparedId.Space space;
 
-    TypedTransaction(Engine engine, Txn txn, Prepared.Space space) {
+    TypedTransaction(Engine engine, Txn txn, PreparedId.Space space) {
         super(engine, txn);
         this.space = space;
     }
 
     @Override
     public void commit() {
-        txn.commit(Durability.SYNC);
+        engine.transactions().commit(txn, Durability.SYNC);
     }
 
     @Override
     public void commit(Durability durability) {
-        txn.commit(Objects.requireNonNull(durability, "durability"));
+        engine.transactions().commit(txn, Objects.requireNonNull(durability, "durability"));
     }
 
     @Override
     public CompletableFuture<Void> commitAsync() {
-        return txn.commitAsync();
+        return engine.transactions().commitAsync(txn);
     }
 
     @Override
     public PreparedBranch prepare(byte[] id) {
-        return txn.prepare(space, Objects.requireNonNull(id, "id"));
+        return engine.prepared().prepare(txn, space, Objects.requireNonNull(id, "id"));
     }
 
     @Override
     public void rollback() {
-        txn.rollback();
+        txn.lifecycle().rollBack();
     }
 
     @Override
     public void close() {
-        txn.close();
+        txn.lifecycle().close();
     }
 
     @Override
@@ -54,6 +54,6 @@ final class TypedTransaction extends TypedWrites implements BranchTransaction {
 
     @Override
     public boolean isActive() {
-        return txn.isActive();
+        return txn.lifecycle().isActive();
     }
 }

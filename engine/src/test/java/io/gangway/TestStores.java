@@ -1,6 +1,7 @@
 package io.gangway;
 
 import io.gangway.engine.Engine;
+import io.gangway.engine.common.Settings;
 import io.gangway.engine.common.Sizes;
 import io.gangway.io.Environment;
 import java.nio.file.Path;
@@ -19,6 +20,10 @@ public final class TestStores {
 
     public static Store open(Path directory, Options options, Environment environment, Sizes sizes) {
         return TypedStore.open(directory, options, environment, sizes);
+    }
+
+    public static Settings settings(Path directory, Options options, Environment environment, Sizes sizes) {
+        return options.settings(directory, environment, sizes);
     }
 
     /** Runs the background work of a store without threads once. */

@@ -2,7 +2,11 @@ package io.gangway.cli;
 
 import io.gangway.CorruptionException;
 import io.gangway.StoreLockedException;
-import io.gangway.io.Text;
+import io.gangway.cli.command.Commands;
+import io.gangway.cli.command.ExitCodes;
+import io.gangway.cli.text.Terminal;
+import io.gangway.cli.text.Units;
+import io.gangway.engine.admin.Admin;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
@@ -22,11 +26,6 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "gangway",
         description = "Inspects, measures and repairs Gangway stores.",
-        subcommands = {
-            InfoCommand.class, VerifyCommand.class, GetCommand.class, ScanCommand.class, LogCommand.class,
-            BackupCommand.class, CompactCommand.class, DumpCommand.class, LoadCommand.class, SalvageCommand.class,
-            XaCommand.class, ProbeCommand.class, BenchCommand.class, TopCommand.class
-        },
         exitCodeListHeading = "%nExit codes:%n",
         exitCodeList = {
             "0:done",
@@ -37,16 +36,7 @@ import picocli.CommandLine.ScopeType;
             "5:no such key",
             "6:salvaged, with losses or doubts"
         })
-public final class Gangway {
-    static final int FAILED = 1;
-    static final int USAGE = 2;
-    static final int LOCKED = 3;
-    static final int DAMAGED = 4;
-    static final int ABSENT = 5;
-    static final int INCOMPLETE = 6;
-
-    final Terminal terminal;
-
+public final class Gangway extends Commands {
     @Option(
             names = {"-h", "--help"},
             usageHelp = true,
@@ -58,7 +48,7 @@ public final class Gangway {
     boolean version;
 
     private Gangway(Terminal terminal) {
-        this.terminal = terminal;
+        super(terminal);
     }
 
     /** Runs one command, and exits the JVM with its code. */
@@ -79,7 +69,7 @@ public final class Gangway {
                 .setParameterExceptionHandler((e, given) -> {
                     String command = e.getCommandLine().getCommandSpec().qualifiedName();
                     terminal.warn(e.getMessage() + "; see " + command + " --help");
-                    return USAGE;
+                    return ExitCodes.USAGE;
                 })
                 .setExecutionExceptionHandler((e, command, parsed) -> fail(terminal, e));
         line.getCommandSpec().version("gangway " + Gangway.class.getPackage().getImplementationVersion());
@@ -89,7 +79,7 @@ public final class Gangway {
             return line.execute(args.length == 0 ? new String[] {"--help"} : args);
         } catch (OutOfMemoryError e) {
             terminal.warn("Out of memory (" + e.getMessage() + "); give Java more, as in java -Xmx2g -jar gangway.jar");
-            return FAILED;
+            return ExitCodes.FAILED;
         }
     }
 
@@ -100,19 +90,21 @@ public final class Gangway {
         if (!(cause instanceof IOException && "Broken pipe".equals(cause.getMessage()))) {
             terminal.warn(describe(cause));
         }
-        return cause instanceof StoreLockedException ? LOCKED : cause instanceof CorruptionException ? DAMAGED : FAILED;
+        return cause instanceof StoreLockedException
+                ? ExitCodes.LOCKED
+                : cause instanceof CorruptionException ? ExitCodes.DAMAGED : ExitCodes.FAILED;
     }
 
     /** The JDK's messages for these are only the file's name. */
     private static String describe(Throwable failure) {
         String message = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
         if (failure instanceof NoSuchFileException) {
-            return Text.quote(message) + " does not exist";
+            return Admin.quote(message) + " does not exist";
         }
         if (failure instanceof AccessDeniedException) {
-            return "Access to " + Text.quote(message) + " is denied";
+            return "Access to " + Admin.quote(message) + " is denied";
         }
         boolean isFile = failure instanceof FileAlreadyExistsException || failure instanceof NotDirectoryException;
-        return isFile ? Text.quote(message) + " is not a directory" : message;
+        return isFile ? Admin.quote(message) + " is not a directory" : message;
     }
 }

@@ -1,4 +1,4 @@
-/** The operator's tool. Each command is a class whose name ends in Command; start at {@link Gangway}. */
+/** The operator's tool. It reaches below the public API only through the admin package; start at {@link Gangway}. */
 @NullMarked
 package io.gangway.cli;
 

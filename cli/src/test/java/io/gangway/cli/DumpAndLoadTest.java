@@ -9,6 +9,10 @@ import io.gangway.Codecs;
 import io.gangway.Range;
 import io.gangway.Store;
 import io.gangway.Tuple;
+import io.gangway.cli.command.ExitCodes;
+import io.gangway.cli.dump.Schema;
+import io.gangway.cli.text.Encoding;
+import io.gangway.cli.text.Terminal;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -106,7 +110,7 @@ class DumpAndLoadTest {
             {"table":"u","key":"b","value":1}            | needs an earlier line
             """)
     void aBadLineIsNamedAndNoStoreIsLeft(String line, String cause) {
-        load(START + line + "\n" + END).fails(Gangway.FAILED, "line 4", cause);
+        load(START + line + "\n" + END).fails(ExitCodes.FAILED, "line 4", cause);
 
         assertThat(temporary).isEmptyDirectory();
     }
@@ -123,24 +127,24 @@ class DumpAndLoadTest {
                 .collect(Collectors.joining());
 
         load(START + "{\"table\":\"u\",\"keys\":\"LONG\",\"values\":\"LONG\"}\n" + many + "}")
-                .fails(Gangway.FAILED, "line 20005");
+                .fails(ExitCodes.FAILED, "line 20005");
 
         assertThat(contents(target)).isEqualTo(before);
     }
 
     @Test
     void aDumpThatWasCutShortIsRefused() throws IOException {
-        load(START).fails(Gangway.FAILED, "cut short");
-        load("").fails(Gangway.FAILED, "empty");
+        load(START).fails(ExitCodes.FAILED, "cut short");
+        load("").fails(ExitCodes.FAILED, "empty");
         byte[] zipped = gzip(DUMP);
-        piping(Arrays.copyOf(zipped, zipped.length - 20), "load", target, "-").fails(Gangway.FAILED, "unreadable");
+        piping(Arrays.copyOf(zipped, zipped.length - 20), "load", target, "-").fails(ExitCodes.FAILED, "unreadable");
     }
 
     @Test
     void aTableThatHasKeysIsRefusedAndKept() {
         load(DUMP).succeeds();
 
-        load(DUMP).fails(Gangway.FAILED, "line 2", "not empty");
+        load(DUMP).fails(ExitCodes.FAILED, "line 2", "not empty");
 
         assertThat(gangway("dump", target).succeeds()).isEqualTo(DUMP);
     }

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gangway.Store;
 import io.gangway.StoreMXBean.WaitInfo;
-import io.gangway.cli.ProbeCommand.Measured;
-import io.gangway.wal.SyncMethod;
+import io.gangway.cli.command.ExitCodes;
+import io.gangway.cli.measure.Sample;
+import io.gangway.cli.text.Fields;
+import io.gangway.cli.text.Json;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -35,22 +37,6 @@ class MeasuringTest {
     }
 
     @Test
-    void probeKeepsTheDefaultUnlessARealRivalIsClearlyFaster() {
-        Measured usual = new Measured(SyncMethod.FDATASYNC, "FDATASYNC", 1, 100, 100, 1);
-        Measured close = new Measured(SyncMethod.FSYNC, "FSYNC", 1, 110, 110, 1);
-        Measured fellBack = new Measured(SyncMethod.DIRECT, "DSYNC", 1, 300, 300, 1);
-        Measured fast = new Measured(SyncMethod.DSYNC, "DSYNC", 0.01, 200, 200, 1);
-
-        assertThat(ProbeCommand.recommend(List.of(usual, close, fellBack))).isEqualTo(SyncMethod.FDATASYNC);
-        assertThat(ProbeCommand.recommend(List.of(usual, fast))).isEqualTo(SyncMethod.DSYNC);
-        assertThat(ProbeCommand.warnings("ext4", List.of(usual))).isEmpty();
-        assertThat(ProbeCommand.warnings("ext4", List.of(fast)))
-                .singleElement()
-                .asString()
-                .contains("too fast");
-    }
-
-    @Test
     void aWaitThatHasNotEndedStillRanksFirst() {
         Sample earlier = sample(0, new Wait("page_read", 0, 0, 0), new Wait("key_lock", 0, 0, 2));
         Sample later = sample(1000, new Wait("page_read", 5, 500, 0), new Wait("key_lock", 0, 0, 2));
@@ -62,8 +48,8 @@ class MeasuringTest {
     @Test
     void topShowsAnOpenStoreAndRefusesWhatIsNoJvm() {
         long pid = ProcessHandle.current().pid();
-        gangway("top", pid).fails(Gangway.FAILED, "no store");
-        gangway("top", Integer.MAX_VALUE).fails(Gangway.FAILED, "not a running JVM");
+        gangway("top", pid).fails(ExitCodes.FAILED, "no store");
+        gangway("top", Integer.MAX_VALUE).fails(ExitCodes.FAILED, "not a running JVM");
         try (Store store = Store.open(directory)) {
             assertThat(gangway("top", pid, "--interval", "1ms", "-n", 2, "--json")
                             .succeeds())

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.gangway.Codecs;
 import io.gangway.Store;
 import io.gangway.Table;
+import io.gangway.cli.command.ExitCodes;
 import io.gangway.twophase.ResourceManager;
 import io.gangway.twophase.XaConnection;
 import java.nio.file.Path;
@@ -40,8 +41,8 @@ class XaCommandTest {
     @Test
     void aStoppedStoresBranchIsListedCommittedAndForgotten() {
         assertThat(gangway("xa", "list", directory).succeeds()).contains(XID, "PREPARED");
-        gangway("xa", "commit", directory, XID).fails(Gangway.USAGE, "--reason");
-        gangway("xa", "commit", directory, "1:ff:", "--reason", "typo").fails(Gangway.FAILED, "1:ff:");
+        gangway("xa", "commit", directory, XID).fails(ExitCodes.USAGE, "--reason");
+        gangway("xa", "commit", directory, "1:ff:", "--reason", "typo").fails(ExitCodes.FAILED, "1:ff:");
 
         gangway("xa", "commit", directory, XID, "--reason", "ticket 12").succeeds();
 
@@ -55,13 +56,13 @@ class XaCommandTest {
     void aRunningStoresBranchIsRolledBackByPid() {
         try (Store store = Store.open(directory);
                 ResourceManager manager = ResourceManager.of(store)) {
-            gangway("xa", "list", directory).fails(Gangway.LOCKED, "PID");
+            gangway("xa", "list", directory).fails(ExitCodes.LOCKED, "PID");
 
             gangway("xa", "rollback", ProcessHandle.current().pid(), XID, "--reason", "gone")
                     .succeeds();
 
             assertThat(manager.inDoubt().get(0).reason()).isEqualTo("gone");
         }
-        gangway("get", directory, "t", "a").fails(Gangway.ABSENT, "no key");
+        gangway("get", directory, "t", "a").fails(ExitCodes.ABSENT, "no key");
     }
 }

@@ -1,25 +1,42 @@
 package io.gangway.engine;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.gangway.StoreException;
+import io.gangway.checkpoint.core.BackPressure;
+import io.gangway.checkpoint.core.Checkpointer;
+import io.gangway.checkpoint.core.Job;
 import io.gangway.checkpoint.policy.Cause;
-import io.gangway.engine.checkpoint.BackPressure;
-import io.gangway.engine.checkpoint.Checkpointer;
-import io.gangway.engine.checkpoint.Compaction;
-import io.gangway.engine.checkpoint.StoreCopy;
+import io.gangway.engine.commit.Admission;
+import io.gangway.engine.commit.BlockedCommits;
+import io.gangway.engine.commit.Committer;
+import io.gangway.engine.commit.Conflicts;
+import io.gangway.engine.commit.LockWaits;
 import io.gangway.engine.common.Errors;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Settings;
+import io.gangway.engine.merge.Compaction;
+import io.gangway.engine.merge.LogRetention;
+import io.gangway.engine.merge.MergeJob;
+import io.gangway.engine.merge.RootPublisher;
+import io.gangway.engine.merge.WriterLoad;
 import io.gangway.engine.page.PageStore;
 import io.gangway.engine.spi.Monitor;
+import io.gangway.engine.state.StoreState;
+import io.gangway.engine.tree.Tree;
+import io.gangway.engine.tree.TreeMerger;
+import io.gangway.engine.tx.Expiry;
+import io.gangway.engine.tx.PreparedTransactions;
+import io.gangway.engine.tx.RetryLoop;
+import io.gangway.engine.tx.Tables;
 import io.gangway.engine.tx.Transactions;
-import io.gangway.engine.view.Pin;
-import io.gangway.engine.view.Retention;
-import io.gangway.engine.view.Views;
 import io.gangway.io.Callbacks;
+import io.gangway.io.Environment;
+import io.gangway.io.Failure;
 import io.gangway.io.Gate;
 import io.gangway.io.NoSpaceException;
 import io.gangway.io.Resources;
 import io.gangway.io.Text;
+import io.gangway.io.ThreadPool;
 import io.gangway.io.Waits;
 import io.gangway.wal.core.Log;
 import java.io.Closeable;
@@ -37,52 +54,90 @@ import java.util.concurrent.locks.ReentrantLock;
 public final class Engine implements Closeable {
     private static final Logger LOG = System.getLogger(Engine.class.getName());
 
-    private final Settings settings;
-    private final Waits waits = new Waits();
-    private final Gate gate = new Gate();
-    private final Resources resources;
-    private final Callbacks callbacks;
-    private final PageStore pages;
-    private final Log log;
-    private final Views views;
-    private final Retention retention;
-    private final Checkpointer checkpointer;
-    private final BackPressure backPressure;
-    private final Transactions transactions;
-    private final ReentrantLock closing = new ReentrantLock();
-    private boolean closed;
-
-    private interface Maintenance {
+    /** Work on the store's files. */
+    public interface Work {
         void run() throws IOException;
     }
 
-    private Engine(Settings settings, Resources owned) throws IOException {
-        this.settings = settings;
-        this.resources = owned;
-        Path directory = settings.directory();
-        callbacks = new Callbacks(settings.environment());
-        owned.add(StoreDirectory.lock(settings));
-        Path root = directory.resolve(StoreDirectory.ROOT);
-        pages = owned.add(PageStore.open(settings, root, waits));
-        log = owned.add(Log.recover(StoreDirectory.logSettings(settings, directory, waits), callbacks));
-        views = new Views(pages, log::durableLsn, gate, settings.clock(), waits);
-        retention = new Retention(views, settings.sizes().retainedBytes());
-        checkpointer = owned.add(new Checkpointer(settings, waits, log, pages, views, retention));
-        backPressure = new BackPressure(checkpointer, log.failure(), settings.environment(), waits);
-
-        Recovery recovery = new Recovery(settings, pages, log, views, checkpointer);
-        recovery.replay();
-        transactions = new Transactions(settings, waits, gate, log, views, backPressure, callbacks);
-        recovery.startWriting();
-        if (!settings.readOnly()) {
-            checkpointer.start();
-        }
+    /** Takes a directory that holds a store, for one user, until the result is closed. */
+    public interface Claim {
+        Closeable lock(Settings settings) throws IOException;
     }
 
+    private final Settings settings;
+    private final Resources resources;
+    private final Waits waits = new Waits();
+    private final Gate gate = new Gate();
+    private final Failure failure = new Failure();
+    private final Callbacks callbacks;
+    private final PageStore pages;
+    private final Log log;
+    private final StoreState state;
+    private final Expiry expiry;
+    private final RootPublisher roots;
+    private final LogRetention retention;
+    private final Checkpointer checkpointer;
+    private final BackPressure backPressure;
+    private final Committer committer;
+    private final BlockedCommits blockedCommits;
+    private final Transactions transactions;
+    private final RetryLoop retryLoop;
+    private final PreparedTransactions prepared;
+    private final Tables tables;
+    private final ReentrantLock closing = new ReentrantLock();
+
+    @GuardedBy("closing")
+    private boolean closed;
+
+    /** Opens the files, and connects the parts from the bottom up. It changes nothing on disk, and starts no thread. */
+    private Engine(Settings settings, Resources owned) throws IOException {
+        Environment environment = settings.environment();
+        Path directory = settings.directory();
+        this.settings = settings;
+        resources = owned;
+        callbacks = new Callbacks(environment);
+        pages = owned.add(PageStore.open(settings, directory.resolve(StoreDirectory.ROOT), waits));
+        log = owned.add(Log.recover(StoreDirectory.logSettings(settings, directory, waits), failure, callbacks));
+
+        Tree tree = Tree.of(pages.reader(), pages.current().manifest());
+        state = new StoreState(tree, pages.current(), log::durableLsn, gate, settings.clock(), waits);
+        expiry = new Expiry(state, settings.sizes().retainedBytes());
+
+        ThreadPool readers = owned.add(new ThreadPool(environment, "read-ahead", TreeMerger.READERS));
+        roots = new RootPublisher(
+                pages, state, expiry, failure, readers, settings.sizes().roundBytes());
+        retention = new LogRetention(log, pages, settings.segmentBytes());
+        Job job = new MergeJob(state, log, roots, retention);
+        checkpointer =
+                owned.add(new Checkpointer(settings.forCheckpoints(), job, new WriterLoad(state, log), failure, waits));
+        backPressure = new BackPressure(checkpointer, failure, environment, waits);
+
+        Admission admission = new Admission(gate, log, backPressure, settings.readOnly());
+        Conflicts conflicts = new Conflicts(state);
+        LockWaits lockWaits = new LockWaits(state, conflicts, environment, waits, settings.lockTimeoutNanos());
+        committer = new Committer(state, log, failure, admission, conflicts, lockWaits);
+        blockedCommits = new BlockedCommits(environment, committer, lockWaits, callbacks);
+
+        transactions = new Transactions(
+                state, admission, conflicts, lockWaits, committer, blockedCommits, settings.maxTransactionBytes());
+        retryLoop = new RetryLoop(state, transactions, committer, lockWaits);
+        prepared = new PreparedTransactions(state, committer, transactions.counters(), settings.clock());
+        tables = new Tables(state, committer);
+    }
+
+    /** Opens a store, creating it if the settings say so, and recovers it. */
     public static Engine open(Settings settings) {
+        return open(settings, StoreDirectory::lock);
+    }
+
+    /** As {@link #open(Settings)}, with another way to take the directory. */
+    public static Engine open(Settings settings, Claim claim) {
         Resources owned = new Resources();
         try {
-            return new Engine(settings, owned);
+            owned.add(claim.lock(settings));
+            Engine engine = new Engine(settings, owned);
+            new Recovery(settings, engine.pages, engine.log, engine.state, engine.roots, engine.checkpointer).run();
+            return engine;
         } catch (IOException e) {
             owned.closeAfter(e);
             throw Errors.of(e);
@@ -93,33 +148,17 @@ public final class Engine implements Closeable {
     }
 
     public void checkpoint() {
-        transactions.checkWritable("checkpoint");
-        maintain(() -> checkpointer.run(Cause.REQUEST));
+        maintain("checkpoint", () -> checkpointer.run(Cause.REQUEST));
     }
 
     public void compact() {
-        transactions.checkWritable("compact");
-        maintain(() -> Compaction.run(checkpointer, pages, gate::checkOpen));
-    }
-
-    public void verify() {
-        inspect(() -> Verifier.verify(pages, log, views, gate::checkOpen));
-    }
-
-    public void backup(Path target) {
-        inspect(() -> {
-            try (Pin pin = views.pin(Pin.Use.MAINTENANCE)) {
-                StoreDirectory.backUp(
-                        settings,
-                        target.toAbsolutePath(),
-                        root -> StoreCopy.writeBackup(settings, root, pages.fullFileBytes(), pin, checkpointer));
-            }
-        });
+        maintain("compact", () -> Compaction.run(checkpointer, roots, pages, gate::checkOpen));
     }
 
     /** Runs work that writes to this store, and so may stop it. */
-    private void maintain(Maintenance work) {
-        inspect(() -> {
+    private void maintain(String action, Work work) {
+        committer.checkWritable(action);
+        whileOpen(() -> {
             try {
                 work.run();
             } catch (IOException e) {
@@ -129,14 +168,15 @@ public final class Engine implements Closeable {
         });
     }
 
-    private void inspect(Maintenance work) {
-        int ticket = gate.enter();
+    /** Runs work that {@link #close} waits for. Long work should call {@link #checkOpen} now and then. */
+    public void whileOpen(Work work) {
+        int stripe = gate.enter();
         try {
             work.run();
         } catch (IOException e) {
             throw Errors.of(e);
         } finally {
-            gate.leave(ticket);
+            gate.leave(stripe);
         }
     }
 
@@ -147,9 +187,9 @@ public final class Engine implements Closeable {
     /** Throws if the store is closed, or has stopped writing. */
     public void checkUsable() {
         gate.checkOpen();
-        Throwable failure = log.failure().cause();
-        if (failure != null) {
-            throw Errors.failed(failure);
+        Throwable cause = failure.cause();
+        if (cause != null) {
+            throw Errors.failed(cause);
         }
     }
 
@@ -157,7 +197,7 @@ public final class Engine implements Closeable {
     public void step() {
         gate.checkOpen();
         if (!settings.readOnly()) {
-            transactions.step();
+            blockedCommits.step();
             log.step();
             checkpointer.step();
         }
@@ -167,16 +207,44 @@ public final class Engine implements Closeable {
         return settings;
     }
 
-    public Views views() {
-        return views;
+    public PageStore pages() {
+        return pages;
+    }
+
+    public Log log() {
+        return log;
+    }
+
+    public StoreState state() {
+        return state;
+    }
+
+    public Checkpointer checkpointer() {
+        return checkpointer;
+    }
+
+    public Committer committer() {
+        return committer;
     }
 
     public Transactions transactions() {
         return transactions;
     }
 
+    public RetryLoop retryLoop() {
+        return retryLoop;
+    }
+
+    public PreparedTransactions prepared() {
+        return prepared;
+    }
+
+    public Tables tables() {
+        return tables;
+    }
+
     public Monitor monitor() {
-        return new EngineMonitor(settings, waits, log, pages, views, retention, checkpointer, transactions);
+        return new EngineMonitor(settings, waits, failure, log, pages, state, roots, checkpointer, transactions);
     }
 
     /** Closes the store. Throws only if a commit that was visible could not be made durable. */
@@ -190,17 +258,17 @@ public final class Engine implements Closeable {
             }
         } finally {
             closing.unlock();
-            // Last, and outside the lock, since a callback may be closing the store too.
+            // This comes last, and outside the lock, since a callback may be closing the store too.
             callbacks.close();
         }
     }
 
     private void shutDown() {
-        checkpointer.budget().hurry();
+        checkpointer.hurry();
         backPressure.lift();
         try {
-            // Asynchronous commits that were waiting for a lock, and no longer are.
-            transactions.step();
+            // This completes the asynchronous commits whose lock wait has just ended.
+            blockedCommits.step();
         } finally {
             gate.shut();
             release();
@@ -212,15 +280,16 @@ public final class Engine implements Closeable {
         try (resources) {
             try {
                 try (checkpointer) {
-                    transactions.close();
-                    views.revokeAll();
+                    blockedCommits.close();
+                    expiry.endAll();
                 }
-                transactions.syncVisible();
-                if (!settings.readOnly() && log.failure().cause() == null) {
+                committer.settle(state.marks().visible());
+                if (!settings.readOnly() && failure.cause() == null) {
                     closeCleanly();
                 }
             } finally {
-                views.close();
+                state.close();
+                expiry.endAll();
             }
         } catch (IOException e) {
             LOG.log(
@@ -236,14 +305,14 @@ public final class Engine implements Closeable {
             checkpointer.run(Cause.CLOSE);
         } catch (NoSpaceException e) {
             // The log has the rest, so the unlogged tables can stay if the tree holds all of them.
-            if (!views.current().hasBuffered(KeyRange.UNLOGGED)) {
-                pages.markClean();
+            if (!state.hasUnmerged(KeyRange.UNLOGGED)) {
+                roots.publishClosed();
             }
             throw e;
         } catch (StoreException e) {
             throw new IOException(e.getMessage(), e);
         }
-        pages.markClean();
-        log.trim();
+        roots.publishClosed();
+        retention.releaseAll();
     }
 }

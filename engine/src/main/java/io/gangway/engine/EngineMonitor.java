@@ -1,14 +1,15 @@
 package io.gangway.engine;
 
+import io.gangway.checkpoint.core.Checkpointer;
 import io.gangway.checkpoint.policy.Report;
-import io.gangway.engine.checkpoint.Checkpointer;
 import io.gangway.engine.common.Settings;
+import io.gangway.engine.merge.RootPublisher;
 import io.gangway.engine.page.PageStore;
+import io.gangway.engine.record.PreparedState;
 import io.gangway.engine.spi.Monitor;
-import io.gangway.engine.tx.Prepared;
+import io.gangway.engine.state.StoreState;
 import io.gangway.engine.tx.Transactions;
-import io.gangway.engine.view.Retention;
-import io.gangway.engine.view.Views;
+import io.gangway.io.Failure;
 import io.gangway.io.Waits;
 import io.gangway.wal.SyncMethod;
 import io.gangway.wal.core.FlushTimes;
@@ -20,17 +21,17 @@ import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the figures off an engine's parts. */
 record EngineMonitor(
         Settings settings,
         Waits waits,
+        Failure failure,
         Log log,
         PageStore pages,
-        Views views,
-        Retention retention,
+        StoreState state,
+        RootPublisher roots,
         Checkpointer checkpointer,
         Transactions transactions)
         implements Monitor {
@@ -96,7 +97,7 @@ record EngineMonitor(
 
     @Override
     public double bufferFill() {
-        return views.activeBytes() / (double) settings.writeBufferBytes();
+        return state.activeBytes() / (double) settings.writeBufferBytes();
     }
 
     @Override
@@ -106,7 +107,7 @@ record EngineMonitor(
 
     @Override
     public double checkpointProgress() {
-        return checkpointer.budget().progress();
+        return checkpointer.progress().orElse(Double.NaN);
     }
 
     @Override
@@ -116,7 +117,7 @@ record EngineMonitor(
 
     @Override
     public long pageBytesWritten() {
-        return checkpointer.pageBytesWritten();
+        return roots.bytesWritten();
     }
 
     @Override
@@ -131,21 +132,19 @@ record EngineMonitor(
 
     @Override
     public Duration oldestSnapshotAge() {
-        return Duration.ofNanos(
-                Math.max(0, retention.oldestAgeNanos(settings.clock().nanos())));
+        return Duration.ofNanos(state.views().oldestPinAgeNanos());
     }
 
     @Override
     public List<Instant> preparedTimes() {
-        return Stream.of(Prepared.Space.values())
-                .flatMap(space -> transactions.prepared().list(space).stream())
-                .map(Prepared::preparedAt)
+        return state.prepared().inDoubt().stream()
+                .map(PreparedState::preparedAt)
                 .toList();
     }
 
     @Override
     public boolean failed() {
-        return log.failure().cause() != null;
+        return failure.cause() != null;
     }
 
     @Override

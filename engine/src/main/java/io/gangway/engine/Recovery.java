@@ -1,27 +1,27 @@
 package io.gangway.engine;
 
+import io.gangway.checkpoint.core.Checkpointer;
 import io.gangway.checkpoint.policy.Cause;
-import io.gangway.engine.checkpoint.Checkpointer;
-import io.gangway.engine.common.Batch;
-import io.gangway.engine.common.Direction;
-import io.gangway.engine.common.KeyRange;
-import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.Settings;
-import io.gangway.engine.common.Source;
+import io.gangway.engine.merge.RootPublisher;
 import io.gangway.engine.page.Manifest;
 import io.gangway.engine.page.PageStore;
-import io.gangway.engine.view.Views;
-import io.gangway.io.Gate;
+import io.gangway.engine.record.MalformedException;
+import io.gangway.engine.record.StoreRecord;
+import io.gangway.engine.state.StoreState;
+import io.gangway.io.DamageException;
 import io.gangway.io.NoSpaceException;
 import io.gangway.wal.core.Log;
 import io.gangway.wal.core.RecordReader;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 
 /**
- * Brings the write buffer back, by applying the log's records from the root's LSN on.
+ * Brings a store back: the state of its root, and then the log's records from the root's LSN on, each through the apply
+ * step that commits use. Used once, before any other thread comes.
  *
- * <p>Replay never reads state, so it does not matter if the tree already holds a part of those records.
+ * <p>This is redo-only recovery. Only commits reach the log, and only durable ones the tree, so there is nothing to
+ * undo. The tree may already hold parts of the records, which is harmless, since applying one never depends on what is
+ * there.
  */
 final class Recovery {
     /** A crash leaves a frozen and an active buffer in the log. More means that the budget has been lowered. */
@@ -30,55 +30,81 @@ final class Recovery {
     private final Settings settings;
     private final PageStore pages;
     private final Log log;
-    private final Views views;
+    private final StoreState state;
+    private final RootPublisher roots;
     private final Checkpointer checkpointer;
     private boolean writing;
     private boolean mayCheckpoint;
 
-    Recovery(Settings settings, PageStore pages, Log log, Views views, Checkpointer checkpointer) {
+    Recovery(
+            Settings settings,
+            PageStore pages,
+            Log log,
+            StoreState state,
+            RootPublisher roots,
+            Checkpointer checkpointer) {
         this.settings = settings;
         this.pages = pages;
         this.log = log;
-        this.views = views;
+        this.state = state;
+        this.roots = roots;
         this.checkpointer = checkpointer;
         this.mayCheckpoint = !settings.readOnly();
     }
 
-    /** Changes nothing on disk, unless the records do not fit in memory. */
-    void replay() throws IOException {
-        Manifest manifest = pages.current().manifest();
+    /** Nothing is changed on disk before all has been read and found sound, unless the records do not fit in memory. */
+    void run() throws IOException {
+        checkLogCovers(pages.current().manifest());
+        try {
+            state.load(pages.wasClean());
+            replay();
+            state.catalog().checkIds();
+        } catch (MalformedException e) {
+            throw new DamageException(settings.directory(), 0, "the store " + e.getMessage());
+        }
+        state.prepared().inDoubt().forEach(transaction -> log.reserve(transaction.reservedLogBytes()));
+        if (settings.readOnly()) {
+            log.syncRecovered();
+        } else {
+            startWriting();
+            checkpointer.start();
+        }
+    }
+
+    private void checkLogCovers(Manifest manifest) throws DamageException {
         if (log.firstLsn() > manifest.lsn() + 1) {
             throw log.missing(manifest.lsn() + 1);
         }
         if (log.lastLsn() < manifest.reachLsn()) {
             throw log.missing(manifest.reachLsn());
         }
-        if (!pages.wasClean()) {
-            emptyUnloggedTables(manifest.lsn());
-        }
-        try (RecordReader records = log.read(manifest.lsn() + 1)) {
+    }
+
+    private void replay() throws IOException {
+        try (RecordReader records = log.read(state.marks().applied() + 1)) {
             while (records.next()) {
-                try {
-                    views.apply(records.lsn(), records.bytes(), Keys.EMPTY);
-                } catch (IllegalArgumentException e) {
-                    throw records.damage(String.valueOf(e.getMessage()));
-                }
-                if (mayCheckpoint && views.current().active().bytes() > BUFFERS * settings.writeBufferBytes()) {
+                apply(records.lsn(), decode(records));
+                if (mayCheckpoint && state.activeBytes() > BUFFERS * settings.writeBufferBytes()) {
                     checkpoint();
                 }
             }
         }
     }
 
-    /** The delete is not logged, and needs no space: until a clean close, every opening makes it again. */
-    private void emptyUnloggedTables(long lsn) {
-        Source unlogged = views.current().tree().scan(KeyRange.UNLOGGED, Direction.FORWARD, new Gate());
-        unlogged.seek(KeyRange.UNLOGGED.lower());
-        if (unlogged.key() != null) {
-            ByteBuffer record = Batch.allocate(Batch.clearBytes(KeyRange.UNLOGGED));
-            Batch.clear(record, KeyRange.UNLOGGED);
-            // A part-way root may hold such keys while its LSN is still 0, which would mean no delete.
-            views.current().active().apply(Math.max(1, lsn), record.array());
+    private static StoreRecord decode(RecordReader records) throws DamageException {
+        try {
+            return StoreRecord.decode(records.bytes());
+        } catch (MalformedException e) {
+            throw records.damage(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private void apply(long lsn, StoreRecord record) {
+        state.lock.lock();
+        try {
+            state.apply(lsn, record);
+        } finally {
+            state.lock.unlock();
         }
     }
 
@@ -87,17 +113,16 @@ final class Recovery {
         try {
             checkpointer.run(Cause.RECOVERY);
         } catch (NoSpaceException e) {
+            // Opening must work on a full disk, so the rest of the records stay in memory.
             mayCheckpoint = false;
         }
     }
 
     /** Makes all that was recovered durable, before anything relies on it. */
-    void startWriting() throws IOException {
-        if (settings.readOnly()) {
-            log.syncRecovered();
-        } else if (!writing) {
+    private void startWriting() throws IOException {
+        if (!writing) {
             log.startWriting();
-            pages.startWriting();
+            roots.publishOpened();
             writing = true;
         }
     }

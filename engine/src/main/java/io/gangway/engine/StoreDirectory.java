@@ -1,8 +1,10 @@
 package io.gangway.engine;
 
 import io.gangway.StoreException;
-import io.gangway.engine.checkpoint.StoreCopy;
+import io.gangway.checkpoint.policy.Pacer;
+import io.gangway.engine.common.Changes;
 import io.gangway.engine.common.Settings;
+import io.gangway.engine.merge.RootPublisher;
 import io.gangway.engine.page.PageFiles;
 import io.gangway.io.DamageException;
 import io.gangway.io.Disk;
@@ -30,7 +32,8 @@ import java.util.Set;
  * </pre>
  *
  * <p>A new store's root is the first file made, under another name, and gets its own name last. So {@code root.new}
- * marks a creation that may be started again, and {@code root.backup} a backup that must never open.
+ * stands for a creation that may be started again, and {@code root.backup} for a backup that must never open. A salvage
+ * needs its store open while it fills it, so it keeps a file of its own there until it has finished.
  */
 public final class StoreDirectory {
     public static final String ROOT = "root";
@@ -38,9 +41,10 @@ public final class StoreDirectory {
 
     private static final String CREATING = "root.new";
     private static final String BACKING_UP = "root.backup";
+    private static final String SALVAGING = "salvage-was-cut-short";
 
     /** Writes the pages, and a root into an empty file. */
-    interface Content {
+    public interface Content {
         void write(Path rootFile) throws IOException;
     }
 
@@ -57,7 +61,7 @@ public final class StoreDirectory {
         try {
             held.add(disk.lock(directory, !settings.readOnly()));
             if (!holdsStore(settings)) {
-                build(settings, directory, CREATING, root -> StoreCopy.writeEmpty(settings, root));
+                build(settings, directory, CREATING, root -> writeEmpty(settings, root));
             }
             return held;
         } catch (IOException | RuntimeException | Error e) {
@@ -72,6 +76,9 @@ public final class StoreDirectory {
         List<String> names = names(settings.disk(), directory);
         if (names.contains(BACKING_UP)) {
             throw refusal(directory, "holds a backup that was cut short; delete it, and back up again");
+        }
+        if (names.contains(SALVAGING)) {
+            throw refusal(directory, "holds " + Text.quote(SALVAGING) + "; delete the directory, and salvage again");
         }
         for (String name : names) {
             if (!Set.of(ROOT, CREATING, LOG).contains(name) && !PageFiles.isName(name)) {
@@ -95,30 +102,63 @@ public final class StoreDirectory {
     }
 
     /** Fills a directory that is empty or absent with a store, which does not open unless this returns. */
-    static void backUp(Settings settings, Path target, Content content) throws IOException {
-        Disk disk = settings.disk();
-        checkTarget(disk, settings.directory(), target);
-        disk.createDirectories(target);
-        // The mark comes before the lock's files, which alone would open as a new store.
-        Path mark = target.resolve(BACKING_UP);
-        mark(disk, mark);
-        if (disk.exists(target.resolve(ROOT))) {
-            // A whole store has arrived since the check, and would never open beside the mark.
-            disk.delete(mark);
-            disk.syncDirectory(target);
-            throw taken(target);
-        }
+    public static void backUp(Settings settings, Path target, Content content) throws IOException {
         try (Resources held = new Resources()) {
-            held.add(disk.lock(target, true));
-            if (!names(disk, target).equals(List.of(BACKING_UP))) {
-                throw taken(target);
-            }
+            claimEmpty(settings.disk(), settings.directory(), target, BACKING_UP, held);
             build(settings, target, BACKING_UP, content);
         }
     }
 
+    /** Creates and locks an empty store, which nobody else can open before {@link #finishSalvage}. */
+    public static Closeable startSalvage(Path source, Settings target) throws IOException {
+        Resources held = new Resources();
+        try {
+            claimEmpty(target.disk(), source, target.directory(), SALVAGING, held);
+            build(target, target.directory(), CREATING, root -> writeEmpty(target, root));
+            return held;
+        } catch (IOException | RuntimeException | Error e) {
+            held.closeAfter(e);
+            throw e;
+        }
+    }
+
+    /** Lets a salvaged store be opened. It must be complete, durable and closed. */
+    public static void finishSalvage(Disk disk, Path target) throws IOException {
+        disk.delete(target.resolve(SALVAGING));
+        disk.syncDirectory(target);
+    }
+
+    /** Locks a directory for a copy of a store, and leaves a file in it that keeps the copy from being opened. */
+    private static void claimEmpty(Disk disk, Path source, Path target, String placeholderName, Resources held)
+            throws IOException {
+        checkTarget(disk, source, target);
+        disk.createDirectories(target);
+        // The placeholder comes before the lock's files, which alone would open as a new store.
+        Path placeholder = target.resolve(placeholderName);
+        createEmpty(disk, placeholder);
+        if (disk.exists(target.resolve(ROOT))) {
+            // A whole store has arrived since the check, and would never open beside the placeholder.
+            disk.delete(placeholder);
+            disk.syncDirectory(target);
+            throw taken(target);
+        }
+        held.add(disk.lock(target, true));
+        if (!names(disk, target).equals(List.of(placeholderName))) {
+            throw taken(target);
+        }
+    }
+
     private static StoreException taken(Path target) {
-        return refusal(target, "is being filled by somebody else; back up to another directory");
+        return refusal(target, "is being filled by somebody else; choose another directory");
+    }
+
+    private static void writeEmpty(Settings settings, Path rootFile) throws IOException {
+        Pacer pacer = Pacer.alone(
+                settings.forCheckpoints().schedule(),
+                settings.pacing(),
+                settings.sizes().newDiskModel(),
+                settings.clock());
+        RootPublisher.publishFirst(settings, rootFile, settings.sizes().pageFileBytes(), Changes.NONE, pacer);
     }
 
     /** Throws unless a directory can take a copy of a store, which would not open again with the copy inside it. */
@@ -139,7 +179,7 @@ public final class StoreDirectory {
     private static void build(Settings settings, Path directory, String rootName, Content content) throws IOException {
         Disk disk = settings.disk();
         Path root = directory.resolve(rootName);
-        mark(disk, root);
+        createEmpty(disk, root);
         LogSettings log = logSettings(settings, directory, new Waits());
         disk.createDirectory(log.directory());
         for (String name : disk.list(log.directory())) {
@@ -159,9 +199,9 @@ public final class StoreDirectory {
         disk.syncDirectory(directory);
     }
 
-    private static void mark(Disk disk, Path root) throws IOException {
-        disk.open(root, Disk.Mode.CREATE).close();
-        disk.syncDirectory(Objects.requireNonNull(root.getParent()));
+    private static void createEmpty(Disk disk, Path file) throws IOException {
+        disk.open(file, Disk.Mode.CREATE).close();
+        disk.syncDirectory(Objects.requireNonNull(file.getParent()));
     }
 
     static LogSettings logSettings(Settings settings, Path directory, Waits waits) {

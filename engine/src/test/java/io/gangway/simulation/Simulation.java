@@ -52,7 +52,7 @@ final class Simulation {
         // Small stores crash fastest; the rest grow taller trees, and fill buffers and segments.
         writes = switch ((int) (seed % 8)) {
             case 3 -> new Writes(random, 300, 0, 20_000);
-            case 4 -> new Writes(random, 100, 1300, 5000);
+            case 4 -> new Writes(random, 48, 1300, 5000);
             case 5 -> new Writes(random, 60, 0, 200_000);
             default -> new Writes(random, 24, 0, 30_000);
         };
@@ -99,8 +99,8 @@ final class Simulation {
             machine.unlimitSpace();
         }
         machine.sizes = SmallSizes.draw(random);
-        if (random.nextInt(4) == 0) {
-            machine.sizes = machine.sizes.withRetainedBytes(random.nextInt(20_000));
+        if (random.nextInt(3) == 0) {
+            machine.sizes = machine.sizes.withRetainedBytes(random.nextInt(2000));
         }
         heir = null;
         try (Life life = begin(machine)) {

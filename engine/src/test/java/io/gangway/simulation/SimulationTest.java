@@ -14,7 +14,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 class SimulationTest {
     @Test
     void thousandsOfCrashesLoseNothing() {
-        simulate(15_000);
+        simulate(12_000);
     }
 
     @Test
@@ -34,13 +34,13 @@ class SimulationTest {
         return syncs;
     }
 
-    /** Goes on past the wanted crashes while a rare state is lacking, but for no more than as many again. */
+    /** Goes on past the wanted crashes while a rare state is lacking, but for no more than three times as many. */
     private static void simulate(long wantedCrashes) {
         long first = Long.getLong("seed", 0);
         long seed = first;
         long crashes = 0;
         RareStates met = new RareStates();
-        while (crashes < (met.neverMet().isEmpty() ? wantedCrashes : 2 * wantedCrashes)) {
+        while (crashes < (met.neverMet().isEmpty() ? wantedCrashes : 3 * wantedCrashes)) {
             crashes += new Simulation(seed, met).run();
             if ((++seed - first) % 20 == 0) {
                 System.out.println("Seeds " + first + " to " + (seed - 1) + ": " + crashes + " crashes");

@@ -44,7 +44,7 @@ final class Writes {
     }
 
     /** A few keys are longer than a block. */
-    private String key(int number) {
+    String key(int number) {
         String group = paddingBytes == 0 ? "" : (1000 + number / 8) + "-".repeat(paddingBytes);
         return group + (100_000 + number) + "-".repeat(number % 97 == 13 ? 5000 : number % 7);
     }

@@ -14,20 +14,20 @@ public final class Gate {
     private final AtomicIntegerArray inside = new AtomicIntegerArray((STRIPES + 1) * SPACING);
     private volatile boolean shut;
 
-    /** Returns a ticket for {@link #leave}, or throws {@link IllegalStateException} if the gate is shut. */
+    /** Returns the stripe to give to {@link #leave}, or throws {@link IllegalStateException} if the gate is shut. */
     @SuppressWarnings("deprecation") // Thread.threadId needs Java 19
     public int enter() {
-        int ticket = (1 + (int) (Thread.currentThread().getId() & (STRIPES - 1))) * SPACING;
-        inside.getAndIncrement(ticket);
+        int stripe = (1 + (int) (Thread.currentThread().getId() & (STRIPES - 1))) * SPACING;
+        inside.getAndIncrement(stripe);
         if (shut) {
-            leave(ticket);
+            leave(stripe);
             throw closed();
         }
-        return ticket;
+        return stripe;
     }
 
-    public void leave(int ticket) {
-        inside.getAndDecrement(ticket);
+    public void leave(int stripe) {
+        inside.getAndDecrement(stripe);
     }
 
     /** Throws {@link IllegalStateException} if the gate is shut. */

@@ -11,4 +11,9 @@ public final class NoSpaceException extends IOException {
     public NoSpaceException(Path path, @Nullable Throwable cause) {
         super("No space left on the disk for " + Text.quote(path), cause);
     }
+
+    /** For a limit of Gangway's own, which freeing space helps with too. */
+    public NoSpaceException(String limit) {
+        super(limit);
+    }
 }

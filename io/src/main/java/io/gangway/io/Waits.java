@@ -52,13 +52,25 @@ public final class Waits {
     }
 
     /** Takes a lock that is held only briefly, and counts a wait if it has to park. */
-    @SuppressWarnings("ThreadPriorityCheck") // yielding is only a hint here
     public void lock(ReentrantLock lock, WaitEvent event) {
-        // A holder that is running lets go within the spins. One that was preempted needs this CPU, and parking
-        // behind it would start a convoy, in which every thread pays for a wake-up.
+        if (!spinFor(lock)) {
+            long began = begin(event);
+            lock.lock();
+            end(event, began);
+        }
+    }
+
+    /**
+     * Tries for a lock without parking, and says whether it was taken.
+     *
+     * <p>A holder that is running lets go within the spins. One that was preempted needs this CPU, and parking behind
+     * it would start a convoy, in which every thread pays for a wake-up.
+     */
+    @SuppressWarnings("ThreadPriorityCheck") // yielding is only a hint here
+    public static boolean spinFor(ReentrantLock lock) {
         for (int spins = 0; spins < SPINS + YIELDS; spins++) {
             if ((spins == 0 || !lock.isLocked()) && lock.tryLock()) {
-                return;
+                return true;
             }
             if (spins < SPINS) {
                 Thread.onSpinWait();
@@ -66,9 +78,7 @@ public final class Waits {
                 Thread.yield();
             }
         }
-        long began = begin(event);
-        lock.lock();
-        end(event, began);
+        return false;
     }
 
     /** Returns how many waits have ended. */

@@ -97,11 +97,11 @@ class BackgroundWorkTest {
     @Test
     void aGateShutsOnlyWhenTheLastThreadHasLeft() {
         Gate gate = new Gate();
-        int ticket = gate.enter();
+        int stripe = gate.enter();
         CompletableFuture<Void> shut = Concurrently.start(gate::shut);
         awaitThat(() -> turnsAway(gate));
         assertThat(shut).isNotDone();
-        gate.leave(ticket);
+        gate.leave(stripe);
         shut.join();
         assertThatIllegalStateException().isThrownBy(gate::checkOpen);
     }

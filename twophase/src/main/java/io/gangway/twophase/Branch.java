@@ -34,7 +34,7 @@ final class Branch {
 
     private record Prepared(PreparedBranch transaction) implements Stage {}
 
-    private record Forced(Doubt doubt) implements Stage {}
+    private record Forced(InDoubtDetails details) implements Stage {}
 
     /** {@code abandoned}: it was rolled back unprepared, and no transaction manager has been told. */
     private record Gone(boolean abandoned) implements Stage {}
@@ -61,8 +61,8 @@ final class Branch {
         return new Branch(new BranchId(transaction.id()), new Prepared(transaction), onGone);
     }
 
-    static Branch forced(Doubt doubt, Consumer<Branch> onGone) {
-        return new Branch(doubt.xid(), new Forced(doubt), onGone);
+    static Branch forced(InDoubtDetails details, Consumer<Branch> onGone) {
+        return new Branch(details.xid(), new Forced(details), onGone);
     }
 
     BranchId id() {
@@ -86,16 +86,16 @@ final class Branch {
 
     /** Describes it, or returns null if it is not in doubt. */
     @Nullable
-    Doubt doubt() {
+    InDoubtDetails details() {
         Stage now = stage;
         if (now instanceof Prepared prepared) {
-            return doubt(prepared);
+            return details(prepared);
         }
-        return now instanceof Forced forced ? forced.doubt() : null;
+        return now instanceof Forced forced ? forced.details() : null;
     }
 
-    private Doubt doubt(Prepared prepared) {
-        return new Doubt(id, prepared.transaction().preparedAt(), State.PREPARED, null);
+    private InDoubtDetails details(Prepared prepared) {
+        return new InDoubtDetails(id, prepared.transaction().preparedAt(), State.PREPARED, null);
     }
 
     /** Prepares, or with {@code commit} commits in one phase. Returns the vote. */
@@ -107,9 +107,9 @@ final class Branch {
             Throwable refusal = work.reason();
             if (refusal == null) {
                 try {
-                    return work.inTurn(transaction -> vote(transaction, commit));
+                    return work.exclusively(transaction -> vote(transaction, commit));
                 } catch (RuntimeException | Error e) {
-                    if (e instanceof StoreFailedException || !work.inTurn(Branch::rollsBack)) {
+                    if (e instanceof StoreFailedException || !work.exclusively(Branch::rollsBack)) {
                         // The outcome is unknown. If it was prepared, the store lists it when it is next opened.
                         drop(work, e);
                         throw e;
@@ -184,15 +184,15 @@ final class Branch {
         if (stage instanceof Prepared prepared) {
             return prepared.transaction();
         } else if (stage instanceof Forced forced) {
-            int code = forced.doubt().state() == State.FORCED_COMMIT ? XA_HEURCOM : XA_HEURRB;
-            throw XaErrors.error(code, describe(forced.doubt()), null);
+            int code = forced.details().state() == State.FORCED_COMMIT ? XA_HEURCOM : XA_HEURRB;
+            throw XaErrors.error(code, describe(forced.details()), null);
         }
         throw XaErrors.unknown(id);
     }
 
-    private String describe(Doubt doubt) {
-        String outcome = doubt.state() == State.FORCED_COMMIT ? "commit" : "roll back";
-        return "Branch " + id + " was forced to " + outcome + ": " + Text.quote(String.valueOf(doubt.reason()));
+    private String describe(InDoubtDetails details) {
+        String outcome = details.state() == State.FORCED_COMMIT ? "commit" : "roll back";
+        return "Branch " + id + " was forced to " + outcome + ": " + Text.quote(String.valueOf(details.reason()));
     }
 
     /** Decides it without its manager, and returns a sentence that says so. */
@@ -200,15 +200,15 @@ final class Branch {
         finishing.lock();
         try {
             if (stage instanceof Prepared prepared) {
-                byte[] mark = doubt(prepared).mark(commit, reason);
-                Doubt doubt = Doubt.fromMark(id, mark);
-                prepared.transaction().resolve(commit, mark);
-                stage = new Forced(doubt);
-                return describe(doubt);
+                byte[] heuristic = details(prepared).heuristic(commit, reason);
+                InDoubtDetails details = InDoubtDetails.fromHeuristic(id, heuristic);
+                prepared.transaction().resolve(commit, heuristic);
+                stage = new Forced(details);
+                return describe(details);
             }
             throw new IllegalStateException(
                     stage instanceof Forced forced
-                            ? describe(forced.doubt()) + ". It cannot be forced again"
+                            ? describe(forced.details()) + ". It cannot be forced again"
                             : "Branch " + id + " is not prepared, so it cannot be forced");
         } finally {
             finishing.unlock();

@@ -75,7 +75,7 @@ final class BranchId implements Xid {
     }
 
     /** Returns what all branches of its global transaction have in common. */
-    byte[] family() {
+    byte[] globalId() {
         return Arrays.copyOf(bytes, qualifierOffset());
     }
 

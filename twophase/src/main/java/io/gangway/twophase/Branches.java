@@ -38,8 +38,10 @@ final class Branches {
         for (PreparedBranch prepared : store.preparedBranches()) {
             inherited.add(Branch.prepared(prepared, this::remove));
         }
-        for (Map.Entry<byte[], byte[]> mark : store.marks()) {
-            inherited.add(Branch.forced(Doubt.fromMark(new BranchId(mark.getKey()), mark.getValue()), this::remove));
+        for (Map.Entry<byte[], byte[]> heuristic : store.heuristics()) {
+            inherited.add(Branch.forced(
+                    InDoubtDetails.fromHeuristic(new BranchId(heuristic.getKey()), heuristic.getValue()),
+                    this::remove));
         }
         inherited.forEach(branch -> table.put(branch.id(), branch));
     }
@@ -64,7 +66,7 @@ final class Branches {
 
     /** Starts a branch that is active on a resource. */
     Branch start(BranchId id, Resource resource, int timeoutSeconds) throws XAException {
-        BranchTransaction transaction = store.beginBranch(id.family());
+        BranchTransaction transaction = store.beginBranch(id.globalId());
         Work work = new Work(id, transaction, resource, clock.nanos(), timeoutSeconds);
         Branch branch = Branch.started(id, work, this::remove);
         if (table.putIfAbsent(id, branch) != null) {
@@ -75,22 +77,24 @@ final class Branches {
     }
 
     /** Returns the branches in doubt, the oldest first. */
-    List<Doubt> inDoubt() {
-        return doubts().sorted(Comparator.comparing(Doubt::preparedAt)).toList();
+    List<InDoubtDetails> inDoubt() {
+        return allDetails()
+                .sorted(Comparator.comparing(InDoubtDetails::preparedAt))
+                .toList();
     }
 
     /** As {@link #inDoubt}, for a transaction manager. */
-    List<Doubt> recover() {
+    List<InDoubtDetails> recover() {
         recoverCalled = true;
         return inDoubt();
     }
 
-    private Stream<Doubt> doubts() {
-        return table.values().stream().map(Branch::doubt).filter(Objects::nonNull);
+    private Stream<InDoubtDetails> allDetails() {
+        return table.values().stream().map(Branch::details).filter(Objects::nonNull);
     }
 
     long forced() {
-        return doubts().filter(Doubt::isForced).count();
+        return allDetails().filter(InDoubtDetails::isForced).count();
     }
 
     int unrecovered() {
@@ -100,9 +104,9 @@ final class Branches {
         Instant longAgo = clock.now().minus(PATIENCE);
         int count = 0;
         for (Branch branch : table.values()) {
-            Doubt doubt = branch.doubt();
-            if (doubt != null
-                    && (inherited.contains(branch) || doubt.preparedAt().isBefore(longAgo))) {
+            InDoubtDetails details = branch.details();
+            if (details != null
+                    && (inherited.contains(branch) || details.preparedAt().isBefore(longAgo))) {
                 count++;
             }
         }

@@ -58,7 +58,7 @@ final class Connection extends ForwardingAccess implements XaConnection {
         return new BranchCursor<>(work, work.use(resource, scan));
     }
 
-    /** A cursor that moves in its branch's turn, and only while the connection is active there. */
+    /** A cursor that moves while nobody else uses its branch, and only while the connection is active there. */
     private final class BranchCursor<K, V> implements Cursor<K, V> {
         private final Work work;
         private final Cursor<K, V> cursor;
@@ -90,7 +90,7 @@ final class Connection extends ForwardingAccess implements XaConnection {
 
         @Override
         public void close() {
-            work.inTurn(tx -> {
+            work.exclusively(tx -> {
                 cursor.close();
                 return true;
             });

@@ -2,7 +2,7 @@ package io.gangway.twophase;
 
 import io.gangway.StoreException;
 import io.gangway.engine.spi.Beans;
-import io.gangway.wal.metrics.Meters;
+import io.gangway.io.metrics.Meters;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -152,7 +152,7 @@ final class Resource implements XAResource {
             if ((flags & TMSTARTRSCAN) == 0) {
                 return new Xid[0];
             }
-            return branches.recover().stream().map(Doubt::xid).toArray(Xid[]::new);
+            return branches.recover().stream().map(InDoubtDetails::xid).toArray(Xid[]::new);
         });
     }
 

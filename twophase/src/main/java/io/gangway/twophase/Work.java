@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The branch is active while some association is, suspended while all are, and idle when it has none. Once doomed
  * it stays so, and its transaction is rolled back at once, which frees its locks.
  *
- * <p>{@code turn} gives the transaction to one thread at a time, and is held through lock waits. The monitor guards
+ * <p>{@code inUse} gives the transaction to one thread at a time, and is held through lock waits. The monitor guards
  * the other fields and is never held through a wait, so joining, ending and dooming never block.
  */
 final class Work {
@@ -35,7 +35,7 @@ final class Work {
 
     private final BranchId id;
     private final BranchTransaction transaction;
-    private final ReentrantLock turn = new ReentrantLock();
+    private final ReentrantLock inUse = new ReentrantLock();
     private final List<Resource> active = new ArrayList<>(1);
     private final List<Resource> suspended = new ArrayList<>();
     private long deadlineNanos;
@@ -155,7 +155,7 @@ final class Work {
 
     /** Runs a read or a write for a resource's connection. */
     <T extends @Nullable Object> T use(Resource resource, Function<? super BranchTransaction, T> operation) {
-        turn.lock();
+        inUse.lock();
         try {
             checkActive(resource);
             return operation.apply(transaction);
@@ -163,7 +163,7 @@ final class Work {
             doom(e);
             throw e;
         } finally {
-            turn.unlock();
+            inUse.unlock();
         }
     }
 
@@ -176,13 +176,13 @@ final class Work {
         }
     }
 
-    /** Runs something on the transaction in its turn, whatever the state of the branch. */
-    <T extends @Nullable Object> T inTurn(Function<BranchTransaction, T> operation) {
-        turn.lock();
+    /** Runs something on the transaction while nobody else uses it, whatever the state of the branch. */
+    <T extends @Nullable Object> T exclusively(Function<BranchTransaction, T> operation) {
+        inUse.lock();
         try {
             return operation.apply(transaction);
         } finally {
-            turn.unlock();
+            inUse.unlock();
         }
     }
 

@@ -3,11 +3,13 @@ package io.gangway.wal;
 import io.gangway.io.Callbacks;
 import io.gangway.io.Disk;
 import io.gangway.io.Environment;
+import io.gangway.io.Failure;
 import io.gangway.io.Resources;
 import io.gangway.io.Text;
 import io.gangway.io.Waits;
 import io.gangway.wal.core.Log;
 import io.gangway.wal.core.LogSettings;
+import io.gangway.wal.core.Reservation;
 import io.gangway.wal.metrics.LogMonitoring;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -53,7 +55,7 @@ final class StandaloneLog implements WriteAheadLog {
                 Log.create(settings);
             }
             Callbacks callbacks = new Callbacks(environment);
-            Log log = resources.add(Log.recover(settings, callbacks));
+            Log log = resources.add(Log.recover(settings, new Failure(), callbacks));
             log.startWriting();
             LogMonitoring.start(log, settings, options.meterRegistry, resources);
             return new StandaloneLog(log, SPARE_SEGMENTS * options.segmentBytes, resources, callbacks);
@@ -73,8 +75,8 @@ final class StandaloneLog implements WriteAheadLog {
         record.get(record.position(), copy);
         log.throttle();
         long lsn;
-        while ((lsn = log.tryAppend(copy, 0)) == Log.NO_ROOM) {
-            log.makeRoom(copy.length, 0);
+        while ((lsn = log.tryAppend(copy, Reservation.NONE)) == Log.NO_ROOM) {
+            log.makeRoom(copy.length, Reservation.NONE);
         }
         record.position(record.limit());
         return lsn;

@@ -37,7 +37,7 @@ public final class Pacer {
     }
 
     /** The gauges of work that has the disk to itself. */
-    public static final Gauges ALONE = new Gauges() {
+    private static final Gauges ALONE = new Gauges() {
         @Override
         public double progress() {
             return 0;
@@ -114,6 +114,11 @@ public final class Pacer {
         this.waits = waits;
         this.start = clock.nanos();
         this.sliceLimit = nextSliceLimit(false);
+    }
+
+    /** Returns a pacer for work that has the disk to itself, and never sleeps. */
+    public static Pacer alone(Schedule schedule, SyncPolicy policy, DiskModel disk, Clock clock) {
+        return new Pacer(Cause.REQUEST, policy, schedule, disk, ALONE, clock, new Waits());
     }
 
     /** Says whether each slice is synced, or each file once at the end. */

@@ -17,8 +17,8 @@ public record Schedule(long intervalNanos, long maxLogBytes, long bufferBytes) {
     /** The log holds two checkpoints' records, a partly released segment, and spare ones. */
     private static final double LOG_SHARE = 0.35;
 
-    /** Lets writers go on while the checkpointer wakes up. */
-    private static final double GRACE = 1.05;
+    /** The fill up to which writers may go while no checkpoint runs. The excess lets the checkpointer wake up. */
+    public static final double ALLOWED_FILL_WHEN_IDLE = 1.05;
 
     /** Returns how much of the fuller of the log's and the buffer's budgets is used. */
     public double fill(long loggedBytes, long bufferedBytes) {
@@ -41,8 +41,8 @@ public record Schedule(long intervalNanos, long maxLogBytes, long bufferBytes) {
         return Math.max(fill, elapsedNanos / (double) intervalNanos) / FINISH;
     }
 
-    /** Returns the fill up to which writers may go, given the progress of a checkpoint, or NaN if none is running. */
+    /** Returns the fill up to which writers may go, given the progress of the checkpoint under way. */
     public static double allowedFill(double progress) {
-        return Double.isNaN(progress) ? GRACE : HEAD_START + (1 - HEAD_START) * progress;
+        return HEAD_START + (1 - HEAD_START) * progress;
     }
 }

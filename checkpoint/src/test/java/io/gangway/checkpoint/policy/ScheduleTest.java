@@ -22,7 +22,7 @@ class ScheduleTest {
 
     @Test
     void theLogHasRoomForTheRecordsOfTwoCheckpoints() {
-        assertThat(schedule.fill(schedule.maxLogBytes() / 2, 0)).isGreaterThan(Schedule.allowedFill(Double.NaN));
+        assertThat(schedule.fill(schedule.maxLogBytes() / 2, 0)).isGreaterThan(Schedule.ALLOWED_FILL_WHEN_IDLE);
     }
 
     @Test

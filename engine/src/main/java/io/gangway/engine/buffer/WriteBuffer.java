@@ -1,9 +1,10 @@
 package io.gangway.engine.buffer;
 
-import io.gangway.engine.common.Batch;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Layer;
+import io.gangway.engine.common.LayerSource;
+import io.gangway.engine.record.Batch;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Map;
@@ -16,16 +17,16 @@ import org.jspecify.annotations.Nullable;
  * changes, under the commit lock; any number read without it, each as of an LSN that is fully applied. Only a scan can
  * wait, for its keys to be put in order.
  *
+ * <p>This is multi-version concurrency control (MVCC): a write adds a version and changes none, and a reader takes the
+ * newest version at or below its LSN. Records are applied in the order of their LSNs, so each key's versions are linked
+ * newest first, and so are all versions together, which lets a check for conflicts stop at the snapshot's LSN.
+ *
  * <pre>
  * version, in ints:  LSN less the base, node, value chunk, value offset, value length or -1 for a delete,
  *                    the key's older version, the version applied before this one
  * </pre>
  */
-public final class WriteBuffer {
-    /** What {@link #get} returns for a key that is deleted; compare by identity. */
-    @SuppressWarnings("MutablePublicArray") // it has no elements
-    public static final byte[] DELETED = new byte[0];
-
+public final class WriteBuffer implements Layer {
     private static final int LSN = 0;
     private static final int NODE = 1;
     private static final int CHUNK = 2;
@@ -75,7 +76,7 @@ public final class WriteBuffer {
         }
         int chunk = arena.store(record);
         int start = arena.storedOffset();
-        for (Batch batch = new Batch(ByteBuffer.wrap(record)); batch.next(); ) {
+        for (Batch batch = new Batch(record); batch.next(); ) {
             if (batch.kind() == Batch.Kind.CLEAR) {
                 clear(batch.range(), lsn);
             } else {
@@ -113,7 +114,7 @@ public final class WriteBuffer {
         lastVersion = version;
     }
 
-    /** Returns a copy of a key's value as of an LSN, or {@link #DELETED}, or null if this buffer does not know. */
+    @Override
     public byte @Nullable [] get(byte[] key, long lsn) {
         if (isEmpty()) {
             return null;
@@ -127,14 +128,14 @@ public final class WriteBuffer {
         return isDelete(version) ? DELETED : copyValue(version);
     }
 
-    /** Says false if a scan of a range can leave this buffer out. */
+    @Override
     public boolean mayChange(KeyRange range) {
         return !isEmpty() && (hasClears || order.mayHold(range));
     }
 
-    /** Returns the changes in a range as of an LSN. */
-    public Layer scan(KeyRange range, Direction direction, long lsn) {
-        return new BufferLayer(this, nodes, order.of(range), clearedAsOf(lsn), direction.end(range), direction, lsn);
+    @Override
+    public LayerSource scan(KeyRange range, Direction direction, long lsn) {
+        return new BufferSource(this, nodes, order.of(range), clearedAsOf(lsn), direction.end(range), direction, lsn);
     }
 
     /** Returns the net changes from a key on. The buffer must be frozen. */
@@ -216,6 +217,7 @@ public final class WriteBuffer {
         return bytes == 0;
     }
 
+    @Override
     public long bytes() {
         return bytes;
     }

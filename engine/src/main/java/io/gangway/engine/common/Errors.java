@@ -30,6 +30,18 @@ public final class Errors {
         return new StoreException("A file operation failed: " + Text.quote(cause) + "; check the directory", cause);
     }
 
+    /** Returns the exception for a commit that finds no room, of the kind that the checkpoint's failure has. */
+    public static StoreException stalled(Throwable failure) {
+        Throwable cause = failure instanceof IOException e ? of(e) : failure;
+        String message = "The write buffer is full, and checkpoints fail: " + cause.getMessage();
+        if (cause instanceof CorruptionException) {
+            return new CorruptionException(message, failure);
+        }
+        return cause instanceof DiskFullException
+                ? new DiskFullException(message, failure)
+                : new StoreException(message, failure);
+    }
+
     /** Returns the exception for a failure that has stopped all writing. */
     public static StoreFailedException failed(Throwable cause) {
         return new StoreFailedException(

@@ -1,5 +1,7 @@
 package io.gangway.engine.common;
 
+import org.jspecify.annotations.Nullable;
+
 /** The stored keys from {@code lower} up to, but not including, {@code upper}. */
 public record KeyRange(byte[] lower, byte[] upper) {
     public static final KeyRange LOGGED = new KeyRange(Keys.of(0, Keys.EMPTY), Keys.of(Keys.UNLOGGED, Keys.EMPTY));
@@ -19,6 +21,13 @@ public record KeyRange(byte[] lower, byte[] upper) {
 
     public boolean contains(byte[] key) {
         return Keys.compare(lower, key) <= 0 && Keys.compare(key, upper) < 0;
+    }
+
+    /** Returns the upper bound as a user's key in the table of the lower, or null if it lies beyond that table. */
+    public byte @Nullable [] userUpper() {
+        // A page's bound may be shorter than a table's id, and then lies between two tables.
+        boolean within = upper.length >= Keys.TABLE_BYTES && Keys.table(upper) == Keys.table(lower);
+        return within ? Keys.userKey(upper) : null;
     }
 
     public KeyRange intersect(KeyRange other) {

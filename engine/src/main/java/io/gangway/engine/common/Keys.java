@@ -1,6 +1,5 @@
 package io.gangway.engine.common;
 
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Comparator;
 
@@ -16,9 +15,6 @@ import java.util.Comparator;
 public final class Keys {
     public static final int TABLE_BYTES = Integer.BYTES;
     public static final int MAX_USER_KEY_BYTES = 8 << 10;
-    public static final int CATALOG = 0;
-    public static final int PREPARED = 1;
-    public static final int MARKS = 2;
     public static final int FIRST_USER_TABLE = 16;
     public static final int UNLOGGED = 0x8000_0000;
     public static final Comparator<byte[]> ORDER = Keys::compare;
@@ -47,15 +43,6 @@ public final class Keys {
         }
         System.arraycopy(userKey, 0, key, TABLE_BYTES, userKey.length);
         return key;
-    }
-
-    /** Returns the key of an entry in a hidden table, whose keys start with a byte that says their kind. */
-    public static byte[] of(int table, byte kind, byte[] name) {
-        return ByteBuffer.allocate(TABLE_BYTES + 1 + name.length)
-                .putInt(table)
-                .put(kind)
-                .put(name)
-                .array();
     }
 
     public static int table(byte[] key) {

@@ -2,17 +2,21 @@ package io.gangway.engine.common;
 
 import org.jspecify.annotations.Nullable;
 
-/** A source of changes, whose range deletes hide keys in the sources beneath it. */
-public interface Layer extends Source {
-    /** Says whether the entry is newer than the reader. The layer stops there, so as not to run far ahead. */
-    default boolean tooNew() {
-        return false;
-    }
+/** Changes that lie over the tree and over older layers, and hide what those say of the same keys. Thread-safe. */
+public interface Layer {
+    /** What {@link #get} returns for a key that is deleted; compare by identity. */
+    @SuppressWarnings("MutablePublicArray") // it has no elements
+    byte[] DELETED = new byte[0];
 
-    /** Says false if the layer has no deleted ranges. */
-    boolean hasClears();
+    /** Returns a copy of a key's value as of an LSN, or {@link #DELETED}, or null if this layer does not know. */
+    byte @Nullable [] get(byte[] key, long lsn);
 
-    /** Returns a deleted range that holds a key, or null if there is none. */
-    @Nullable
-    KeyRange clearedAround(byte[] key);
+    /** Says false if a scan of a range can leave this layer out. */
+    boolean mayChange(KeyRange range);
+
+    /** Returns the changes in a range as of an LSN. */
+    LayerSource scan(KeyRange range, Direction direction, long lsn);
+
+    /** Returns the memory that is freed once nothing refers to this layer. */
+    long bytes();
 }

@@ -5,14 +5,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A layer of changes over an older source. Deletes are passed on; a deleted range as its first key. */
 public final class Overlay implements Source {
-    private final Layer top;
+    private final LayerSource top;
     private final Source below;
     private final Direction direction;
     private boolean onTop = true;
     private boolean tied;
     private @Nullable KeyRange cleared;
 
-    public Overlay(Layer top, Source below, Direction direction) {
+    public Overlay(LayerSource top, Source below, Direction direction) {
         this.top = top;
         this.below = below;
         this.direction = direction;

@@ -1,5 +1,6 @@
 package io.gangway.engine.common;
 
+import io.gangway.checkpoint.core.CheckpointSettings;
 import io.gangway.checkpoint.policy.Schedule;
 import io.gangway.checkpoint.policy.SyncPolicy;
 import io.gangway.io.Clock;
@@ -69,8 +70,9 @@ public record Settings(
         return environment.clock();
     }
 
-    public Schedule schedule() {
-        return new Schedule(checkpointIntervalNanos, maxLogBytes, writeBufferBytes);
+    public CheckpointSettings forCheckpoints() {
+        Schedule schedule = new Schedule(checkpointIntervalNanos, maxLogBytes, writeBufferBytes);
+        return new CheckpointSettings(directory, environment, schedule, pacing, sizes::newDiskModel);
     }
 
     /** Returns the size of a log segment: small against the budget, since the log is released in whole segments. */

@@ -1,4 +1,4 @@
-/** Keys, ordered sources, the record format and errors: what every layer of the engine shares. */
+/** Keys, ordered sources, settings and errors: what every part of the engine shares. */
 @NullMarked
 package io.gangway.engine.common;
 

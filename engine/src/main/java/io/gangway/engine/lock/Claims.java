@@ -12,14 +12,14 @@ import java.util.Set;
  */
 public final class Claims {
     final byte[] id;
-    final byte[] family;
+    final byte[] globalId;
     final List<Intervals.Node> writes = new ArrayList<>(1);
     final List<Intervals.Node> reads = new ArrayList<>(0);
     final Set<Request> waiters = new LinkedHashSet<>(0);
 
-    public Claims(byte[] id, byte[] family) {
+    public Claims(byte[] id, byte[] globalId) {
         this.id = id;
-        this.family = family;
+        this.globalId = globalId;
     }
 
     public void addWrite(KeyRange range) {

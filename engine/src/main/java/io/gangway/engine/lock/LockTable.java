@@ -1,9 +1,9 @@
 package io.gangway.engine.lock;
 
+import io.gangway.engine.common.Footprint;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
 import io.gangway.io.Text;
-import java.util.Collection;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
@@ -11,21 +11,34 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who must wait for whom. Used under the commit lock, which also guards all else in this package. It never blocks: a
- * method that cannot go on returns a {@link Request}, and the caller waits for that outside the lock, and calls again.
+ * Who must wait for whom. Every public method checks that the caller holds the commit lock, which also guards all else
+ * in this package. It never blocks: a method that cannot go on returns a {@link Request}, and the caller waits for that
+ * outside the lock, and calls again.
  *
  * <p>Three things hold a writer up: a key's lock; the {@link Claims} of a prepared transaction; and the <em>turn</em>,
  * a lock that one starving {@code update} at a time takes, to keep other writers out of the tables that it reads.
- * The turn comes before keys: nobody waits for it while holding one, so it is never part of a deadlock.
  *
- * <p>A key is in {@code locks} exactly while it has a holder, and an owner has one pending request at most. Whatever
- * ends an owner must call {@link #releaseKeys}, since a lock may have been handed to it while it waited.
+ * <p>A commit needs no locks of its own. When one is in its way it <em>borrows</em> it: it queues for the lock, so that
+ * later comers cannot overtake it for ever, and holds it only until the commit ends.
+ *
+ * <p>Invariants:
+ *
+ * <ol>
+ * <li>A key is in {@code locks} exactly while it has a holder, so the table is as small as the locks in use.
+ * <li>An owner has one pending request at most, so a deadlock is found by following one chain of holders.
+ * <li>Nobody waits for the turn while holding a key, so the turn is never part of a deadlock.
+ * <li>Whatever ends an owner calls {@link #releaseKeys}, since a lock may have been handed to it while it waited.
+ * </ol>
  */
 public final class LockTable {
-    /** A committer lets go of what it borrowed when it must wait again, and so causes no deadlock, this many times. */
+    /**
+     * A commit that meets a second obstacle gives back the locks that it has borrowed, so that it cannot cause a
+     * deadlock. It may then lose them again and again, so after this many waits it keeps them, and accepts that risk.
+     */
     private static final int POLITE_WAITS = 4;
 
     private final NavigableMap<byte[], KeyLock> locks = new TreeMap<>(Keys.ORDER);
@@ -33,15 +46,27 @@ public final class LockTable {
     private final Intervals preparedWrites = new Intervals();
     private final Intervals preparedReads = new Intervals();
     private final Set<Request> pending = new HashSet<>();
+    private final ReentrantLock commitLock;
     private boolean closed;
 
+    public LockTable(ReentrantLock commitLock) {
+        this.commitLock = commitLock;
+    }
+
+    private void checkLocked() {
+        if (!commitLock.isHeldByCurrentThread()) {
+            throw new IllegalMonitorStateException("The lock table is used without the commit lock");
+        }
+    }
+
     /** Says whether nothing could hold any writer up. */
-    public boolean isIdle() {
+    private boolean isIdle() {
         return locks.isEmpty() && turn.holder == null && preparedWrites.isEmpty() && preparedReads.isEmpty();
     }
 
     /** Locks a key until the owner ends. It keeps the lock, and so its place, while it waits for claims on the key. */
     public @Nullable Request lock(Owner owner, byte[] key) {
+        checkLocked();
         if (!guardedFrom(owner).isEmpty()) {
             return borrow(owner, turn, key);
         }
@@ -51,18 +76,22 @@ public final class LockTable {
     }
 
     /** Says what keeps an owner from writing these keys and ranges now. */
-    public @Nullable Request clearWrites(Owner owner, Collection<byte[]> keys, List<KeyRange> ranges) {
-        Request request = null;
-        for (Iterator<byte[]> next = keys.iterator(); request == null && next.hasNext(); ) {
-            request = clearWrite(owner, KeyRange.ofKey(next.next()), true);
+    public @Nullable Request blockerOfWrites(Owner owner, Footprint writes) {
+        checkLocked();
+        if (isIdle()) {
+            return null;
         }
-        for (int i = 0; request == null && i < ranges.size(); i++) {
-            request = clearWrite(owner, ranges.get(i), false);
+        Request request = null;
+        for (Iterator<byte[]> keys = writes.keys().iterator(); request == null && keys.hasNext(); ) {
+            request = blockerOfWrite(owner, KeyRange.ofKey(keys.next()), true);
+        }
+        for (int i = 0; request == null && i < writes.ranges().size(); i++) {
+            request = blockerOfWrite(owner, writes.ranges().get(i), false);
         }
         return request;
     }
 
-    private @Nullable Request clearWrite(Owner owner, KeyRange range, boolean isKey) {
+    private @Nullable Request blockerOfWrite(Owner owner, KeyRange range, boolean isKey) {
         byte[] key = range.lower();
         if (guardedFrom(owner).contains(Keys.table(key))) {
             return borrow(owner, turn, key);
@@ -88,24 +117,36 @@ public final class LockTable {
     }
 
     /** Says what keeps an owner from claiming its reads: a prepared writer could still change them. */
-    public @Nullable Request clearReads(Owner owner, Claims wanted) {
-        for (Intervals.Node read : wanted.reads) {
-            Intervals.Node claim = preparedWrites.overlapping(new KeyRange(read.lower, read.upper));
-            if (claim != null) {
-                giveBackBorrowed(owner, null);
-                return awaitClaims(owner, claim, Keys.max(read.lower, claim.lower));
-            }
+    public @Nullable Request blockerOfReads(Owner owner, Footprint reads) {
+        checkLocked();
+        Request request = null;
+        for (Iterator<byte[]> keys = reads.keys().iterator(); request == null && keys.hasNext(); ) {
+            request = blockerOfRead(owner, KeyRange.ofKey(keys.next()));
         }
-        return null;
+        for (int i = 0; request == null && i < reads.ranges().size(); i++) {
+            request = blockerOfRead(owner, reads.ranges().get(i));
+        }
+        return request;
+    }
+
+    private @Nullable Request blockerOfRead(Owner owner, KeyRange range) {
+        Intervals.Node claim = preparedWrites.overlapping(range);
+        if (claim == null) {
+            return null;
+        }
+        giveBackBorrowed(owner, null);
+        return awaitClaims(owner, claim, Keys.max(range.lower(), claim.lower));
     }
 
     /** Takes the turn, with which no other owner writes to these tables. */
     public @Nullable Request takeTurn(Owner owner, Set<Integer> tables, byte[] contestedKey) {
+        checkLocked();
         owner.guardedTables = tables;
         return acquire(owner, turn, contestedKey, false);
     }
 
     public void releaseTurn(Owner owner) {
+        checkLocked();
         owner.guardedTables = Set.of();
         if (turn.holder == owner) {
             owner.borrowed.remove(turn);
@@ -115,13 +156,15 @@ public final class LockTable {
 
     /** Gives up the turn, if a request's owner holds it and still waits. */
     public void yieldTurn(Request request) {
+        checkLocked();
         if (turn.holder == request.owner && request.owner.waiting == request) {
             releaseTurn(request.owner);
         }
     }
 
-    /** Ends an owner's wait and releases its keys. A turn that it took on purpose stays, for its next attempt. */
+    /** Ends an owner's wait and releases its keys. It keeps a turn from {@link #takeTurn}, for its next attempt. */
     public void releaseKeys(Owner owner) {
+        checkLocked();
         if (owner.waiting != null) {
             cancel(owner.waiting, Request.Outcome.CANCELLED);
         }
@@ -131,17 +174,20 @@ public final class LockTable {
     }
 
     public void releaseBorrowed(Owner owner) {
+        checkLocked();
         owner.borrowed.forEach(this::handOver);
         owner.borrowed.clear();
         owner.timesBlocked = 0;
     }
 
     public void add(Claims claims) {
+        checkLocked();
         claims.writes.forEach(preparedWrites::add);
         claims.reads.forEach(preparedReads::add);
     }
 
     public void remove(Claims claims) {
+        checkLocked();
         claims.writes.forEach(preparedWrites::remove);
         claims.reads.forEach(preparedReads::remove);
         while (!claims.waiters.isEmpty()) {
@@ -149,8 +195,11 @@ public final class LockTable {
         }
     }
 
-    /** Says whether a wait has no timeout yet, because it is for the turn, and the queue has moved since last asked. */
+    /**
+     * Says whether a request is for the turn, and its queue has moved since the last call. Its timeout then restarts.
+     */
     public boolean isAdvancing(Request request) {
+        checkLocked();
         boolean moved = request.isForTurn() && turn.handovers != request.handoversSeen;
         request.handoversSeen = turn.handovers;
         return moved;
@@ -158,12 +207,14 @@ public final class LockTable {
 
     /** Returns the name of a prepared transaction that claims a key, or null. */
     public @Nullable String preparedBlocker(byte[] key) {
+        checkLocked();
         Intervals.Node claim = claimOn(KeyRange.ofKey(key));
         return claim == null ? null : Text.bytes(claim.claims.id);
     }
 
     /** Ends every wait, now and from now on. */
     public void close() {
+        checkLocked();
         closed = true;
         List.copyOf(pending).forEach(request -> cancel(request, Request.Outcome.CLOSED));
     }
@@ -193,7 +244,10 @@ public final class LockTable {
         }
     }
 
-    /** Returns the tables that an owner must wait for the turn to write. Its holder may need this owner's keys. */
+    /**
+     * Returns the tables that an owner may not write without waiting for the turn. An owner that holds a key is exempt,
+     * because the holder of the turn may need that key, and each would wait for the other.
+     */
     private Set<Integer> guardedFrom(Owner owner) {
         boolean exempt = turn.holder == owner || !owner.held.isEmpty() || !owner.borrowed.isEmpty();
         return turn.holder == null || exempt ? Set.of() : turn.holder.guardedTables;
@@ -207,12 +261,12 @@ public final class LockTable {
             return null;
         }
         Request request = new Request(owner, key, lock, null, borrows);
-        boolean kin = lock != turn
-                && owner.family.length > 0
-                && (owner.isKinOf(Objects.requireNonNull(lock.holder).family)
-                        || lock.queue.stream().anyMatch(ahead -> owner.isKinOf(ahead.owner.family)));
+        boolean sibling = lock != turn
+                && owner.globalId.length > 0
+                && (owner.isSiblingOf(Objects.requireNonNull(lock.holder).globalId)
+                        || lock.queue.stream().anyMatch(ahead -> owner.isSiblingOf(ahead.owner.globalId)));
         lock.queue.add(request);
-        return start(request, kin);
+        return start(request, sibling);
     }
 
     private @Nullable Request awaitClaims(Owner owner, Intervals.@Nullable Node claim, byte[] key) {
@@ -224,18 +278,21 @@ public final class LockTable {
         return start(request, false);
     }
 
-    private Request start(Request request, boolean kin) {
+    private Request start(Request request, boolean sibling) {
         request.owner.waiting = request;
         pending.add(request);
-        if (closed || kin) {
-            cancel(request, closed ? Request.Outcome.CLOSED : Request.Outcome.KIN);
+        if (closed || sibling) {
+            cancel(request, closed ? Request.Outcome.CLOSED : Request.Outcome.SIBLING);
         } else {
             followBlockers(request);
         }
         return request;
     }
 
-    /** Each owner waits for one other at most, and a new holder for none, so a cycle can only close here. */
+    /**
+     * Finds deadlocks, by following the wait-for graph from a new request. A lock that is handed over goes to an owner
+     * that waits for nothing else, so only a new request can close a cycle.
+     */
     private void followBlockers(Request request) {
         Owner self = request.owner;
         Request second = null;
@@ -247,9 +304,9 @@ public final class LockTable {
                 cancel(favoured ? Objects.requireNonNull(second) : request, Request.Outcome.DEADLOCK);
                 return;
             }
-            byte[] family = blocker != null ? blocker.family : Objects.requireNonNull(wait.claims).family;
-            if (self.isKinOf(family)) {
-                cancel(request, Request.Outcome.KIN);
+            byte[] globalId = blocker != null ? blocker.globalId : Objects.requireNonNull(wait.claims).globalId;
+            if (self.isSiblingOf(globalId)) {
+                cancel(request, Request.Outcome.SIBLING);
                 return;
             }
             wait = blocker == null ? null : blocker.waiting;
@@ -259,6 +316,7 @@ public final class LockTable {
 
     /** Takes a request out of its queue, and wakes its owner. */
     public void cancel(Request request, Request.Outcome outcome) {
+        checkLocked();
         if (pending.remove(request)) {
             (request.lock != null ? request.lock.queue : Objects.requireNonNull(request.claims).waiters)
                     .remove(request);

@@ -8,10 +8,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A transaction, as the {@link LockTable} knows it. The attempts of one {@code update} share an owner. Guarded by the
- * commit lock, but for the family and the contested key, which any thread may use.
+ * commit lock, but for the global id and the contested key, which any thread may use.
  */
 public final class Owner {
-    final byte[] family;
+    final byte[] globalId;
     final List<KeyLock> held = new ArrayList<>(0);
 
     /** Locks taken only to keep a place in their queue while committing. */
@@ -27,13 +27,16 @@ public final class Owner {
 
     private volatile byte @Nullable [] contestedKey;
 
-    /** Makes an owner that never waits for another of the same family, unless that is empty. */
-    public Owner(byte[] family) {
-        this.family = family;
+    /**
+     * Takes the id of the global XA transaction, or nothing outside XA. Owners with the same one are siblings, and
+     * never wait for each other: neither can end before the other is prepared.
+     */
+    public Owner(byte[] globalId) {
+        this.globalId = globalId;
     }
 
-    boolean isKinOf(byte[] otherFamily) {
-        return family.length > 0 && Arrays.equals(family, otherFamily);
+    boolean isSiblingOf(byte[] otherGlobalId) {
+        return globalId.length > 0 && Arrays.equals(globalId, otherGlobalId);
     }
 
     /** Returns the key at which the last attempt lost, if running again may help. */
@@ -45,8 +48,8 @@ public final class Owner {
         contestedKey = key;
     }
 
-    public byte[] family() {
-        return family;
+    public byte[] globalId() {
+        return globalId;
     }
 
     /** Returns the keys that were locked on request. */

@@ -14,7 +14,7 @@ public final class Request {
         GRANTED,
         DEADLOCK,
         /** It would wait for another branch of its own global transaction. */
-        KIN,
+        SIBLING,
         CANCELLED,
         CLOSED
     }

@@ -4,7 +4,8 @@ import static io.micrometer.core.instrument.binder.BaseUnits.BYTES;
 
 import io.gangway.engine.spi.Monitor;
 import io.gangway.io.WaitEvent;
-import io.gangway.wal.metrics.Meters;
+import io.gangway.io.metrics.Meters;
+import io.gangway.wal.metrics.LogMonitoring;
 import java.util.EnumSet;
 import java.util.function.LongConsumer;
 
@@ -40,6 +41,7 @@ final class StoreMeters {
         meters.age("gangway.prepared.age", "The oldest prepared transaction", () -> Monitoring.oldestPrepared(monitor));
 
         LongConsumer commits = meters.timer("gangway.commits", "Commits that wrote something");
-        return new Latencies(monitor, commits, meters.log(monitor::loggedBytes, monitor::logFileBytes));
+        return new Latencies(
+                monitor, commits, LogMonitoring.register(meters, monitor::loggedBytes, monitor::logFileBytes));
     }
 }

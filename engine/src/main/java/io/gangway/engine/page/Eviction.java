@@ -3,8 +3,9 @@ package io.gangway.engine.page;
 /**
  * Chooses which cache slot to reuse. {@link #touch} is for any thread; the rest is used under the cache's lock.
  *
- * <p>A new block is on probation, in a short queue. Only if it is used again, or returns soon after leaving, does it
- * join the protected queue, where each use buys another round. So a scan displaces only other blocks on probation.
+ * <p>The policy is S3-FIFO. A new block is on probation, in a small queue. Only if it is used again, or returns while a
+ * ghost list still remembers its leaving, does it join the main, protected queue, where each use buys another round. So
+ * a scan displaces only other blocks on probation.
  */
 final class Eviction {
     private static final int MAX_USES = 3;

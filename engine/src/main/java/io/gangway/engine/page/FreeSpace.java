@@ -1,7 +1,7 @@
 package io.gangway.engine.page;
 
-import io.gangway.DiskFullException;
 import io.gangway.io.Disk;
+import io.gangway.io.NoSpaceException;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -9,39 +9,74 @@ import java.util.List;
 /**
  * Which blocks may be written. One thread at a time.
  *
- * <p>A block is <em>fresh</em> from its allocation until its generation is published, then <em>live</em> while the tree
- * reaches it, then <em>retired</em> while a snapshot of an older tree does, and then free. Only live blocks are in the
- * stored map, so after a crash all others are free.
+ * <table>
+ * <caption>The life of a block</caption>
+ * <tr><th>Stage<th>Means<th>Ends
+ * <tr><td>free<td>nothing needs it<td>when it is allocated
+ * <tr><td>fresh<td>an unpublished generation wrote it<td>when that is published; or rolled back, which frees it
+ * <tr><td>live<td>the newest tree reaches it<td>when a generation retires it, and is published
+ * <tr><td>retired<td>only the trees of snapshots reach it<td>when the last of those is released, which frees it
+ * </table>
+ *
+ * <p>Only the live blocks of the tree are in the stored map, so after a crash all others are free. The manifest and the
+ * map go through the same stages, but are not in the map themselves.
+ *
+ * <p>Invariants, which are checked at each change, since a breach would overwrite data that was acknowledged:
+ *
+ * <ol>
+ * <li>A block that is allocated is in neither the published tree nor the one being built.
+ * <li>A block that is retired was live, so none is retired twice.
+ * <li>A block that is freed was taken, and is not in the published tree.
+ * <li>One generation is built at a time, and nothing is freed meanwhile.
+ * </ol>
  */
 final class FreeSpace {
+    /** Makes the exception for a block that is not in the stage that it should be. */
+    interface Faults {
+        RuntimeException at(long block, String what);
+    }
+
     /** Block numbers are ints here, which allows 8 TiB. The format has room for more. */
     private static final int MAX_BLOCKS = Integer.MAX_VALUE - 2 * Manifest.BLOCKS_PER_MAP;
 
     private static final int SIZE_CLASSES = 16;
 
+    private final Faults faults;
+
+    /** The blocks that are not free. */
     private final BitSet taken;
+
     private final BitSet fresh = new BitSet();
     private final RetiredRuns retired = new RetiredRuns();
 
     /** Where the search for a run of each length goes on, so that a generation writes in file order. */
     private final int[] cursors = new int[SIZE_CLASSES + 1];
 
+    /** The blocks of the published tree. */
     private BitSet published;
+
+    /** The blocks of the tree that is being built, or between generations those of the published one. */
     private BitSet live;
 
-    FreeSpace(BitSet live, List<Pointer> metadata) {
+    private boolean building;
+
+    FreeSpace(BitSet live, List<Pointer> metadata, Faults faults) {
+        this.faults = faults;
         this.published = live;
         this.live = live;
         this.taken = (BitSet) live.clone();
         for (Pointer extent : metadata) {
+            require(taken, extent.block(), extent.blocks(), false, "the block has two uses");
             taken.set((int) extent.block(), (int) extent.block() + extent.blocks());
         }
     }
 
     void begin() {
+        checkBuilding(false);
         live = (BitSet) published.clone();
         fresh.clear();
         Arrays.fill(cursors, 0);
+        building = true;
     }
 
     /** Returns where {@link #allocate} would put a run. */
@@ -55,11 +90,15 @@ final class FreeSpace {
         return start;
     }
 
-    int allocate(int count, boolean inTree) {
+    /** Returns the first of a run of blocks, which are for the tree, or else for the manifest or the map. */
+    int allocate(int count, boolean inTree) throws NoSpaceException {
+        checkBuilding(true);
         int start = find(count);
         if (start > MAX_BLOCKS - count) {
-            throw new DiskFullException("The store has reached 8 TiB of pages; delete data, or use several stores");
+            throw new NoSpaceException("The store has reached its limit of 8 TiB of pages");
         }
+        require(published, start, count, false, "the block would be overwritten while the root reaches it");
+        require(live, start, count, false, "the block would be allocated twice");
         cursors[Math.min(count, SIZE_CLASSES)] = start + count;
         taken.set(start, start + count);
         fresh.set(start, start + count);
@@ -67,8 +106,13 @@ final class FreeSpace {
         return start;
     }
 
-    void retire(Pointer pointer, long generation) {
-        int start = Math.toIntExact(pointer.block());
+    /** Drops blocks of the tree, or else of the manifest or the map, from the generation that is being built. */
+    void retire(Pointer pointer, boolean inTree, long generation) {
+        checkBuilding(true);
+        String fault = "the block is marked as free, or is reached twice";
+        require(taken, pointer.block(), pointer.blocks(), true, fault);
+        require(live, pointer.block(), pointer.blocks(), inTree, fault);
+        int start = (int) pointer.block();
         live.clear(start, start + pointer.blocks());
         retired.add(start, pointer.blocks(), pointer.generation(), generation);
     }
@@ -91,20 +135,27 @@ final class FreeSpace {
     }
 
     void commit() {
+        checkBuilding(true);
+        building = false;
         published = live;
     }
 
     void rollBack(long generation) {
+        checkBuilding(true);
+        building = false;
         taken.andNot(fresh);
         retired.revive(generation);
         live = published;
     }
 
-    /** Frees the retired blocks that none of these generations reaches. Only between generations. */
-    void release(long[] pinned, PageCache cache) {
+    /** Frees the retired blocks that none of these generations reaches, and tells of each run. */
+    void release(long[] pinned, RetiredRuns.Visitor onFree) {
+        checkBuilding(false);
         retired.release(pinned, (start, count) -> {
+            require(taken, start, count, true, "the block would be freed twice");
+            require(published, start, count, false, "the block would be freed while the root reaches it");
             taken.clear(start, start + count);
-            cache.evict(start, count);
+            onFree.visit(start, count);
         });
     }
 
@@ -115,5 +166,19 @@ final class FreeSpace {
     /** Returns the block after the last one that is not free. */
     int end() {
         return taken.length();
+    }
+
+    private void require(BitSet blocks, long start, int count, boolean wanted, String otherwise) {
+        for (long block = start; block < start + count; block++) {
+            if (block >= MAX_BLOCKS || blocks.get((int) block) != wanted) {
+                throw faults.at(block, otherwise);
+            }
+        }
+    }
+
+    private void checkBuilding(boolean wanted) {
+        if (building != wanted) {
+            throw new IllegalStateException(wanted ? "No generation is being built" : "A generation is being built");
+        }
     }
 }

@@ -1,11 +1,15 @@
 package io.gangway.engine.page;
 
+import io.gangway.StoreException;
+import io.gangway.engine.common.Errors;
+import io.gangway.io.DamageException;
 import io.gangway.io.Disk;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,8 +56,16 @@ public final class Generation implements Closeable {
 
     /** Drops a page or a large value from the tree. */
     public void retire(Pointer pointer) {
-        space.retire(pointer, number);
+        space.retire(pointer, true, number);
         retiredBytes += (long) pointer.blocks() * Disk.BLOCK_BYTES;
+    }
+
+    /**
+     * Returns the exception for a page that is refused before it is written. Only a damaged tree or a bug leads here.
+     */
+    public StoreException refusal(String what) {
+        return Errors.of(
+                new DamageException(Objects.requireNonNull(store.rootPath().getParent()), 0, what));
     }
 
     /** Returns the space that publishing would free. */
@@ -89,11 +101,11 @@ public final class Generation implements Closeable {
         }
         for (int i = 0; i < oldMap.size(); i++) {
             if (i >= map.size() || !map.get(i).equals(oldMap.get(i))) {
-                retire(oldMap.get(i));
+                space.retire(oldMap.get(i), false, number);
             }
         }
         if (old != null) {
-            retire(old.location());
+            space.retire(old.location(), false, number);
         }
         return List.copyOf(map);
     }

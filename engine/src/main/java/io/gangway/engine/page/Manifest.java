@@ -34,14 +34,25 @@ public record Manifest(
         List<Pointer> map) {
     static final int BLOCKS_PER_MAP = Disk.BLOCK_BYTES * Byte.SIZE;
 
-    private static final long MAGIC = 0x494e414d474e4147L;
-    private static final int HEADER_BYTES = 64;
+    private static final long GANGMANI = 0x494e414d474e4147L;
     private static final int MAX_HEIGHT = 64;
+
+    // Offsets.
+    private static final int CHECKSUM = 0;
+    private static final int MAP_COUNT = 4;
+    private static final int MAGIC = 8;
+    private static final int GENERATION = 16;
+    private static final int LSN = 24;
+    private static final int REACH_LSN = 32;
+    private static final int HEIGHT = 40;
+    private static final int TOP = 44;
+    private static final int HEADER_BYTES = 64;
 
     /** Returns the length of the manifest that starts a block, or -1 if none does. */
     public static int lengthAt(ByteBuffer block) {
-        int count = block.getInt(4);
-        boolean plausible = block.getLong(8) == MAGIC && count >= 0 && count < Integer.MAX_VALUE / BLOCKS_PER_MAP;
+        int count = block.getInt(MAP_COUNT);
+        boolean plausible =
+                block.getLong(MAGIC) == GANGMANI && count >= 0 && count < Integer.MAX_VALUE / BLOCKS_PER_MAP;
         return plausible ? HEADER_BYTES + count * Pointer.BYTES : -1;
     }
 
@@ -50,17 +61,17 @@ public record Manifest(
         ByteBuffer bytes = ByteBuffer.wrap(extent).order(ByteOrder.LITTLE_ENDIAN);
         if (extent.length < HEADER_BYTES
                 || lengthAt(bytes) != extent.length
-                || bytes.getInt(0) != Pointer.selfChecksumOf(extent)) {
+                || bytes.getInt(CHECKSUM) != Pointer.selfChecksumOf(extent)) {
             return null;
         }
         List<Pointer> map = new ArrayList<>();
         for (int at = HEADER_BYTES; at < extent.length; at += Pointer.BYTES) {
             map.add(Pointer.read(bytes, at));
         }
-        int height = bytes.getInt(40);
-        Pointer top = height == 0 ? null : Pointer.read(bytes, 44);
-        Manifest manifest =
-                new Manifest(bytes.getLong(16), bytes.getLong(24), bytes.getLong(32), height, top, List.copyOf(map));
+        int height = bytes.getInt(HEIGHT);
+        Pointer top = height == 0 ? null : Pointer.read(bytes, TOP);
+        Manifest manifest = new Manifest(
+                bytes.getLong(GENERATION), bytes.getLong(LSN), bytes.getLong(REACH_LSN), height, top, List.copyOf(map));
         boolean sane = height >= 0
                 && height <= MAX_HEIGHT
                 && manifest.lsn >= 0
@@ -72,15 +83,18 @@ public record Manifest(
     public byte[] toBytes() {
         byte[] extent = new byte[HEADER_BYTES + map.size() * Pointer.BYTES];
         ByteBuffer bytes = ByteBuffer.wrap(extent).order(ByteOrder.LITTLE_ENDIAN);
-        bytes.putInt(4, map.size()).putLong(8, MAGIC).putLong(16, generation).putLong(24, lsn);
-        bytes.putLong(32, reachLsn).putInt(40, height);
+        bytes.putInt(MAP_COUNT, map.size())
+                .putLong(MAGIC, GANGMANI)
+                .putLong(GENERATION, generation)
+                .putLong(LSN, lsn);
+        bytes.putLong(REACH_LSN, reachLsn).putInt(HEIGHT, height);
         if (top != null) {
-            top.write(bytes, 44);
+            top.write(bytes, TOP);
         }
         for (int i = 0; i < map.size(); i++) {
             map.get(i).write(bytes, HEADER_BYTES + i * Pointer.BYTES);
         }
-        bytes.putInt(0, Pointer.selfChecksumOf(extent));
+        bytes.putInt(CHECKSUM, Pointer.selfChecksumOf(extent));
         return extent;
     }
 }

@@ -1,5 +1,6 @@
 package io.gangway.engine.page;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.gangway.io.DirectBuffer;
 import io.gangway.io.Disk;
 import java.io.Closeable;
@@ -15,9 +16,19 @@ import java.util.concurrent.locks.ReentrantLock;
 /**
  * Blocks in direct memory, which grows on demand up to a budget. Thread-safe, but not against {@link #close}.
  *
- * <p>A hit takes no lock and pins nothing. The reader gets a ticket from {@link #find}, reads the memory, and trusts
- * what it read only if the ticket is {@link #stillValid}: a slot's stamp changes before its bytes do. A block is
- * known by its number and generation together, so a reused block is never mistaken for its earlier content.
+ * <p>A hit takes no lock and pins nothing, because each slot is a seqlock. The reader gets a <em>ticket</em> from
+ * {@link #find}, which names the slot and its stamp. It reads the memory, which may be changing, and trusts what it
+ * read only if the ticket is {@link #stillValid}.
+ *
+ * <p>Invariants:
+ *
+ * <ol>
+ * <li>A slot's stamp changes before its bytes do, and again after, so a reader that overlapped a change sees another
+ *     stamp.
+ * <li>A block is known by its number and generation together, so a reused one is never mistaken for its earlier
+ *     content.
+ * <li>Memory is not freed before {@link #close}, so a stale ticket reads garbage, but cannot crash the JVM.
+ * </ol>
  */
 public final class PageCache implements Closeable {
     public static final long MISS = -1;
@@ -42,9 +53,16 @@ public final class PageCache implements Closeable {
     private final List<DirectBuffer> chunks = new ArrayList<>();
     private final Eviction eviction;
     private final ReentrantLock lock = new ReentrantLock();
+
+    @GuardedBy("lock")
     private int capacity;
+
+    @GuardedBy("lock")
     private int used;
+
+    @GuardedBy("lock")
     private int freeList = NONE;
+
     private int neverUsed;
 
     public PageCache(long budgetBytes) {
@@ -146,6 +164,7 @@ public final class PageCache implements Closeable {
         }
     }
 
+    @GuardedBy("lock")
     private void fill(int slot, long block, long generation) {
         int at = slot * FIELDS;
         slots[at + BLOCK] = block;
@@ -156,6 +175,7 @@ public final class PageCache implements Closeable {
         used++;
     }
 
+    @GuardedBy("lock")
     private void drop(long block) {
         int before = NONE;
         int slot = buckets[bucketOf(block)];
@@ -180,6 +200,7 @@ public final class PageCache implements Closeable {
         used--;
     }
 
+    @GuardedBy("lock")
     private int takeSlot() {
         if (freeList == NONE && neverUsed < capacity && (memory(neverUsed) != null || grow())) {
             return neverUsed++;
@@ -196,6 +217,7 @@ public final class PageCache implements Closeable {
         return slot;
     }
 
+    @GuardedBy("lock")
     private boolean grow() {
         try {
             DirectBuffer chunk = new DirectBuffer(Math.min(CHUNK_SLOTS, capacity - neverUsed) * Disk.BLOCK_BYTES);

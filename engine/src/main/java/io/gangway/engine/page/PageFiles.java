@@ -1,5 +1,8 @@
 package io.gangway.engine.page;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.gangway.StoreException;
+import io.gangway.engine.common.Errors;
 import io.gangway.io.DamageException;
 import io.gangway.io.Disk;
 import io.gangway.io.DiskFile;
@@ -54,7 +57,11 @@ public final class PageFiles implements Closeable {
     private final boolean writable;
     private final int maxOpen;
     private final ReentrantLock lock = new ReentrantLock();
+
+    /** In the order of their last use. */
+    @GuardedBy("lock")
     private final Map<Long, Handle> open = new LinkedHashMap<>(16, 0.75f, true);
+
     private final ConcurrentNavigableMap<Long, Long> sizes = new ConcurrentSkipListMap<>();
 
     public PageFiles(Disk disk, Path directory, int fileBlocks, boolean writable, int maxOpen) throws IOException {
@@ -99,6 +106,11 @@ public final class PageFiles implements Closeable {
 
     public DamageException damage(long block, String what) {
         return new DamageException(pathOf(indexOf(block)), offsetOf(block), what);
+    }
+
+    /** Returns what a user is told of damage at a block. */
+    StoreException corruption(long block, String what) {
+        return Errors.of(damage(block, what));
     }
 
     /** Throws unless the files hold all of a pointer's blocks, which bounds what a reader allocates. */
@@ -155,6 +167,7 @@ public final class PageFiles implements Closeable {
         }
     }
 
+    @GuardedBy("lock")
     private void closeIdle(int kept) throws IOException {
         for (Iterator<Handle> handles = open.values().iterator(); open.size() > kept && handles.hasNext(); ) {
             Handle handle = handles.next();
@@ -212,9 +225,12 @@ public final class PageFiles implements Closeable {
 
     @Override
     public void close() throws IOException {
+        lock.lock();
         try (Resources files = new Resources()) {
             open.values().forEach(handle -> files.add(handle.file));
             open.clear();
+        } finally {
+            lock.unlock();
         }
     }
 }

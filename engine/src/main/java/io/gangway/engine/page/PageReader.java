@@ -189,7 +189,7 @@ public final class PageReader implements Closeable {
     }
 
     public StoreException damage(Pointer pointer, String what) {
-        return Errors.of(files.damage(pointer.block(), what));
+        return files.corruption(pointer.block(), what);
     }
 
     private void count(int hitCount) {

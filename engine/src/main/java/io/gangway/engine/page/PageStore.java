@@ -4,9 +4,9 @@ import io.gangway.checkpoint.policy.Pacer;
 import io.gangway.engine.common.Settings;
 import io.gangway.io.DirectBuffer;
 import io.gangway.io.Disk;
+import io.gangway.io.Failure;
 import io.gangway.io.Resources;
 import io.gangway.io.Waits;
-import io.gangway.wal.core.Failure;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
@@ -67,14 +67,15 @@ public final class PageStore implements Closeable {
         reader = owned.add(new PageReader(files, cache, waits));
         isNew = root == null;
         wasClean = root == null || root.clean();
+        FreeSpace.Faults faults = files::corruption;
         if (root == null) {
-            space = new FreeSpace(new BitSet(), List.of());
+            space = new FreeSpace(new BitSet(), List.of(), faults);
             return;
         }
         Manifest manifest = readManifest(root.manifest());
         List<Pointer> metadata = new ArrayList<>(manifest.map());
         metadata.add(root.manifest());
-        space = new FreeSpace(readMap(manifest), metadata);
+        space = new FreeSpace(readMap(manifest), metadata, faults);
         serial = root.serial();
         lastGeneration = manifest.generation();
         published = new Published(manifest, root.manifest());
@@ -137,7 +138,7 @@ public final class PageStore implements Closeable {
     }
 
     /** Records that the tree holds everything, unlogged tables too. */
-    public void markClean() throws IOException {
+    public void recordCleanClose() throws IOException {
         writeRoot(current().location(), true);
     }
 
@@ -168,7 +169,7 @@ public final class PageStore implements Closeable {
 
     /** Frees what only older roots reach, unless it belongs to one of these generations, which are sorted. */
     public void release(long[] pinnedGenerations) {
-        space.release(pinnedGenerations, cache);
+        space.release(pinnedGenerations, cache::evict);
     }
 
     /** Gives the free blocks at the end back to the file system, and returns how many blocks are left. */

@@ -22,15 +22,20 @@ public record Pointer(long block, long generation, int length, boolean hasExtent
 
     private static final long MASK_48 = (1L << 48) - 1;
 
+    // Offsets. The block comes first.
+    private static final int GENERATION = 6;
+    private static final int LENGTH = 12;
+    private static final int CHECKSUM = 16;
+
     /** Reads a pointer from a little-endian buffer. */
     public static Pointer read(ByteBuffer bytes, int at) {
-        int length = bytes.getInt(at + 12);
+        int length = bytes.getInt(at + LENGTH);
         return new Pointer(
                 blockAt(bytes, at),
                 generationAt(bytes, at),
                 length & Integer.MAX_VALUE,
                 length < 0,
-                bytes.getInt(at + 16));
+                bytes.getInt(at + CHECKSUM));
     }
 
     public static long blockAt(ByteBuffer bytes, int at) {
@@ -38,12 +43,13 @@ public record Pointer(long block, long generation, int length, boolean hasExtent
     }
 
     public static long generationAt(ByteBuffer bytes, int at) {
-        return bytes.getLong(at + 6) & MASK_48;
+        return bytes.getLong(at + GENERATION) & MASK_48;
     }
 
     public void write(ByteBuffer bytes, int at) {
-        bytes.putLong(at, block).putLong(at + 6, generation);
-        bytes.putInt(at + 12, hasExtents ? length | Integer.MIN_VALUE : length).putInt(at + 16, checksum);
+        bytes.putLong(at, block).putLong(at + GENERATION, generation);
+        bytes.putInt(at + LENGTH, hasExtents ? length | Integer.MIN_VALUE : length)
+                .putInt(at + CHECKSUM, checksum);
     }
 
     public int blocks() {

@@ -24,27 +24,45 @@ import org.jspecify.annotations.Nullable;
 public record Root(long serial, int fileBlocks, boolean clean, Pointer manifest) {
     public static final int FORMAT_VERSION = 1;
 
-    private static final long MAGIC = 0x544f4f52474e4147L;
+    private static final long GANGROOT = 0x544f4f52474e4147L;
+
+    // Offsets.
+    private static final int MAGIC = 0;
+    private static final int VERSION = 8;
+    private static final int FEATURES = 12;
+    private static final int SERIAL = 16;
+    private static final int FILE_BLOCKS = 24;
+    private static final int CLEAN = 28;
+    private static final int MANIFEST = 32;
     private static final int CHECKSUM = Disk.BLOCK_BYTES - Integer.BYTES;
 
     /** Returns the root in a little-endian block, or null if it is torn or damaged. Refuses a newer format. */
     public static @Nullable Root read(ByteBuffer block, Path file) {
-        if (block.getLong(0) != MAGIC || block.getInt(CHECKSUM) != Pointer.checksumOf(block.slice(0, CHECKSUM))) {
+        if (block.getLong(MAGIC) != GANGROOT
+                || block.getInt(CHECKSUM) != Pointer.checksumOf(block.slice(0, CHECKSUM))) {
             return null;
         }
-        if (block.getInt(8) != FORMAT_VERSION || block.getInt(12) != 0) {
-            throw new StoreException(Text.quote(file) + " has format version " + block.getInt(8) + " with features "
-                    + block.getInt(12) + ", newer than this Gangway's " + FORMAT_VERSION + "; use a newer Gangway");
+        if (block.getInt(VERSION) != FORMAT_VERSION || block.getInt(FEATURES) != 0) {
+            throw new StoreException(Text.quote(file) + " has format version " + block.getInt(VERSION)
+                    + " with features " + block.getInt(FEATURES) + ", newer than this Gangway's " + FORMAT_VERSION
+                    + "; use a newer Gangway");
         }
-        Root root = new Root(block.getLong(16), block.getInt(24), block.getInt(28) == 1, Pointer.read(block, 32));
+        Root root = new Root(
+                block.getLong(SERIAL),
+                block.getInt(FILE_BLOCKS),
+                block.getInt(CLEAN) == 1,
+                Pointer.read(block, MANIFEST));
         return root.fileBlocks > 0 ? root : null;
     }
 
     public void write(ByteBuffer block) {
         block.put(0, new byte[Disk.BLOCK_BYTES]);
-        block.putLong(0, MAGIC).putInt(8, FORMAT_VERSION).putLong(16, serial).putInt(24, fileBlocks);
-        block.putInt(28, clean ? 1 : 0);
-        manifest.write(block, 32);
+        block.putLong(MAGIC, GANGROOT)
+                .putInt(VERSION, FORMAT_VERSION)
+                .putLong(SERIAL, serial)
+                .putInt(FILE_BLOCKS, fileBlocks);
+        block.putInt(CLEAN, clean ? 1 : 0);
+        manifest.write(block, MANIFEST);
         block.putInt(CHECKSUM, Pointer.checksumOf(block.slice(0, CHECKSUM)));
     }
 }

@@ -2,9 +2,9 @@ package io.gangway.engine.page;
 
 import io.gangway.checkpoint.policy.Pacer;
 import io.gangway.io.Disk;
+import io.gangway.io.Failure;
 import io.gangway.io.WaitEvent;
 import io.gangway.io.Waits;
-import io.gangway.wal.core.Failure;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -20,16 +20,16 @@ public interface BranchStore {
     @Nullable
     MeterRegistry meterRegistry();
 
-    /** Begins a serializable transaction that fails at once where it would wait for another of the same family. */
-    BranchTransaction beginBranch(byte[] family);
+    /** Begins a serializable transaction that fails at once where it would wait for another with the same global id. */
+    BranchTransaction beginBranch(byte[] globalId);
 
     /** Returns the branches whose prepare is durable, and whose outcome is not. */
     List<PreparedBranch> preparedBranches();
 
-    /** Returns the durable marks that {@link PreparedBranch#resolve} left, by branch id. */
-    List<Map.Entry<byte[], byte[]>> marks();
+    /** Returns the durable heuristic outcomes that {@link PreparedBranch#resolve} left, by branch id. */
+    List<Map.Entry<byte[], byte[]>> heuristics();
 
-    /** Durably removes a mark. */
+    /** Durably removes a heuristic outcome. */
     void forget(byte[] id);
 
     /** Throws {@link IllegalStateException} if the store is closed, and {@code StoreFailedException} if it failed. */

@@ -7,9 +7,9 @@ import io.gangway.PreparedTransaction;
  * once the outcome is durable.
  */
 public interface PreparedBranch extends PreparedTransaction {
-    /** The most bytes that a mark may have. */
-    int MAX_MARK_BYTES = 2048;
-
-    /** Commits or rolls back, and in the same log record leaves a mark, which stays until it is forgotten. */
-    void resolve(boolean commit, byte[] mark);
+    /**
+     * Commits or rolls back, and in the same log record leaves a heuristic outcome of up to 2,048 bytes, which stays
+     * until it is forgotten.
+     */
+    void resolve(boolean commit, byte[] heuristic);
 }

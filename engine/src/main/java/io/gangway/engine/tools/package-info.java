@@ -1,4 +1,4 @@
-/** What the operator's tool needs below the public API: the catalog, and salvage. */
+/** The name under which programs on the class path called salvage in release 0.1.0. */
 @NullMarked
 package io.gangway.engine.tools;
 

@@ -2,15 +2,17 @@ package io.gangway.engine.tree;
 
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.Keys;
+import io.gangway.engine.page.Heat;
+import io.gangway.engine.page.PageReader;
 import io.gangway.engine.page.Pointer;
 import io.gangway.io.Disk;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
-import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The layout of a page, which is one block unless three of its entries need more.
+ * The layout of a page, and its one decoder. A page is one block unless three of its entries need more.
  *
  * <pre>
  *  0  u32  CRC32 of the rest
@@ -26,75 +28,113 @@ import java.util.List;
  *                 the rest of its key; the value or the pointer
  * </pre>
  *
- * <p>In a branch, an entry's key is the least that its child may hold, and the first key is not used. The static
- * methods read a page where it lies, which may be in the cache.
+ * <p>In a branch, an entry's key is the least that its child may hold, and the first key is not used.
+ *
+ * <p>A page is read where it lies. A <em>copy</em> in an array was found well formed. A page {@link #in} the cache may
+ * be garbage: then a method may return anything or throw, but always ends, and the reader finds out from its ticket.
  */
 public final class Page {
-    static final int HEADER_BYTES = 16;
-    static final int ENTRY_OVERHEAD = 8;
+    // Offsets.
+    static final int CHECKSUM = 0;
+    static final int COUNT = 4;
+    static final int PREFIX_LENGTH = 6;
+    static final int LEVEL = 8;
+    static final int BLOCKS = 9;
+    static final int GENERATION = 10;
+    static final int HEADS = 16;
+
+    static final int POINTER_FLAG = 0x8000;
+
+    /** An entry's head, its offset and the length of its key. */
+    static final int ENTRY_OVERHEAD = Integer.BYTES + 2 * Character.BYTES;
 
     /** Larger values take extents of their own. With the longest keys, three entries still fit 16-bit offsets. */
     static final int MAX_INLINE_BYTES = Disk.BLOCK_BYTES;
 
-    private static final int COUNT = 4;
-    private static final int PREFIX_LENGTH = 6;
-    private static final int LEVEL = 8;
-    private static final int BLOCKS = 9;
-    private static final int POINTER_FLAG = 0x8000;
+    // The bytes are in the memory if there is any, and otherwise in the array. A heap buffer could stand for the array,
+    // but then every read of the cache would have to tell the two kinds of buffer apart, and would compile to far more.
+    private final @Nullable ByteBuffer memory;
+    private final int start;
+    private final byte[] array;
 
-    private Page() {}
+    private final int count;
+    private final int prefixLength;
 
-    static int level(byte[] page) {
-        return page[LEVEL];
+    private Page(@Nullable ByteBuffer memory, int start, byte[] array) {
+        this.memory = memory;
+        this.start = start;
+        this.array = array;
+        this.count = u16(COUNT);
+        this.prefixLength = u16(PREFIX_LENGTH);
     }
 
-    static Pointer pointer(byte[] page, int index) {
-        return Pointer.read(
-                ByteBuffer.wrap(page).order(ByteOrder.LITTLE_ENDIAN), valueEnd(page, index) - Pointer.BYTES);
+    /** Returns the page at an offset of little-endian memory, unchecked. */
+    public static Page in(ByteBuffer memory, int start) {
+        return new Page(memory, start, Keys.EMPTY);
     }
 
-    static int count(byte[] page) {
-        return u16(page, COUNT);
+    /** Returns the page in an array, which it keeps, or null if it is malformed. */
+    public static @Nullable Page parse(byte[] bytes) {
+        Page page = bytes.length < Disk.BLOCK_BYTES ? null : new Page(null, 0, bytes);
+        return page != null && page.isWellFormed() ? page : null;
     }
 
-    public static int count(ByteBuffer memory, int page) {
-        return memory.getChar(page + COUNT);
+    /** Returns the page that was read through a pointer, or throws if it is not one of this level. */
+    public static Page of(byte[] bytes, int level, Pointer pointer, PageReader reader) {
+        Page page = parse(bytes);
+        if (page == null || page.level() != level) {
+            throw reader.damage(pointer, "the page is malformed");
+        }
+        return page;
     }
 
-    public static int level(ByteBuffer memory, int page) {
-        return memory.get(page + LEVEL);
+    static int headOffset(int index) {
+        return HEADS + Integer.BYTES * index;
     }
 
-    public static int blocks(ByteBuffer memory, int page) {
-        return memory.get(page + BLOCKS);
+    static int offsetOfOffset(int count, int index) {
+        return headOffset(count) + Character.BYTES * index;
     }
 
-    public static long generation(ByteBuffer memory, int page) {
-        return memory.getLong(page + LEVEL) >>> 16;
+    static int prefixOffset(int count) {
+        return offsetOfOffset(count, count + 1);
+    }
+
+    public int count() {
+        return count;
+    }
+
+    public int level() {
+        return i8(LEVEL);
+    }
+
+    public int blocks() {
+        return i8(BLOCKS);
+    }
+
+    public long generation() {
+        return u16(GENERATION) | Integer.toUnsignedLong(i32(GENERATION + Character.BYTES)) << Character.SIZE;
     }
 
     /** Returns the index of a key among the entries from {@code first} on, or else {@code -1 - insertionPoint}. */
-    static int search(ByteBuffer memory, int page, byte[] key, int first) {
-        int count = count(memory, page);
-        int prefix = prefixLength(memory, page);
-        int order = compare(key, 0, Math.min(prefix, key.length), memory, page + prefixOffset(count), prefix);
+    int search(byte[] key, int first) {
+        int order = comparePrefix(key);
         if (order != 0) {
-            return -1 - (order < 0 ? first : count);
+            return -1 - (order > 0 ? first : count);
         }
-        int head = Keys.word(key, prefix, key.length);
+        int head = Keys.word(key, prefixLength, key.length);
         int low = first;
         int high = count - 1;
         while (low <= high) {
             int middle = (low + high) >>> 1;
-            order = Integer.compareUnsigned(head, memory.getInt(page + HEADER_BYTES + Integer.BYTES * middle));
+            order = Integer.compareUnsigned(i32(headOffset(middle)), head);
             if (order == 0) {
-                int entry = entry(memory, page, middle);
-                order = compare(key, prefix, key.length - prefix, memory, entry + 2, suffixLength(memory, entry));
+                order = compareSuffix(middle, key);
                 if (order == 0) {
                     return middle;
                 }
             }
-            if (order > 0) {
+            if (order < 0) {
                 low = middle + 1;
             } else {
                 high = middle - 1;
@@ -103,196 +143,166 @@ public final class Page {
         return -1 - low;
     }
 
+    /** Returns the index of a leaf's first key at or after a bound. */
+    int ceiling(byte[] bound) {
+        int found = search(bound, 0);
+        return found < 0 ? -1 - found : found;
+    }
+
     /** Returns the child of a branch that a scan from a bound enters first. Forward, that is also a key's child. */
-    static int childIndex(ByteBuffer memory, int page, byte[] bound, Direction direction) {
-        int found = search(memory, page, bound, 1);
+    int childIndex(byte[] bound, Direction direction) {
+        int found = search(bound, 1);
         return found < 0 ? -2 - found : direction == Direction.FORWARD ? found : found - 1;
     }
 
-    static byte[] key(ByteBuffer memory, int page, int index) {
-        int prefix = prefixLength(memory, page);
-        int entry = entry(memory, page, index);
-        byte[] key = new byte[prefix + suffixLength(memory, entry)];
-        memory.get(page + prefixOffset(count(memory, page)), key, 0, prefix);
-        memory.get(entry + 2, key, prefix, key.length - prefix);
-        return key;
-    }
-
-    /** Returns a key of a page in an array, in a spare array if that has its length. */
-    static byte[] key(byte[] page, int index, byte[] spare) {
-        int count = u16(page, COUNT);
-        int prefix = u16(page, PREFIX_LENGTH);
-        int entry = u16(page, offsetOfOffset(count, index));
-        int length = prefix + (u16(page, entry) & ~POINTER_FLAG);
-        byte[] key = length == spare.length ? spare : new byte[length];
-        System.arraycopy(page, prefixOffset(count), key, 0, prefix);
-        System.arraycopy(page, entry + 2, key, prefix, key.length - prefix);
-        return key;
-    }
-
     /** Compares an entry's key with another. */
-    static int compareKey(byte[] page, int index, byte[] key) {
-        int count = u16(page, COUNT);
-        int prefix = u16(page, PREFIX_LENGTH);
-        int at = prefixOffset(count);
-        int order = Arrays.compareUnsigned(page, at, at + prefix, key, 0, Math.min(prefix, key.length));
-        if (order != 0) {
-            return order;
-        }
-        int entry = u16(page, offsetOfOffset(count, index));
-        int end = entry + 2 + (u16(page, entry) & ~POINTER_FLAG);
-        return Arrays.compareUnsigned(page, entry + 2, end, key, prefix, key.length);
+    int compareKey(int index, byte[] key) {
+        int order = comparePrefix(key);
+        return order != 0 ? order : compareSuffix(index, key);
     }
 
-    /** Returns where an entry's value starts, or -1 if it holds a pointer. */
-    static int valueStart(byte[] page, int index) {
-        int entry = u16(page, offsetOfOffset(u16(page, COUNT), index));
-        int suffix = u16(page, entry);
-        return suffix < POINTER_FLAG ? entry + 2 + suffix : -1;
+    private int comparePrefix(byte[] key) {
+        return compare(prefixOffset(count), prefixLength, key, 0, Math.min(prefixLength, key.length));
     }
 
-    static int valueEnd(byte[] page, int index) {
-        return u16(page, offsetOfOffset(u16(page, COUNT), index + 1));
+    private int compareSuffix(int index, byte[] key) {
+        int entry = entry(index);
+        return compare(entry + Character.BYTES, suffixLength(entry), key, prefixLength, key.length);
     }
 
-    static boolean holdsPointer(ByteBuffer memory, int page, int index) {
-        return (memory.getChar(entry(memory, page, index)) & POINTER_FLAG) != 0;
+    public byte[] key(int index) {
+        return key(index, Keys.EMPTY);
     }
 
-    static Pointer pointer(ByteBuffer memory, int page, int index) {
-        return Pointer.read(memory, payload(memory, page, index));
+    /** Returns a key, in a spare array if that has its length. */
+    byte[] key(int index, byte[] spare) {
+        int entry = entry(index);
+        int length = prefixLength + suffixLength(entry);
+        byte[] key = length == spare.length ? spare : new byte[length];
+        copy(prefixOffset(count), key, 0, prefixLength);
+        copy(entry + Character.BYTES, key, prefixLength, length - prefixLength);
+        return key;
     }
 
-    static byte[] value(ByteBuffer memory, int page, int index) {
-        int start = payload(memory, page, index);
-        byte[] value = new byte[entry(memory, page, index + 1) - start];
-        memory.get(start, value);
+    public boolean holdsPointer(int index) {
+        return u16(entry(index)) >= POINTER_FLAG;
+    }
+
+    public Pointer pointer(int index) {
+        ByteBuffer bytes = memory != null ? memory : ByteBuffer.wrap(array).order(ByteOrder.LITTLE_ENDIAN);
+        return Pointer.read(bytes, start + payloadStart(index));
+    }
+
+    /** Returns a value that is in the page. */
+    public byte[] value(int index) {
+        int from = payloadStart(index);
+        byte[] value = new byte[payloadEnd(index) - from];
+        copy(from, value, 0, value.length);
         return value;
     }
 
-    /** Says whether every entry lies within the page, so that none of the above can throw. */
-    static boolean isWellFormed(byte[] page) {
-        int count = page.length < Disk.BLOCK_BYTES ? 0 : u16(page, COUNT);
-        if (count == 0 || prefixOffset(count) + u16(page, PREFIX_LENGTH) > page.length) {
-            return false;
-        }
-        boolean branch = page[LEVEL] > 0;
-        for (int i = 0, start = u16(page, offsetOfOffset(count, 0)); i < count; i++) {
-            int end = u16(page, offsetOfOffset(count, i + 1));
-            if (start + 2 > end || end > page.length) {
+    /** Returns where in the page an entry's value or pointer starts. */
+    int payloadStart(int index) {
+        int entry = entry(index);
+        return entry + Character.BYTES + suffixLength(entry);
+    }
+
+    int payloadEnd(int index) {
+        return entry(index + 1);
+    }
+
+    /** Returns an entry of a copy, which refers to the copy's array. */
+    Entry entry(int index, Heat heat) {
+        int from = payloadStart(index);
+        return holdsPointer(index)
+                ? Entry.pointing(key(index), pointer(index), heat)
+                : new Entry(key(index), array, from, payloadEnd(index) - from, null, heat);
+    }
+
+    /** Returns the array of a copy. */
+    byte[] array() {
+        return array;
+    }
+
+    /** Returns the part of a copy that is in use. */
+    double fill() {
+        return entry(count) / (double) array.length;
+    }
+
+    /** Says whether the keys of a leaf rise, as {@link #search} compares them. */
+    boolean isOrdered() {
+        for (int i = 1; i < count; i++) {
+            int order = Integer.compareUnsigned(i32(headOffset(i - 1)), i32(headOffset(i)));
+            if (order > 0 || (order == 0 && compareSuffix(i - 1, key(i)) >= 0)) {
                 return false;
             }
-            int suffix = u16(page, start);
-            int payloadBytes = end - start - 2 - (suffix & ~POINTER_FLAG);
-            if (suffix >= POINTER_FLAG ? payloadBytes != Pointer.BYTES : branch || payloadBytes < 0) {
-                return false;
-            }
-            start = end;
         }
         return true;
     }
 
-    /** Returns the size of a page, given the sum of {@link Entry#bytes}. */
-    static int sizeOf(int count, int entryBytes, int prefix) {
-        return HEADER_BYTES + 2 + entryBytes - (count - 1) * prefix;
+    /** Says whether every entry lies within the array, so that no other method can throw. */
+    private boolean isWellFormed() {
+        if (count == 0 || prefixOffset(count) + prefixLength > array.length) {
+            return false;
+        }
+        boolean branch = level() > 0;
+        for (int i = 0, from = entry(0); i < count; i++) {
+            int end = entry(i + 1);
+            if (from + Character.BYTES > end || end > array.length) {
+                return false;
+            }
+            int suffix = u16(from);
+            int payloadBytes = end - from - Character.BYTES - (suffix & ~POINTER_FLAG);
+            if (suffix >= POINTER_FLAG ? payloadBytes != Pointer.BYTES : branch || payloadBytes < 0) {
+                return false;
+            }
+            from = end;
+        }
+        return true;
     }
 
-    static byte[] encode(List<Entry> entries, int level, long generation) {
-        int count = entries.size();
-        byte[] last = entries.get(count - 1).key();
-        int prefix =
-                Keys.commonPrefix(entries.get(level > 0 && count > 1 ? 1 : 0).key(), last);
-        int entryBytes = level > 0 ? prefix - entries.get(0).key().length : 0;
-        for (Entry entry : entries) {
-            entryBytes += entry.bytes();
-        }
-        int blocks = Pointer.blocksFor(sizeOf(count, entryBytes, prefix));
-        byte[] page = new byte[blocks * Disk.BLOCK_BYTES];
-        putU16(page, COUNT, count);
-        putU16(page, PREFIX_LENGTH, prefix);
-        page[LEVEL] = (byte) level;
-        page[BLOCKS] = (byte) blocks;
-        System.arraycopy(last, 0, page, prefixOffset(count), prefix);
-        int at = prefixOffset(count) + prefix;
-        for (int i = 0; i < count; i++) {
-            byte[] key = level > 0 && i == 0
-                    ? Arrays.copyOf(last, prefix)
-                    : entries.get(i).key();
-            int head = Keys.word(key, prefix, key.length);
-            putU16(page, HEADER_BYTES + Integer.BYTES * i, head);
-            putU16(page, HEADER_BYTES + Integer.BYTES * i + 2, head >>> Character.SIZE);
-            putU16(page, offsetOfOffset(count, i), at);
-            at = putEntry(page, at, key, prefix, entries.get(i));
-        }
-        putU16(page, offsetOfOffset(count, count), at);
-        stamp(page, generation);
-        return page;
+    private int entry(int index) {
+        return u16(offsetOfOffset(count, index));
     }
 
-    /** Returns where the next entry goes. */
-    private static int putEntry(byte[] page, int at, byte[] key, int prefix, Entry entry) {
-        Pointer pointer = entry.pointer();
-        int suffix = key.length - prefix;
-        putU16(page, at, pointer == null ? suffix : suffix | POINTER_FLAG);
-        System.arraycopy(key, prefix, page, at + 2, suffix);
-        if (pointer == null) {
-            System.arraycopy(entry.source(), entry.offset(), page, at + 2 + suffix, entry.length());
+    private int suffixLength(int entry) {
+        return u16(entry) & ~POINTER_FLAG;
+    }
+
+    // Only the methods below know where the bytes lie.
+
+    private int i8(int at) {
+        return memory != null ? memory.get(start + at) : array[at];
+    }
+
+    private int u16(int at) {
+        return memory != null ? memory.getChar(start + at) : (array[at] & 0xFF) | (array[at + 1] & 0xFF) << Byte.SIZE;
+    }
+
+    private int i32(int at) {
+        return memory != null ? memory.getInt(start + at) : u16(at) | u16(at + Character.BYTES) << Character.SIZE;
+    }
+
+    private void copy(int at, byte[] target, int to, int length) {
+        if (memory != null) {
+            memory.get(start + at, target, to, length);
         } else {
-            pointer.write(ByteBuffer.wrap(page).order(ByteOrder.LITTLE_ENDIAN), at + 2 + suffix);
+            System.arraycopy(array, at, target, to, length);
         }
-        return at + 2 + suffix + entry.length();
     }
 
-    /** Sets the generation of a page that is otherwise complete, and then its checksum. */
-    static void stamp(byte[] page, long generation) {
-        ByteBuffer memory = ByteBuffer.wrap(page).order(ByteOrder.LITTLE_ENDIAN);
-        memory.putLong(LEVEL, generation << Character.SIZE | u16(page, LEVEL));
-        memory.putInt(0, Pointer.selfChecksumOf(page));
-    }
-
-    private static int u16(byte[] page, int at) {
-        return (page[at] & 0xFF) | (page[at + 1] & 0xFF) << Byte.SIZE;
-    }
-
-    private static void putU16(byte[] page, int at, int value) {
-        page[at] = (byte) value;
-        page[at + 1] = (byte) (value >>> Byte.SIZE);
-    }
-
-    private static int prefixLength(ByteBuffer memory, int page) {
-        return memory.getChar(page + PREFIX_LENGTH);
-    }
-
-    private static int offsetOfOffset(int count, int index) {
-        return HEADER_BYTES + Integer.BYTES * count + Character.BYTES * index;
-    }
-
-    private static int prefixOffset(int count) {
-        return offsetOfOffset(count, count + 1);
-    }
-
-    private static int entry(ByteBuffer memory, int page, int index) {
-        return page + memory.getChar(page + offsetOfOffset(count(memory, page), index));
-    }
-
-    private static int suffixLength(ByteBuffer memory, int entry) {
-        return memory.getChar(entry) & ~POINTER_FLAG;
-    }
-
-    /** Returns where an entry's value or pointer starts. */
-    static int payload(ByteBuffer memory, int page, int index) {
-        int entry = entry(memory, page, index);
-        return entry + 2 + suffixLength(memory, entry);
-    }
-
-    private static int compare(byte[] key, int from, int keyLength, ByteBuffer memory, int at, int length) {
-        int shared = Math.min(keyLength, length);
+    /** Compares bytes of the page with a part of a key. */
+    private int compare(int at, int length, byte[] key, int from, int to) {
+        if (memory == null) {
+            return Arrays.compareUnsigned(array, at, at + length, key, from, to);
+        }
+        int shared = Math.min(length, to - from);
         for (int i = 0; i < shared; i++) {
-            int difference = (key[from + i] & 0xFF) - (memory.get(at + i) & 0xFF);
+            int difference = (memory.get(start + at + i) & 0xFF) - (key[from + i] & 0xFF);
             if (difference != 0) {
                 return difference;
             }
         }
-        return keyLength - length;
+        return length - (to - from);
     }
 }

@@ -42,7 +42,7 @@ final class PageDraft {
     }
 
     private boolean fits(Entry added, Entry farEnd) {
-        int size = Page.sizeOf(
+        int size = PageWriter.sizeOf(
                 entries.size() + 1, entryBytes + added.bytes(), Keys.commonPrefix(added.key(), farEnd.key()));
         if (entries.size() < MIN_ENTRIES) {
             capacity = Math.max(capacity, Pointer.blocksFor(size) * Disk.BLOCK_BYTES);
@@ -56,7 +56,7 @@ final class PageDraft {
         }
         int prefix =
                 Keys.commonPrefix(entries.getFirst().key(), entries.getLast().key());
-        return Page.sizeOf(entries.size(), entryBytes, prefix) < UNDERFULL_BYTES;
+        return PageWriter.sizeOf(entries.size(), entryBytes, prefix) < UNDERFULL_BYTES;
     }
 
     int count() {

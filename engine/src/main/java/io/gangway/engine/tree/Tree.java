@@ -29,22 +29,26 @@ public record Tree(PageReader reader, @Nullable Pointer top, int height) {
         return value == UNKNOWN ? getLoading(key) : value;
     }
 
-    /** The usual case, which allocates only its result: each page on the way is one cached block. */
-    private byte @Nullable [] getCached(Pointer start, byte[] key) {
+    /**
+     * The usual case, in which each page on the way is one cached block, and is read in place. Whatever was read of a
+     * page counts only once its ticket is confirmed, since its slot may have been given to another block meanwhile.
+     */
+    private byte @Nullable [] getCached(Pointer first, byte[] key) {
         PageCache cache = reader.cache();
-        long ticket = cache.find(start.block(), start.generation());
+        long ticket = cache.find(first.block(), first.generation());
         try {
             for (int level = height - 1; ticket != PageCache.MISS; level--) {
                 ByteBuffer memory = cache.memory(ticket);
-                int page = cache.offset(ticket);
-                if (Page.blocks(memory, page) != 1) {
+                int start = cache.offset(ticket);
+                Page page = Page.in(memory, start);
+                if (page.blocks() != 1) {
                     break;
                 }
                 if (level == 0) {
-                    Object found = valueOrPointer(memory, page, key);
+                    Object found = valueOrPointer(page, key);
                     return reader.confirm(ticket, height) ? resolve(found) : UNKNOWN;
                 }
-                int child = Page.payload(memory, page, Page.childIndex(memory, page, key, Direction.FORWARD));
+                int child = start + page.payloadStart(page.childIndex(key, Direction.FORWARD));
                 long next = cache.find(Pointer.blockAt(memory, child), Pointer.generationAt(memory, child));
                 ticket = reader.confirm(ticket, 0) ? next : PageCache.MISS;
             }
@@ -57,9 +61,12 @@ public record Tree(PageReader reader, @Nullable Pointer top, int height) {
     private byte @Nullable [] getLoading(byte[] key) {
         Pointer page = top;
         for (int level = height - 1; page != null && level > 0; level--) {
-            page = reader.inspect(page, key, Tree::child);
+            page = reader.inspect(page, key, (memory, start, wanted) -> child(Page.in(memory, start), wanted));
         }
-        return page == null ? null : resolve(reader.inspect(page, key, Tree::valueOrPointer));
+        return page == null
+                ? null
+                : resolve(reader.inspect(
+                        page, key, (memory, start, wanted) -> valueOrPointer(Page.in(memory, start), wanted)));
     }
 
     private byte @Nullable [] resolve(@Nullable Object found) {
@@ -71,17 +78,15 @@ public record Tree(PageReader reader, @Nullable Pointer top, int height) {
         return new TreeSource(this, gate, direction.end(range), direction);
     }
 
-    private static Pointer child(ByteBuffer memory, int page, byte[] key) {
-        return Page.pointer(memory, page, Page.childIndex(memory, page, key, Direction.FORWARD));
+    private static Pointer child(Page branch, byte[] key) {
+        return branch.pointer(branch.childIndex(key, Direction.FORWARD));
     }
 
-    private static @Nullable Object valueOrPointer(ByteBuffer memory, int page, byte[] key) {
-        int index = Page.search(memory, page, key, 0);
+    private static @Nullable Object valueOrPointer(Page leaf, byte[] key) {
+        int index = leaf.search(key, 0);
         if (index < 0) {
             return null;
         }
-        return Page.holdsPointer(memory, page, index)
-                ? Page.pointer(memory, page, index)
-                : Page.value(memory, page, index);
+        return leaf.holdsPointer(index) ? leaf.pointer(index) : leaf.value(index);
     }
 }

@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * Builds a tree from left to right, out of entries and whole subtrees of an older one. One thread.
  *
  * <p>Each level packs its pages full, but holds the last full one back, so that a run never ends in a sliver.
+ *
+ * <p>No page is written unless its keys rise, and lie above all that came before. A tree that broke this would pass its
+ * checksums, and silently hide keys from every later read.
  */
 final class TreeBuilder {
     private static final class Row {
@@ -61,8 +64,18 @@ final class TreeBuilder {
         return true;
     }
 
-    /** Adds a subtree as it is. No page of its level or below may be being filled. */
-    void addSubtree(Pointer page, int level, byte[] lower, byte @Nullable [] upper) throws IOException {
+    /** Writes the copy of an old leaf, in which only values were replaced. No leaf may be being filled. */
+    void addPatchedLeaf(Page leaf, boolean hasExtents, Heat heat, byte[] lower, byte @Nullable [] upper)
+            throws IOException {
+        checkOrder(leaf.isOrdered()
+                && leaf.compareKey(0, lower) >= 0
+                && (upper == null || leaf.compareKey(leaf.count() - 1, upper) < 0));
+        ByteBuffer bytes = ByteBuffer.wrap(PageWriter.stamp(leaf.array(), generation.number()));
+        addSubtree(generation.write(bytes, hasExtents, heat), 0, lower, upper);
+    }
+
+    private void addSubtree(Pointer page, int level, byte[] lower, byte @Nullable [] upper) throws IOException {
+        checkOrder(follows(lower));
         add(level + 1, Entry.pointing(lower, page, Heat.PROTECTED));
         lastKey = null;
         boundary = upper == null ? boundary : upper;
@@ -111,7 +124,10 @@ final class TreeBuilder {
         List<Entry> entries = draft.entries();
         Heat heat = Heat.UNCACHED;
         boolean hasExtents = false;
+        byte[] previous = null;
         for (Entry entry : entries) {
+            checkOrder(previous == null ? level > 0 || follows(entry.key()) : Keys.compare(previous, entry.key()) < 0);
+            previous = entry.key();
             heat = heat.max(entry.heat());
             hasExtents |=
                     entry.pointer() != null && (level == 0 || entry.pointer().hasExtents());
@@ -122,8 +138,19 @@ final class TreeBuilder {
             lower = lastKey == null ? boundary : Arrays.copyOf(lower, Keys.commonPrefix(lastKey, lower) + 1);
             lastKey = entries.get(entries.size() - 1).key();
         }
-        ByteBuffer bytes = ByteBuffer.wrap(Page.encode(entries, level, generation.number()));
+        ByteBuffer bytes = ByteBuffer.wrap(PageWriter.encode(entries, level, generation.number()));
         add(level + 1, Entry.pointing(lower, generation.write(bytes, hasExtents, heat), Heat.PROTECTED));
+    }
+
+    /** Says whether a key lies above the leaves and subtrees so far. */
+    private boolean follows(byte[] key) {
+        return lastKey == null ? Keys.compare(boundary, key) <= 0 : Keys.compare(lastKey, key) < 0;
+    }
+
+    private void checkOrder(boolean ordered) {
+        if (!ordered) {
+            throw generation.refusal("a page was about to be written with its keys out of order");
+        }
     }
 
     private Row row(int level) {

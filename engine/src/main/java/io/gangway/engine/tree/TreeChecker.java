@@ -1,5 +1,6 @@
 package io.gangway.engine.tree;
 
+import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.page.PageReader;
 import io.gangway.engine.page.Pointer;
@@ -31,22 +32,22 @@ public final class TreeChecker {
     }
 
     private void checkPage(Pointer page, int level, byte[] lower, byte @Nullable [] upper) {
-        Node node = Node.of(read(page), level, page, reader);
+        Page copy = Page.of(read(page), level, page, reader);
         boolean hasExtents = false;
         byte[] previous = null;
-        for (int i = 0; i < node.count(); i++) {
-            byte[] key = level > 0 && i == 0 ? lower : node.key(i);
+        for (int i = 0; i < copy.count(); i++) {
+            byte[] key = level > 0 && i == 0 ? lower : copy.key(i);
             boolean ordered = (previous == null ? Keys.compare(lower, key) <= 0 : Keys.compare(previous, key) < 0)
                     && (upper == null || Keys.compare(key, upper) < 0)
-                    && (level > 0 ? node.childIndex(key) : node.ceiling(key)) == i;
+                    && (level > 0 ? copy.childIndex(key, Direction.FORWARD) : copy.ceiling(key)) == i;
             if (!ordered) {
                 throw reader.damage(page, "the page's keys are out of order");
             }
             if (level > 0) {
-                checkPage(node.pointer(i), level - 1, key, i + 1 < node.count() ? node.key(i + 1) : upper);
-                hasExtents |= node.pointer(i).hasExtents();
-            } else if (node.holdsPointer(i)) {
-                read(node.pointer(i));
+                checkPage(copy.pointer(i), level - 1, key, i + 1 < copy.count() ? copy.key(i + 1) : upper);
+                hasExtents |= copy.pointer(i).hasExtents();
+            } else if (copy.holdsPointer(i)) {
+                read(copy.pointer(i));
                 hasExtents = true;
             }
             previous = key;

@@ -2,6 +2,7 @@ package io.gangway.engine.tree;
 
 import io.gangway.engine.common.Changes;
 import io.gangway.engine.common.Changes.Change;
+import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.page.Generation;
 import io.gangway.engine.page.Heat;
@@ -18,8 +19,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Merges changes into a tree, in key order, and so writes the pages of a new one. Used once, by one thread.
  *
- * <p>Subtrees without changes are shared with the old tree, and those in a deleted range are dropped unread. When the
- * caller has had enough, the rest is treated as unchanged, which gives a whole tree to publish part-way.
+ * <p>This is a copy-on-write B+tree, so no page is changed in place. Subtrees without changes are shared with the old
+ * tree, and those in a deleted range are dropped unread. When the caller has had enough, the rest is treated as
+ * unchanged, which gives a whole tree to publish part-way.
  */
 public final class TreeMerger {
     /** How many threads a merge can keep reading. */
@@ -85,18 +87,17 @@ public final class TreeMerger {
         if (!changed && !swept && builder.offerSubtree(page, level, lower, upper)) {
             return;
         }
-        Node node = Node.of(readAhead.take(page), level, page, reader);
+        Page copy = Page.of(readAhead.take(page), level, page, reader);
         if (level > 0) {
             generation.retire(page);
-            mergeBranch(node, lower, upper);
-        } else if (!swept || !isSettled(page, node) || !builder.offerSubtree(page, 0, lower, upper)) {
+            mergeBranch(copy, lower, upper);
+        } else if (!swept || !isSettled(page, copy) || !builder.offerSubtree(page, 0, lower, upper)) {
             generation.retire(page);
             Heat heat = reader.heat(page);
-            if (swept || builder.inRun() || !overwriteAll(node, upper)) {
-                mergeLeaf(node, upper, heat);
+            if (swept || builder.inRun() || !overwriteAll(copy, upper)) {
+                mergeLeaf(copy, upper, heat);
             } else {
-                ByteBuffer bytes = node.stamped(generation.number());
-                builder.addSubtree(generation.write(bytes, page.hasExtents(), heat), 0, lower, upper);
+                builder.addPatchedLeaf(copy, page.hasExtents(), heat, lower, upper);
             }
         }
         if (swept && level == 0 && enough.getAsBoolean()) {
@@ -105,7 +106,7 @@ public final class TreeMerger {
         }
     }
 
-    private void mergeBranch(Node branch, byte[] lower, byte @Nullable [] upper) throws IOException {
+    private void mergeBranch(Page branch, byte[] lower, byte @Nullable [] upper) throws IOException {
         if (branch.level() == 1) {
             readAhead.start(leavesNeeded(branch, upper));
         }
@@ -122,10 +123,10 @@ public final class TreeMerger {
      * Applies changes to the copy of a leaf for as long as they keep its layout, and says whether all did. Updates of
      * fixed-size values then cost nothing for the entries that they leave alone.
      */
-    private boolean overwriteAll(Node leaf, byte @Nullable [] upper) {
+    private boolean overwriteAll(Page leaf, byte @Nullable [] upper) {
         while (change != null && isBelow(change.key(), upper)) {
             ByteBuffer value = change.value();
-            if (value == null || !leaf.overwrite(change.key(), value)) {
+            if (value == null || !PageWriter.overwrite(leaf, change.key(), value)) {
                 return false;
             }
             nextChange();
@@ -133,7 +134,7 @@ public final class TreeMerger {
         return true;
     }
 
-    private void mergeLeaf(Node leaf, byte @Nullable [] upper, Heat heat) throws IOException {
+    private void mergeLeaf(Page leaf, byte @Nullable [] upper, Heat heat) throws IOException {
         for (int i = 0; i < leaf.count(); i++) {
             Entry entry = leaf.entry(i, heat);
             applyBefore(entry.key(), heat);
@@ -187,7 +188,7 @@ public final class TreeMerger {
     }
 
     /** Says whether a sweep can leave a leaf as it is. */
-    private boolean isSettled(Pointer page, Node leaf) {
+    private boolean isSettled(Pointer page, Page leaf) {
         for (int i = 0; page.hasExtents() && i < leaf.count(); i++) {
             if (leaf.holdsPointer(i) && shouldMove(leaf.pointer(i))) {
                 return false;
@@ -203,27 +204,27 @@ public final class TreeMerger {
     private void drop(Pointer page, int level) {
         generation.retire(page);
         if (level > 0 || page.hasExtents()) {
-            Node node = Node.of(reader.readOnce(page), level, page, reader);
-            for (int i = 0; i < node.count(); i++) {
+            Page copy = Page.of(reader.readOnce(page), level, page, reader);
+            for (int i = 0; i < copy.count(); i++) {
                 if (level > 0) {
-                    drop(node.pointer(i), level - 1);
-                } else if (node.holdsPointer(i)) {
-                    generation.retire(node.pointer(i));
+                    drop(copy.pointer(i), level - 1);
+                } else if (copy.holdsPointer(i)) {
+                    generation.retire(copy.pointer(i));
                 }
             }
         }
     }
 
-    private List<Pointer> leavesNeeded(Node branch, byte @Nullable [] upper) {
+    private List<Pointer> leavesNeeded(Page branch, byte @Nullable [] upper) {
         List<Pointer> leaves = new ArrayList<>();
         byte[] key = change == null ? null : change.key();
         for (int i = -1; key != null && isBelow(key, upper); ) {
-            i = Math.max(i + 1, branch.childIndex(key));
+            i = Math.max(i + 1, branch.childIndex(key, Direction.FORWARD));
             leaves.add(branch.pointer(i));
             key = i + 1 < branch.count() ? changes.peek(branch.key(i + 1)) : null;
         }
         if (sweep != null) {
-            for (int i = branch.childIndex(sweep.from()); i < branch.count(); i++) {
+            for (int i = branch.childIndex(sweep.from(), Direction.FORWARD); i < branch.count(); i++) {
                 if (sweep.looksAt(branch.pointer(i))) {
                     leaves.add(branch.pointer(i));
                 }

@@ -6,7 +6,6 @@ import io.gangway.engine.common.Source;
 import io.gangway.engine.page.PageReader;
 import io.gangway.engine.page.Pointer;
 import io.gangway.io.Gate;
-import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +35,7 @@ final class TreeSource implements Source {
     private byte @Nullable [] parentExit;
 
     // The leaf, and the bounds at which the scan entered and leaves it.
-    private @Nullable Node leaf;
+    private @Nullable Page leaf;
     private byte[] leafBytes = Keys.EMPTY;
     private byte[] entered = Keys.EMPTY;
     private byte @Nullable [] exit;
@@ -63,8 +62,8 @@ final class TreeSource implements Source {
         key = null;
         for (byte[] from = bound; top != null && from != null && direction.compare(from, end) < 0; from = exit) {
             if (leaf != null && step != null && from == step.exit) {
-                Node node = enterLeaf(null, from);
-                index = direction == Direction.FORWARD ? 0 : node.count() - 1;
+                Page copy = enterLeaf(null, from);
+                index = direction == Direction.FORWARD ? 0 : copy.count() - 1;
             } else {
                 index = position(leaf != null && isInLeaf(from) ? leaf : enterLeaf(top, from), from);
             }
@@ -88,25 +87,25 @@ final class TreeSource implements Source {
         return direction.compare(entered, bound) <= 0 && (exit == null || direction.compare(bound, exit) < 0);
     }
 
-    private int position(Node node, byte[] bound) {
-        return node.ceiling(bound) - (direction == Direction.FORWARD ? 0 : 1);
+    private int position(Page copy, byte[] bound) {
+        return copy.ceiling(bound) - (direction == Direction.FORWARD ? 0 : 1);
     }
 
     /** Copies the leaf that a bound is in, which is found from the top, or else is the next sibling. */
-    private Node enterLeaf(@Nullable Pointer top, byte[] bound) {
+    private Page enterLeaf(@Nullable Pointer top, byte[] bound) {
         leaf = null;
-        int ticket = gate.enter();
+        int stripe = gate.enter();
         try {
             Pointer page = top == null ? nextSibling(bound) : descend(top, bound);
             leafBytes = tree.reader().read(page, leafBytes);
-            Node node = Node.of(leafBytes, 0, page, tree.reader());
+            Page copy = Page.of(leafBytes, 0, page, tree.reader());
             entered = bound;
             boolean whole = exit != null && direction.compare(exit, end) <= 0;
-            stop = !whole ? position(node, end) : direction == Direction.FORWARD ? node.count() : -1;
-            leaf = node;
-            return node;
+            stop = !whole ? position(copy, end) : direction == Direction.FORWARD ? copy.count() : -1;
+            leaf = copy;
+            return copy;
         } finally {
-            gate.leave(ticket);
+            gate.leave(stripe);
         }
     }
 
@@ -116,14 +115,14 @@ final class TreeSource implements Source {
         for (int level = tree.height() - 1; level > 0; level--) {
             parent = page;
             parentExit = exit;
-            page = take(bound, (memory, at, from) -> stepTo(memory, at, Page.childIndex(memory, at, from, direction)));
+            page = take(bound, (memory, at, from) -> stepTowards(Page.in(memory, at), from));
         }
         return page;
     }
 
     private Pointer nextSibling(byte[] bound) {
         int sibling = Objects.requireNonNull(step).index + stride;
-        return take(bound, (memory, at, from) -> stepTo(memory, at, sibling));
+        return take(bound, (memory, at, from) -> stepTo(Page.in(memory, at), sibling));
     }
 
     /** Steps from the parent to a child, and returns it. */
@@ -138,10 +137,14 @@ final class TreeSource implements Source {
         return taken.child;
     }
 
-    private Step stepTo(ByteBuffer memory, int page, int child) {
+    private Step stepTowards(Page branch, byte[] bound) {
+        return stepTo(branch, branch.childIndex(bound, direction));
+    }
+
+    private Step stepTo(Page branch, int child) {
         int separator = direction == Direction.FORWARD ? child + 1 : child;
-        boolean inner = separator > 0 && separator < Page.count(memory, page);
-        return new Step(child, Page.pointer(memory, page, child), inner ? Page.key(memory, page, separator) : null);
+        boolean inner = separator > 0 && separator < branch.count();
+        return new Step(child, branch.pointer(child), inner ? branch.key(separator) : null);
     }
 
     @Override
@@ -182,16 +185,16 @@ final class TreeSource implements Source {
 
     @Override
     public byte[] value() {
-        Node node = Objects.requireNonNull(leaf);
-        return node.holdsPointer(index) ? readExtent(node.pointer(index)) : node.value(index);
+        Page copy = Objects.requireNonNull(leaf);
+        return copy.holdsPointer(index) ? readExtent(copy.pointer(index)) : copy.value(index);
     }
 
     private byte[] readExtent(Pointer extent) {
-        int ticket = gate.enter();
+        int stripe = gate.enter();
         try {
             return tree.reader().read(extent);
         } finally {
-            gate.leave(ticket);
+            gate.leave(stripe);
         }
     }
 }

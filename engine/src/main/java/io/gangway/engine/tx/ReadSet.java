@@ -1,7 +1,7 @@
 package io.gangway.engine.tx;
 
-import io.gangway.engine.buffer.WriteBuffer;
 import io.gangway.engine.common.Direction;
+import io.gangway.engine.common.Footprint;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
 import java.util.ArrayList;
@@ -52,12 +52,12 @@ final class ReadSet {
         return visit;
     }
 
-    Set<byte[]> keys() {
-        return keys;
+    Footprint footprint() {
+        return new Footprint(keys, ranges());
     }
 
     /** Returns the visited ranges, in order, with those that touch merged. */
-    List<KeyRange> ranges() {
+    private List<KeyRange> ranges() {
         if (visits.isEmpty()) {
             return List.of();
         }
@@ -76,28 +76,5 @@ final class ReadSet {
                     }
                 });
         return merged;
-    }
-
-    /** Returns one of these keys, or a key in these ranges, that was written after an LSN. Under the commit lock. */
-    static byte @Nullable [] firstChanged(
-            List<WriteBuffer> history, long lsn, Set<byte[]> keys, List<KeyRange> ranges) {
-        for (int i = history.size() - 1; i >= 0; i--) {
-            WriteBuffer buffer = history.get(i);
-            if (buffer.lastLsn() <= lsn) {
-                continue;
-            }
-            for (byte[] key : keys) {
-                if (buffer.changedSince(key, lsn)) {
-                    return key;
-                }
-            }
-            for (KeyRange range : ranges) {
-                byte[] key = buffer.clearedSince(range, lsn) ? range.lower() : buffer.writtenSince(range, lsn, true);
-                if (key != null) {
-                    return key;
-                }
-            }
-        }
-        return null;
     }
 }

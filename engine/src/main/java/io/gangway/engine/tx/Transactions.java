@@ -1,107 +1,113 @@
 package io.gangway.engine.tx;
 
-import io.gangway.engine.common.Errors;
-import io.gangway.engine.common.Keys;
-import io.gangway.engine.common.Settings;
-import io.gangway.engine.lock.LockTable;
+import io.gangway.Durability;
+import io.gangway.StoreException;
+import io.gangway.engine.commit.Admission;
+import io.gangway.engine.commit.BlockedCommits;
+import io.gangway.engine.commit.Commit;
+import io.gangway.engine.commit.CommitCounters;
+import io.gangway.engine.commit.Committer;
+import io.gangway.engine.commit.Conflicts;
+import io.gangway.engine.commit.Lifecycle;
+import io.gangway.engine.commit.LockWaits;
 import io.gangway.engine.lock.Owner;
-import io.gangway.engine.view.Pin;
-import io.gangway.engine.view.Views;
-import io.gangway.io.DamageException;
-import io.gangway.io.Environment;
-import io.gangway.io.Gate;
-import io.gangway.io.Waits;
-import io.gangway.wal.core.Log;
-import java.io.Closeable;
-import java.nio.BufferUnderflowException;
-import java.time.DateTimeException;
-import java.util.concurrent.Executor;
-import java.util.function.Function;
+import io.gangway.engine.state.StoreState;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The way into this package: begins transactions, and holds the parts that they share. Thread-safe. */
-public final class Transactions implements Closeable {
-    final Views views;
-    final LockTable locks = new LockTable();
-    final CommitCounters counters = new CommitCounters();
-    final long maxTransactionBytes;
-    final Conflicts conflicts;
-    final LockWaits lockWaits;
-    final Committer committer;
-    final BlockedCommits blockedCommits;
-    final PreparedSet prepared;
+/** Begins and commits transactions. Thread-safe. */
+public final class Transactions {
+    private final StoreState state;
+    private final Admission admission;
+    private final Conflicts conflicts;
+    private final LockWaits lockWaits;
+    private final Committer committer;
+    private final BlockedCommits blockedCommits;
+    private final long maxTransactionBytes;
+    private final CommitCounters counters = new CommitCounters();
 
-    private final Gate gate;
-    private final Catalog catalog;
-    private final Updates updates = new Updates(this);
-
-    /** Reads the tables and the prepared transactions from a recovered store. */
     public Transactions(
-            Settings settings, Waits waits, Gate gate, Log log, Views views, Admission admission, Executor callbacks) {
-        Environment environment = settings.environment();
-        this.views = views;
-        this.gate = gate;
-        maxTransactionBytes = settings.maxTransactionBytes();
-        conflicts = new Conflicts(key -> catalog().describe(key));
-        lockWaits = new LockWaits(views, locks, conflicts, environment, waits, settings.lockTimeoutNanos());
-        committer = new Committer(log, views, locks, lockWaits, admission, gate, settings.readOnly());
-        blockedCommits = new BlockedCommits(environment, committer, lockWaits, callbacks);
-        catalog = new Catalog(committer);
-        prepared = new PreparedSet(this, environment.clock());
-        try {
-            catalog.load(views);
-            prepared.load(log);
-        } catch (IllegalArgumentException
-                | IndexOutOfBoundsException
-                | BufferUnderflowException
-                | ArithmeticException
-                | DateTimeException e) {
-            throw Errors.of(
-                    new DamageException(settings.directory(), 0, "a table or a prepared transaction is malformed"));
-        }
+            StoreState state,
+            Admission admission,
+            Conflicts conflicts,
+            LockWaits lockWaits,
+            Committer committer,
+            BlockedCommits blockedCommits,
+            long maxTransactionBytes) {
+        this.state = state;
+        this.admission = admission;
+        this.conflicts = conflicts;
+        this.lockWaits = lockWaits;
+        this.committer = committer;
+        this.blockedCommits = blockedCommits;
+        this.maxTransactionBytes = maxTransactionBytes;
     }
 
-    /** Begins a transaction that never waits for another of its family, unless that is empty. */
-    public Txn begin(boolean serializable, byte[] family) {
-        return begin(new Owner(family), serializable);
+    /** Begins a transaction. It takes the id of its global XA transaction, or nothing outside XA. */
+    public Txn begin(boolean serializable, byte[] globalId) {
+        return begin(serializable, new Owner(globalId));
     }
 
-    Txn begin(Owner owner, boolean serializable) {
-        gate.checkOpen();
-        return new Txn(this, owner, views.pin(Pin.Use.TRANSACTION), serializable);
+    Txn begin(boolean serializable, Owner owner) {
+        admission.checkOpen();
+        return newTxn(Lifecycle.reading(state, owner), serializable);
     }
 
     /** Begins a transaction that will not read, and so needs no snapshot. */
     public Txn beginWriteOnly() {
-        return new Txn(this, new Owner(Keys.EMPTY), null, true);
+        return newTxn(Lifecycle.writeOnly(state), true);
     }
 
-    /** Runs work in a serializable transaction, again after each conflict, and commits. */
-    public <T extends @Nullable Object> T update(Function<Txn, T> work) {
-        return updates.run(work);
+    private Txn newTxn(Lifecycle lifecycle, boolean serializable) {
+        return new Txn(state, admission, conflicts, lockWaits, lifecycle, serializable, maxTransactionBytes);
+    }
+
+    public void commit(Txn txn, Durability durability) {
+        txn.lifecycle().checkActive();
+        if (txn.hasWrites()) {
+            long start = counters.start();
+            committer.commit(txn.toCommit(), durability);
+            counters.committed(start);
+        } else {
+            committer.settle(txn.lifecycle().commitWithoutWrites());
+        }
+    }
+
+    /** Commits without waiting. Only misuse is thrown; other failures arrive through the future. */
+    public CompletableFuture<Void> commitAsync(Txn txn) {
+        CompletableFuture<Void> future = new CompletableFuture<>();
+        boolean hasWrites = txn.hasWrites();
+        long start = counters.start();
+        Consumer<@Nullable RuntimeException> callback = failure -> {
+            if (failure != null) {
+                future.completeExceptionally(failure);
+                return;
+            }
+            if (hasWrites) {
+                counters.committed(start);
+            }
+            future.complete(null);
+        };
+        try {
+            txn.lifecycle().checkActive();
+            if (hasWrites) {
+                Commit commit = txn.toCommit();
+                txn.lifecycle().submit();
+                blockedCommits.commit(commit, callback);
+            } else {
+                committer.whenSettled(txn.lifecycle().commitWithoutWrites(), callback);
+            }
+        } catch (StoreException e) {
+            callback.accept(e);
+        }
+        return future;
     }
 
     /** Makes every applied commit durable. */
     public void sync() {
-        gate.checkOpen();
-        committer.settle(views.applied());
-    }
-
-    /** Makes deferred commits durable, also while the store closes. */
-    public void syncVisible() {
-        committer.settle(views.visible());
-    }
-
-    public void checkWritable(String action) {
-        committer.checkWritable(action);
-    }
-
-    public Catalog catalog() {
-        return catalog;
-    }
-
-    public PreparedSet prepared() {
-        return prepared;
+        admission.checkOpen();
+        committer.settle(state.marks().applied());
     }
 
     public CommitCounters counters() {
@@ -110,22 +116,5 @@ public final class Transactions implements Closeable {
 
     public long conflicts() {
         return conflicts.count();
-    }
-
-    /** Runs the background work once, in an environment without threads. */
-    public void step() {
-        blockedCommits.step();
-    }
-
-    /** Ends every lock wait. No commit may be able to start any more. */
-    @Override
-    public void close() {
-        views.lock();
-        try {
-            locks.close();
-        } finally {
-            views.unlock();
-            blockedCommits.close();
-        }
     }
 }

@@ -1,72 +1,76 @@
 package io.gangway.engine.tx;
 
-import io.gangway.ConflictException;
-import io.gangway.Durability;
-import io.gangway.StoreException;
-import io.gangway.engine.buffer.WriteBuffer;
+import io.gangway.engine.commit.Admission;
+import io.gangway.engine.commit.Commit;
+import io.gangway.engine.commit.Conflicts;
+import io.gangway.engine.commit.Lifecycle;
+import io.gangway.engine.commit.LockDeadline;
+import io.gangway.engine.commit.LockWaits;
 import io.gangway.engine.common.Direction;
+import io.gangway.engine.common.Footprint;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
+import io.gangway.engine.common.Layer;
 import io.gangway.engine.common.Overlay;
 import io.gangway.engine.common.Source;
-import io.gangway.engine.lock.Owner;
 import io.gangway.engine.lock.Request;
+import io.gangway.engine.record.PreparedId;
+import io.gangway.engine.record.PreparedState;
+import io.gangway.engine.record.StoreRecord;
+import io.gangway.engine.state.StoreState;
+import io.gangway.engine.state.TableInfo;
 import io.gangway.engine.view.Gaps;
 import io.gangway.engine.view.LiveSource;
 import io.gangway.engine.view.Pin;
 import io.gangway.engine.view.Reads;
 import io.gangway.engine.view.Scan;
+import java.time.Instant;
 import java.util.List;
-import java.util.Objects;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A transaction, by stored key. One thread at a time, but {@link #rollback} and {@link #close} are safe from any.
+ * The reads and writes of a transaction, by stored key. One thread at a time, but its {@link Lifecycle} may end from
+ * any.
  *
- * <p>It reads as of its pin, keeps its writes to itself, and is checked for conflicts at commit. Its state changes only
- * under the commit lock, so a rollback comes wholly before or after the commit's record.
+ * <p>This is optimistic concurrency control: it reads as of its pin, keeps its writes to itself, and is checked for
+ * conflicts when {@link Transactions} commits it. A serializable one is checked on what it read. Under snapshot
+ * isolation it is checked on what it writes, so that the first committer wins.
  */
 public final class Txn implements Reads {
-    private enum State {
-        ACTIVE,
-        /** Handed to {@link #commitAsync}, and no longer the caller's to roll back. */
-        SUBMITTED,
-        COMMITTED,
-        ROLLED_BACK
-    }
-
-    private final Transactions all;
-    final Owner owner;
-
-    /** Null in a transaction that only writes. */
-    private final @Nullable Pin pin;
-
-    final boolean serializable;
+    private final StoreState state;
+    private final Admission admission;
+    private final Conflicts conflicts;
+    private final LockWaits lockWaits;
+    private final Lifecycle lifecycle;
+    private final boolean serializable;
 
     /** Checked at commit if the transaction is serializable, and claimed by a prepare at either level. */
-    final ReadSet reads = new ReadSet();
+    private final ReadSet reads = new ReadSet();
 
-    final WriteSet writes;
+    private final WriteSet writes;
     private @Nullable Gaps ownGaps;
-    private long version;
-    private boolean hasLocked;
-    private volatile State state = State.ACTIVE;
-    private volatile Supplier<RuntimeException> ending = Txn::finished;
 
-    Txn(Transactions all, Owner owner, @Nullable Pin pin, boolean serializable) {
-        this.all = all;
-        this.owner = owner;
-        this.pin = pin;
+    /** Counts the changes after which an open scan must seek again. */
+    private long version;
+
+    private boolean hasLocked;
+
+    Txn(
+            StoreState state,
+            Admission admission,
+            Conflicts conflicts,
+            LockWaits lockWaits,
+            Lifecycle lifecycle,
+            boolean serializable,
+            long maxBytes) {
+        this.state = state;
+        this.admission = admission;
+        this.conflicts = conflicts;
+        this.lockWaits = lockWaits;
+        this.lifecycle = lifecycle;
         this.serializable = serializable;
-        this.writes = new WriteSet(all.maxTransactionBytes);
-        if (pin != null) {
-            pin.onRevoke(this::revoke);
-        }
+        this.writes = new WriteSet(maxBytes);
     }
 
     @Override
@@ -74,7 +78,7 @@ public final class Txn implements Reads {
         checkActive();
         byte[] own = writes.get(key);
         if (own != null) {
-            return own == WriteBuffer.DELETED ? null : own.clone();
+            return own == Layer.DELETED ? null : own.clone();
         }
         reads.add(key);
         return pin().get(key);
@@ -123,7 +127,7 @@ public final class Txn implements Reads {
 
     public void delete(TableInfo table, byte[] key) {
         startWrite();
-        writes.put(table, key, WriteBuffer.DELETED);
+        writes.put(table, key, Layer.DELETED);
     }
 
     public void deleteRange(TableInfo table, KeyRange range) {
@@ -135,7 +139,7 @@ public final class Txn implements Reads {
 
     private void startWrite() {
         checkActive();
-        all.committer.checkWritable("write");
+        admission.checkWritable("write");
         version++;
     }
 
@@ -144,192 +148,78 @@ public final class Txn implements Reads {
         checkActive();
         hasLocked = true;
         pin().holdValues();
-        LockWaits.Patience patience = new LockWaits.Patience();
+        LockDeadline deadline = new LockDeadline();
         try {
             for (Request request = tryLock(key); request != null; request = tryLock(key)) {
-                all.lockWaits.await(request, patience);
+                lockWaits.await(request, deadline);
             }
         } catch (RuntimeException e) {
-            fail(e);
+            lifecycle.fail(e);
             throw e;
         }
         return get(key);
     }
 
+    /** Returns what to wait for, or null once the key is locked and the pin shows its newest value. */
     private @Nullable Request tryLock(byte[] key) {
-        all.views.lock();
+        state.lock.lock();
         try {
             checkActive();
-            Request request = all.locks.lock(owner, key);
-            if (request == null
-                    && ReadSet.firstChanged(all.views.history(), pin().lsn(), Set.of(key), List.of()) != null) {
+            Request request = state.locks().lock(lifecycle.owner(), key);
+            if (request == null && state.firstChanged(Footprint.ofKeys(List.of(key)), pin().lsn()) != null) {
                 if (!serializable) {
-                    throw changed(key);
+                    throw conflicts.changed(lifecycle.owner(), key);
                 }
-                validate(reads.keys(), reads.ranges());
-                all.views.advance(pin());
+                // If nothing that it read has changed, the transaction might as well have begun now.
+                conflicts.checkUnchanged(lifecycle, reads.footprint());
+                state.views().advance(pin());
                 ownGaps = null;
                 version++;
             }
             return request;
         } finally {
-            all.views.unlock();
+            state.lock.unlock();
         }
     }
 
-    public void commit(Durability durability) {
-        checkActive();
-        if (writes.isEmpty()) {
-            all.committer.settle(endWithoutWrites());
-            return;
-        }
-        long start = all.counters.start();
-        if (durability == Durability.DEFERRED) {
-            all.committer.commitDeferred(new Ending(this));
-        } else {
-            all.committer.commit(new Ending(this));
-        }
-        all.counters.committed(start);
+    /** Returns the commit of the writes. */
+    Commit toCommit() {
+        return checked(writes.toRecord(), reads.footprint());
     }
 
-    /** Commits without waiting. Only misuse is thrown; other failures arrive through the future. */
-    public CompletableFuture<Void> commitAsync() {
-        CompletableFuture<Void> future = new CompletableFuture<>();
-        boolean hasWrites = hasWrites();
-        long start = all.counters.start();
-        Consumer<@Nullable RuntimeException> callback = failure -> {
-            if (failure != null) {
-                future.completeExceptionally(failure);
-                return;
-            }
-            if (hasWrites) {
-                all.counters.committed(start);
-            }
-            future.complete(null);
-        };
-        try {
-            checkActive();
-            if (hasWrites) {
-                all.blockedCommits.commit(submit(new Ending(this)), callback);
-            } else {
-                all.committer.whenSettled(endWithoutWrites(), callback);
-            }
-        } catch (StoreException e) {
-            callback.accept(e);
-        }
-        return future;
-    }
-
-    private Commit submit(Commit commit) {
-        all.views.lock();
-        try {
-            checkActive();
-            state = State.SUBMITTED;
-            return commit;
-        } finally {
-            all.views.unlock();
-        }
-    }
-
-    /** A reader needs no check: its snapshot is a prefix of the commit order. Returns the LSN that it read at. */
-    private long endWithoutWrites() {
-        all.views.lock();
-        try {
-            checkActive();
-            long lsn = pin == null ? 0 : pin.lsn();
-            committed();
-            return lsn;
-        } finally {
-            all.views.unlock();
-        }
-    }
-
-    /** Prepares the transaction, durably. A refused id leaves it usable. */
-    public Prepared prepare(Prepared.Space space, byte[] id) {
-        checkActive();
-        all.committer.checkWritable("prepare");
-        if (writes.encodedBytes(true) > 0) {
+    void checkPreparable() {
+        if (writes.hasUnloggedWrites()) {
             throw new IllegalStateException("A transaction that wrote to an unlogged table cannot be prepared");
         }
-
-        Prepared prepared = all.prepared.draft(space, id, owner.family(), writes, lockedKeys(), reads);
-        all.committer.commit(new Preparation(this, all.prepared, prepared));
-        return prepared;
     }
 
-    private List<byte[]> lockedKeys() {
+    /** Returns the record that stores the transaction as prepared. */
+    StoreRecord toPrepareRecord(PreparedId id, Instant now) {
+        return PreparedState.prepare(id, now, lifecycle.owner().globalId(), writes, lockedKeys(), reads.footprint());
+    }
+
+    /** Returns the commit of that record. It passes a commit's checks, and its claims then replace the locks. */
+    Commit toPrepare(StoreRecord record) {
+        Footprint read = reads.footprint();
+        return checked(record, read).claimingReads(read);
+    }
+
+    private Commit checked(StoreRecord record, Footprint read) {
+        Footprint written = writes.footprint();
+        return new Commit(record, lifecycle)
+                .ifUnchanged(serializable ? read : written)
+                .writing(written, writes.tables());
+    }
+
+    private Footprint lockedKeys() {
         if (!hasLocked) {
-            return List.of();
+            return Footprint.NONE;
         }
-        all.views.lock();
+        state.lock.lock();
         try {
-            return owner.lockedKeys();
+            return Footprint.ofKeys(lifecycle.owner().lockedKeys());
         } finally {
-            all.views.unlock();
-        }
-    }
-
-    /** Throws if any of these was written after the snapshot. Under the commit lock. */
-    void validate(Set<byte[]> keys, List<KeyRange> ranges) {
-        byte[] key = pin == null ? null : ReadSet.firstChanged(all.views.history(), pin.lsn(), keys, ranges);
-        if (key != null) {
-            throw changed(key);
-        }
-    }
-
-    private ConflictException changed(byte[] key) {
-        return all.conflicts.at(owner, key, "Another transaction has changed ", "", true);
-    }
-
-    public void rollback() {
-        close();
-        if (state != State.ROLLED_BACK) {
-            throw finished();
-        }
-    }
-
-    /** Rolls back, unless the transaction has ended or was handed to {@link #commitAsync}. */
-    public void close() {
-        if (state == State.ACTIVE) {
-            rollBack(false, () -> new IllegalStateException("The transaction was rolled back; begin a new one"));
-        }
-    }
-
-    /** Under the commit lock. */
-    void committed() {
-        end(State.COMMITTED, Txn::finished);
-    }
-
-    void fail(RuntimeException cause) {
-        rollBack(
-                true,
-                () -> new IllegalStateException("The transaction failed and was rolled back; begin a new one", cause));
-    }
-
-    private void revoke(Supplier<RuntimeException> reason) {
-        rollBack(true, reason);
-    }
-
-    private void rollBack(boolean evenIfSubmitted, Supplier<RuntimeException> reason) {
-        all.views.lock();
-        try {
-            if (state == State.ACTIVE || (evenIfSubmitted && state == State.SUBMITTED)) {
-                end(State.ROLLED_BACK, reason);
-            }
-        } finally {
-            all.views.unlock();
-        }
-    }
-
-    private void end(State outcome, Supplier<RuntimeException> reason) {
-        ending = reason;
-        state = outcome;
-        all.locks.releaseKeys(owner);
-        if (outcome == State.COMMITTED) {
-            all.locks.releaseTurn(owner);
-        }
-        if (pin != null) {
-            pin.end(reason);
+            state.lock.unlock();
         }
     }
 
@@ -337,33 +227,22 @@ public final class Txn implements Reads {
         return !writes.isEmpty();
     }
 
-    public boolean isActive() {
-        return state == State.ACTIVE;
-    }
-
-    public void checkActive() {
-        if (state != State.ACTIVE) {
-            throw ending.get();
-        }
-    }
-
-    void checkNotEnded() {
-        if (state != State.SUBMITTED) {
-            checkActive();
-        }
+    public Lifecycle lifecycle() {
+        return lifecycle;
     }
 
     /** Returns the tables that the transaction has read. */
     Stream<Integer> tablesRead() {
-        return Stream.concat(reads.keys().stream(), reads.ranges().stream().map(KeyRange::lower))
+        Footprint read = reads.footprint();
+        return Stream.concat(read.keys().stream(), read.ranges().stream().map(KeyRange::lower))
                 .map(Keys::table);
     }
 
-    private Pin pin() {
-        return Objects.requireNonNull(pin, "this transaction only writes");
+    private void checkActive() {
+        lifecycle.checkActive();
     }
 
-    private static IllegalStateException finished() {
-        return new IllegalStateException("The transaction was committed or prepared; begin a new one");
+    private Pin pin() {
+        return lifecycle.pin();
     }
 }

@@ -1,11 +1,15 @@
 package io.gangway.engine.tx;
 
-import io.gangway.engine.buffer.WriteBuffer;
-import io.gangway.engine.common.Batch;
 import io.gangway.engine.common.Direction;
+import io.gangway.engine.common.Footprint;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.Layer;
+import io.gangway.engine.common.LayerSource;
+import io.gangway.engine.record.Batch;
+import io.gangway.engine.record.PreparedState;
+import io.gangway.engine.record.StoreRecord;
+import io.gangway.engine.state.TableInfo;
 import io.gangway.wal.core.Log;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
@@ -22,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A range delete removes the writes in it, so a key's entry is always newer than a range that covers it.
  */
-final class WriteSet {
+final class WriteSet implements PreparedState.Writes {
     /** Leaves room in a log record for what a prepared transaction adds. */
     private static final long MAX_ENCODED_BYTES = Log.MAX_RECORD_BYTES - (1 << 20);
 
@@ -38,7 +42,7 @@ final class WriteSet {
         this.maxBytes = maxBytes;
     }
 
-    /** Sets a key's value, which may be {@link WriteBuffer#DELETED}. */
+    /** Sets a key's value, which may be {@link Layer#DELETED}. */
     void put(TableInfo table, byte[] key, byte[] value) {
         byte[] old = writes.put(key, value);
         long growth = old == null ? userBytes(key, value) : value.length - old.length;
@@ -103,13 +107,13 @@ final class WriteSet {
     }
 
     private static long encodedBytes(byte[] key, byte[] value) {
-        return value == WriteBuffer.DELETED ? Batch.deleteBytes(key) : Batch.putBytes(key, value.length);
+        return value == Layer.DELETED ? Batch.deleteBytes(key) : Batch.putBytes(key, value.length);
     }
 
-    /** Returns a key's value, or {@link WriteBuffer#DELETED}, or null if it was not written. */
+    /** Returns a key's value, or {@link Layer#DELETED}, or null if it was not written. */
     byte @Nullable [] get(byte[] key) {
         byte[] value = writes.get(key);
-        return value != null || clearedAround(key) == null ? value : WriteBuffer.DELETED;
+        return value != null || clearedAround(key) == null ? value : Layer.DELETED;
     }
 
     private @Nullable KeyRange clearedAround(byte[] key) {
@@ -127,11 +131,11 @@ final class WriteSet {
         return tables;
     }
 
-    Set<byte[]> keys() {
-        return writes.keySet();
+    Footprint footprint() {
+        return new Footprint(writes.keySet(), ranges());
     }
 
-    List<KeyRange> ranges() {
+    private List<KeyRange> ranges() {
         return clears.isEmpty()
                 ? List.of()
                 : clears.entrySet().stream()
@@ -139,18 +143,30 @@ final class WriteSet {
                         .toList();
     }
 
-    long encodedBytes(boolean unlogged) {
-        return unlogged ? unloggedBytes : loggedBytes;
+    boolean hasUnloggedWrites() {
+        return unloggedBytes > 0;
     }
 
-    /** Returns the writes to logged or to unlogged tables, as a {@link Batch}. */
-    byte[] encode(boolean unlogged) {
-        return encodedBytes(unlogged) == 0
-                ? Keys.EMPTY
-                : encode(unlogged, Batch.allocate(encodedBytes(unlogged))).array();
+    @Override
+    public long loggedBytes() {
+        return loggedBytes;
     }
 
-    ByteBuffer encode(boolean unlogged, ByteBuffer target) {
+    @Override
+    public void encodeLogged(ByteBuffer target) {
+        encode(false, target);
+    }
+
+    /** Returns the record that commits these writes. */
+    StoreRecord toRecord() {
+        return StoreRecord.decode(encode(false, loggedBytes), encode(true, unloggedBytes));
+    }
+
+    private byte[] encode(boolean unlogged, long bytes) {
+        return bytes == 0 ? Keys.EMPTY : encode(unlogged, Batch.allocate(bytes)).array();
+    }
+
+    private ByteBuffer encode(boolean unlogged, ByteBuffer target) {
         for (KeyRange range : ranges()) {
             if (Keys.isUnlogged(range.lower()) == unlogged) {
                 Batch.clear(target, range);
@@ -159,7 +175,7 @@ final class WriteSet {
         for (Map.Entry<byte[], byte[]> write : writes.entrySet()) {
             byte[] key = write.getKey();
             if (Keys.isUnlogged(key) == unlogged) {
-                if (write.getValue() == WriteBuffer.DELETED) {
+                if (write.getValue() == Layer.DELETED) {
                     Batch.delete(target, key);
                 } else {
                     Batch.put(target, key, write.getValue());
@@ -170,8 +186,8 @@ final class WriteSet {
     }
 
     /** Returns the writes in a range. The layer keeps its current entry, whatever is written meanwhile. */
-    Layer scan(KeyRange range, Direction direction) {
-        return new Layer() {
+    LayerSource scan(KeyRange range, Direction direction) {
+        return new LayerSource() {
             private Map.@Nullable Entry<byte[], byte[]> entry;
 
             @Override
@@ -192,7 +208,7 @@ final class WriteSet {
 
             @Override
             public boolean deleted() {
-                return Objects.requireNonNull(entry).getValue() == WriteBuffer.DELETED;
+                return Objects.requireNonNull(entry).getValue() == Layer.DELETED;
             }
 
             @Override

@@ -1,4 +1,4 @@
-/** Transactions, from their private writes to a durable commit; start at {@link io.gangway.engine.tx.Committer}. */
+/** Transactions: their reads and writes, retries, prepare and resolve, expiry, and changes to tables. */
 @NullMarked
 package io.gangway.engine.tx;
 

@@ -132,7 +132,8 @@ public final class Gaps {
         return true;
     }
 
-    boolean isUsed() {
+    /** Says false while no gap was ever added, which spares writers the cutting. */
+    public boolean isUsed() {
         return used;
     }
 }

@@ -1,5 +1,6 @@
 package io.gangway.engine.view;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Overlay;
@@ -8,12 +9,11 @@ import io.gangway.io.Gate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A view as of one LSN, whose buffers and pages are kept until the pin ends. Thread-safe.
+ * A view as of one LSN, whose layers and pages are kept until the pin ends. Thread-safe.
  *
  * <p>It may be ended under a reader, and its pages reused. So every read checks afterwards that the pin still holds,
  * and otherwise discards what it found, errors too.
@@ -29,9 +29,9 @@ public final class Pin implements Reads, AutoCloseable {
     }
 
     /** A view, and the LSN as of which it is read. */
-    record State(View view, long lsn) {}
+    public record State(View view, long lsn) {}
 
-    final Use use;
+    private final Use use;
     final long createdNanos;
 
     private final Views views;
@@ -42,9 +42,10 @@ public final class Pin implements Reads, AutoCloseable {
 
     private volatile @Nullable State state;
     private volatile Supplier<RuntimeException> ending = () -> new IllegalStateException("The snapshot is closed");
-    private volatile Consumer<Supplier<RuntimeException>> revoker = this::end;
+    private volatile @Nullable Object holder;
 
-    // Guarded by this; nothing waits under it.
+    /** Nothing waits under this monitor. */
+    @GuardedBy("this")
     private @Nullable List<Scan> scans;
 
     Pin(Views views, Gate gate, Use use, State state, long createdNanos) {
@@ -58,11 +59,11 @@ public final class Pin implements Reads, AutoCloseable {
     @Override
     public byte @Nullable [] get(byte[] key) {
         State pinned = state();
-        int ticket = gate.enter();
+        int stripe = gate.enter();
         try {
             return pinned.view.get(key, pinned.lsn);
         } finally {
-            gate.leave(ticket);
+            gate.leave(stripe);
             check();
         }
     }
@@ -78,9 +79,11 @@ public final class Pin implements Reads, AutoCloseable {
         long lsn = pinned.lsn;
         Source source = pinned.view.scan(range, direction, lsn, gate);
         // A tree holds no deletes.
-        return source instanceof Overlay overlay
-                ? new LiveSource(overlay, direction, views.gaps(), lsn, gap -> views.addGap(gap, lsn))
-                : source;
+        return source instanceof Overlay overlay ? views.live(overlay, direction, lsn) : source;
+    }
+
+    public Use use() {
+        return use;
     }
 
     public long lsn() {
@@ -108,8 +111,7 @@ public final class Pin implements Reads, AutoCloseable {
         return pinned;
     }
 
-    @Nullable
-    State stateIfOpen() {
+    public @Nullable State stateIfOpen() {
         return state;
     }
 
@@ -119,7 +121,9 @@ public final class Pin implements Reads, AutoCloseable {
         }
     }
 
-    /** Has each open scan read its current value; call it before the pin may move. */
+    /**
+     * Has each open scan read its current value. Call it before the pin may move, which lets go of the value's pages.
+     */
     public void holdValues() {
         scans().forEach(Scan::holdValue);
     }
@@ -144,13 +148,13 @@ public final class Pin implements Reads, AutoCloseable {
         }
     }
 
-    /** Sets what happens when the store expires this pin or closes. It must end the pin. */
-    public void onRevoke(Consumer<Supplier<RuntimeException>> handler) {
-        revoker = handler;
+    /** Returns the transaction that reads through this pin, or null. Whoever expires the pin must end that too. */
+    public @Nullable Object holder() {
+        return holder;
     }
 
-    void revoke(Supplier<RuntimeException> reason) {
-        revoker.accept(reason);
+    public void setHolder(Object transaction) {
+        holder = transaction;
     }
 
     /** Ends the pin, if it has not ended; later use throws the reason. */

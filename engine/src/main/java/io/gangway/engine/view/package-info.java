@@ -1,4 +1,4 @@
-/** Reading: the buffers and the tree as one consistent view, and the pins that keep an old one readable. */
+/** Reading: layers over the tree as one consistent view, and the pins that keep an old one readable. */
 @NullMarked
 package io.gangway.engine.view;
 

@@ -2,13 +2,13 @@ package io.gangway.engine.buffer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.gangway.engine.common.Batch;
 import io.gangway.engine.common.Changes;
 import io.gangway.engine.common.Changes.Change;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
-import io.gangway.engine.common.Layer;
+import io.gangway.engine.common.LayerSource;
+import io.gangway.engine.record.Batch;
 import io.gangway.testing.Seeds;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -133,7 +133,7 @@ class KeyOrderTest {
 
     private List<String> scan(KeyRange range) {
         List<byte[]> keys = new ArrayList<>();
-        Layer layer = buffer.scan(range, Direction.FORWARD, lsn);
+        LayerSource layer = buffer.scan(range, Direction.FORWARD, lsn);
         for (layer.seek(range.lower()); !layer.atEnd(); layer.advance()) {
             keys.add(layer.key());
         }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.gangway.Codecs;
 import io.gangway.Store;
 import io.gangway.Table;
-import io.gangway.wal.metrics.Flight;
+import io.gangway.io.metrics.Flight;
 import jakarta.resource.ResourceException;
 import java.io.IOException;
 import java.io.InputStream;

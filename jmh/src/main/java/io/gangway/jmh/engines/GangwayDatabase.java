@@ -5,8 +5,8 @@ import io.gangway.Options;
 import io.gangway.Range;
 import io.gangway.Store;
 import io.gangway.Table;
+import io.gangway.engine.admin.Admin;
 import io.gangway.engine.spi.Monitor;
-import io.gangway.engine.tools.EngineAccess;
 import io.gangway.twophase.ResourceManager;
 import io.gangway.twophase.XaConnection;
 import java.nio.file.Path;
@@ -33,7 +33,7 @@ public final class GangwayDatabase implements Database, Session {
         this.store = store;
         this.table = store.table("data");
         this.resourceManager = ResourceManager.of(store);
-        this.monitor = EngineAccess.of(store).monitor();
+        this.monitor = Admin.of(store).monitor();
         this.locking = locking;
         this.checkpointsAtOpen = store.stats().checkpoints();
     }

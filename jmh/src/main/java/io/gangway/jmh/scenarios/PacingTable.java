@@ -3,10 +3,7 @@ package io.gangway.jmh.scenarios;
 import io.gangway.Options;
 import io.gangway.Store;
 import io.gangway.checkpoint.Pacing;
-import io.gangway.engine.common.Settings;
-import io.gangway.engine.common.Sizes;
-import io.gangway.engine.tools.EngineAccess;
-import io.gangway.io.Environment;
+import io.gangway.engine.admin.Admin;
 import io.gangway.jmh.engines.Engine;
 import io.gangway.jmh.latency.LatencyChart;
 import io.gangway.jmh.latency.Load;
@@ -87,7 +84,7 @@ public final class PacingTable extends Scenario {
     @Override
     protected Path template(Row row) throws Exception {
         return workspace().template(Engine.GANGWAY, "orders-" + warehouses + "-" + fileMiB(row), directory -> {
-            createStore(directory, fileMiB(row) << 20);
+            Admin.create(directory, fileMiB(row) << 20);
             try (Store store = Store.open(directory)) {
                 new OrderEntry(store, OrderEntry.Scale.standard(warehouses)).populate();
             }
@@ -103,19 +100,12 @@ public final class PacingTable extends Scenario {
         Store store = Store.open(directory, options);
         OrderEntry workload = new OrderEntry(store, OrderEntry.Scale.standard(warehouses));
         Load load = new Load(threads, rate, () -> workload::runOne);
-        Timeline timeline = Timeline.record(
-                load, EngineAccess.of(store).monitor(), warmup, run -> run.checkpoints() >= checkpoints);
+        Timeline timeline =
+                Timeline.record(load, Admin.of(store).monitor(), warmup, run -> run.checkpoints() >= checkpoints);
         workload.check();
         timeline.reportLatency(figures);
         timeline.reportCheckpoints(figures);
         String title = "Order entry: " + row.subject() + ", " + row.group();
         save("-" + row.subject() + "-" + fileMiB(row) + ".svg", LatencyChart.draw(title, timeline));
-    }
-
-    /** The size of the page files is no option of the API, and is fixed when a store is created. */
-    private static void createStore(Path directory, long pageFileBytes) {
-        Sizes sizes = Sizes.DEFAULT.withPageFileBytes(pageFileBytes);
-        io.gangway.engine.Engine.open(Settings.defaults(directory, Environment.SYSTEM, sizes))
-                .close();
     }
 }

@@ -151,7 +151,9 @@ class StressTest {
         repeat(20, random -> crash());
     }
 
-    /** Starts a thread that runs a step until the test stops, with a pause of up to so many milliseconds before each. */
+    /**
+     * Starts a thread that runs a step until the test stops, with a pause of up to so many milliseconds before each.
+     */
     private void repeat(int pauseMillis, Step step) {
         SplittableRandom random = seeds.split();
         threads.add(Concurrently.start(() -> {

@@ -17,7 +17,8 @@ import java.util.function.Consumer;
 
 /**
  * Random reads and writes through one snapshot or transaction, recorded so that they can be checked once it is known
- * which state they ran on. A transaction learns that late, since locking the head may move it to a newer one. One thread.
+ * which state they ran on. A transaction learns that late, since locking the head may move it to a newer one. One
+ * thread.
  */
 final class Trace implements AutoCloseable {
     private static final int END = -1;

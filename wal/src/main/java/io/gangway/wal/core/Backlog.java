@@ -43,19 +43,19 @@ final class Backlog {
     }
 
     /** See {@link Log#tryAppend}. */
-    long tryAppend(byte[] record, long reserve) {
+    long tryAppend(byte[] record, Reservation reservation) {
         waits.lock(lock, WaitEvent.LOG_INSERT);
         try {
             if (closed) {
                 throw Log.closed();
             }
-            if (shortfall(record.length, reserve) > 0) {
+            if (shortfall(record.length, reservation) > 0) {
                 return Log.NO_ROOM;
             }
             records.add(record);
             payloadBytes = payloadBytes + Integer.BYTES + record.length;
-            if (reserve != 0) {
-                reservedBytes = reservedBytes + reserve;
+            if (reservation.growthBytes() != 0) {
+                reservedBytes = reservedBytes + reservation.growthBytes();
             }
             long lsn = lastLsn + 1;
             lastLsn = lsn;
@@ -66,8 +66,8 @@ final class Backlog {
     }
 
     /** Returns how much space is lacking for an append. Exact under the lock, and a close guess without. */
-    long shortfall(int recordBytes, long reserve) {
-        long kept = reserve < 0 ? LAST_BLOCK : MARGIN + reservedBytes + reserve;
+    long shortfall(int recordBytes, Reservation reservation) {
+        long kept = reservation.isPromised() ? LAST_BLOCK : MARGIN + reservedBytes + reservation.growthBytes();
         return Frame.cost(payloadBytes + Integer.BYTES + recordBytes) + kept - roomBytes;
     }
 

@@ -1,6 +1,7 @@
 package io.gangway.wal.core;
 
 import io.gangway.io.Clock;
+import io.gangway.io.Failure;
 import io.gangway.io.Threads;
 import io.gangway.io.WaitEvent;
 import io.gangway.io.Waits;

@@ -4,6 +4,7 @@ import io.gangway.io.Clock;
 import io.gangway.io.DamageException;
 import io.gangway.io.Disk;
 import io.gangway.io.DiskFile;
+import io.gangway.io.Failure;
 import io.gangway.io.NoSpaceException;
 import io.gangway.io.Resources;
 import io.gangway.wal.SyncMethod;
@@ -36,7 +37,7 @@ public final class Log implements Closeable {
     private static final long MAX_BACKLOG_RECORDS = 1 << 18;
 
     private final LogSettings settings;
-    private final Failure failure = new Failure();
+    private final Failure failure;
     private final FlushTimes flushes = new FlushTimes();
     private final Set<RecordReader> readers = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean closed = new AtomicBoolean();
@@ -50,7 +51,8 @@ public final class Log implements Closeable {
     private final BackgroundWriter background;
     private volatile boolean writing;
 
-    private Log(LogSettings settings, LogScan scan, Executor callbacks) {
+    private Log(LogSettings settings, LogScan scan, Failure failure, Executor callbacks) {
+        this.failure = failure;
         this.settings = settings;
         writtenBytes = new AtomicLong(scan.usedBytes());
         lastRecovered = scan.last();
@@ -76,9 +78,14 @@ public final class Log implements Closeable {
         new Segments(settings, List.of()).add(settings.firstSegmentBytes(), () -> Segments.HURRIED);
     }
 
-    /** Checks a log and finds its end. The executor runs the callbacks of {@link #whenDurable}. */
-    public static Log recover(LogSettings settings, Executor callbacks) throws IOException {
-        return new Log(settings, LogScan.of(settings), callbacks);
+    /**
+     * Checks a log and finds its end.
+     *
+     * @param failure stops the log once it is set, by the log itself or by whatever else its owner writes
+     * @param callbacks runs those of {@link #whenDurable}
+     */
+    public static Log recover(LogSettings settings, Failure failure, Executor callbacks) throws IOException {
+        return new Log(settings, LogScan.of(settings), failure, callbacks);
     }
 
     /** Makes what was recovered durable, and allows writing. Needs no new space. Does nothing the second time. */
@@ -116,17 +123,16 @@ public final class Log implements Closeable {
     /**
      * Queues a record, which must never change again, without waiting for the disk.
      *
-     * @param reserve space to set aside for a later record; or, if negative, an earlier reservation that this one uses
      * @return the LSN, or {@link #NO_ROOM}
      */
-    public long tryAppend(byte[] record, long reserve) throws IOException {
+    public long tryAppend(byte[] record, Reservation reservation) throws IOException {
         failure.check();
-        return backlog.tryAppend(record, reserve);
+        return backlog.tryAppend(record, reservation);
     }
 
     /** Adds segments for an append, or throws {@link NoSpaceException}. */
-    public void makeRoom(int recordBytes, long reserve) throws IOException {
-        space.makeRoom(recordBytes, reserve);
+    public void makeRoom(int recordBytes, Reservation reservation) throws IOException {
+        space.makeRoom(recordBytes, reservation);
     }
 
     /** Restores a reservation that was made before the log was reopened. */
@@ -285,10 +291,6 @@ public final class Log implements Closeable {
 
     public FlushTimes flushes() {
         return flushes;
-    }
-
-    public Failure failure() {
-        return failure;
     }
 
     /** Returns an exception for records that the owner knows were durable, but that the log lacks. */

@@ -1,5 +1,6 @@
 package io.gangway.wal.core;
 
+import io.gangway.io.Failure;
 import io.gangway.io.NoSpaceException;
 import io.gangway.io.WaitEvent;
 import io.gangway.io.Worker;
@@ -94,11 +95,11 @@ final class LogSpace implements Closeable {
     }
 
     /** Adds segments until an append would fit; on a nearly full disk, smaller ones. */
-    void makeRoom(int recordBytes, long reserve) throws IOException {
+    void makeRoom(int recordBytes, Reservation reservation) throws IOException {
         change(() -> {
             long spareBefore = Math.max(0, backlog.spareBytes());
             int limit = Integer.MAX_VALUE;
-            for (long lacking; (lacking = backlog.shortfall(recordBytes, reserve)) > 0; ) {
+            for (long lacking; (lacking = backlog.shortfall(recordBytes, reservation)) > 0; ) {
                 int size = Math.min(limit, nextSize(lacking));
                 try {
                     add(size, () -> Segments.HURRIED);

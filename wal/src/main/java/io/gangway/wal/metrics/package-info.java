@@ -1,4 +1,4 @@
-/** The meters and flight recorder events that a log has, alone or in a store. */
+/** The meters that a log has, alone or in a store. */
 @NullMarked
 package io.gangway.wal.metrics;
 

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import io.gangway.io.Clock;
 import io.gangway.io.Concurrently;
 import io.gangway.io.Environment;
+import io.gangway.io.Failure;
 import io.gangway.io.SimulatedDisk;
 import io.gangway.io.SteppedClock;
 import io.gangway.io.WaitEvent;

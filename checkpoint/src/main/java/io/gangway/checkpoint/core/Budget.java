@@ -1,0 +1,112 @@
+package io.gangway.checkpoint.core;
+
+import io.gangway.checkpoint.policy.Cause;
+import io.gangway.checkpoint.policy.Pacer;
+import io.gangway.checkpoint.policy.Schedule;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Measures a store against its {@link Schedule}: how far the writers have come, and how far the checkpoint. Any thread
+ * may read or hurry; the holder of the {@link Checkpointer}'s lock makes the other changes.
+ */
+final class Budget implements Pacer.Gauges {
+    private static final long MIN_LOG_BYTES = 1 << 20;
+
+    private final Schedule schedule;
+    private final Load load;
+    private final AtomicInteger hurrying = new AtomicInteger();
+    private volatile long loggedAtFreeze;
+    private volatile boolean running;
+    private volatile double progress;
+
+    Budget(Schedule schedule, Load load) {
+        this.schedule = schedule;
+        this.load = load;
+    }
+
+    /** Returns why a checkpoint is due, or null. */
+    @Nullable
+    Cause due(long elapsedNanos) {
+        return schedule.due(elapsedNanos, logUse(0), load.bufferedBytes());
+    }
+
+    /** Returns how much of the budget for the next checkpoint would be used with more bytes. */
+    double fillWith(long moreBytes) {
+        return schedule.fill(logUse(moreBytes), load.bufferedBytes() + moreBytes);
+    }
+
+    @Override
+    public double fill() {
+        return fillWith(0);
+    }
+
+    /** Returns the fill up to which writers may go at this moment. */
+    double allowedFill() {
+        return running ? Schedule.allowedFill(progress) : Schedule.ALLOWED_FILL_WHEN_IDLE;
+    }
+
+    /** Counts the log's volume from here. */
+    void restartLog() {
+        loggedAtFreeze = load.loggedBytes();
+    }
+
+    /** Returns how large the log may be. On a small disk it must leave room for the checkpoint that releases it. */
+    long logBytes() {
+        return Math.min(schedule.maxLogBytes(), Math.max(MIN_LOG_BYTES, load.affordableLogBytes()));
+    }
+
+    /** Returns the log's volume since the freeze, scaled so that the schedule meets the budget that really holds. */
+    private long logUse(long moreBytes) {
+        double scale = (double) schedule.maxLogBytes() / logBytes();
+        return (long) ((load.loggedBytes() - loggedAtFreeze + moreBytes) * scale);
+    }
+
+    void checkpointBegan() {
+        restartLog();
+        progress = 0;
+        running = true;
+    }
+
+    void setProgress(double part) {
+        progress = part;
+    }
+
+    void checkpointEnded() {
+        running = false;
+    }
+
+    /** Says whether a checkpoint has begun and not ended. One that has failed is still under way. */
+    boolean isRunning() {
+        return running;
+    }
+
+    @Override
+    public double progress() {
+        return progress;
+    }
+
+    /** Stops all sleeping, until {@link #relax} has been called as often. */
+    void hurry() {
+        hurrying.incrementAndGet();
+    }
+
+    void relax() {
+        hurrying.decrementAndGet();
+    }
+
+    @Override
+    public boolean hurried() {
+        return hurrying.get() > 0;
+    }
+
+    @Override
+    public long usualFlushNanos() {
+        return load.usualFlushNanos();
+    }
+
+    @Override
+    public long takeLongestFlushNanos() {
+        return load.takeLongestFlushNanos();
+    }
+}

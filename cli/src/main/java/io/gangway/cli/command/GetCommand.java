@@ -1,0 +1,32 @@
+package io.gangway.cli.command;
+
+import io.gangway.Store;
+import io.gangway.cli.dump.Schema;
+import io.gangway.cli.text.Json;
+import io.gangway.cli.text.Terminal;
+import io.gangway.engine.admin.Admin;
+import java.io.IOException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "get",
+        description = {"Print a key's value.", TableAction.KEYS})
+final class GetCommand extends TableAction {
+    @Parameters(index = "2", paramLabel = "KEY", description = "The key; put -- first if it starts with a dash.")
+    String argument = "";
+
+    @Override
+    int read(Terminal terminal, Store store, Schema table) throws IOException {
+        byte[] key = key(table, argument);
+        byte[] value = store.get(table.raw(store), key);
+        if (value == null) {
+            terminal.warn("Table " + Admin.quote(name) + " has no key " + Admin.quote(argument));
+            return ExitCodes.ABSENT;
+        }
+        Json.line(
+                terminal.out,
+                format.json ? table.entry(key, value) : table.values().toJson(value));
+        return 0;
+    }
+}

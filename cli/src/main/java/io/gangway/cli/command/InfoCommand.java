@@ -1,0 +1,42 @@
+package io.gangway.cli.command;
+
+import io.gangway.Store;
+import io.gangway.cli.dump.Schema;
+import io.gangway.cli.text.Fields;
+import io.gangway.cli.text.Terminal;
+import io.gangway.engine.admin.Admin;
+import java.io.IOException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(name = "info", description = "Show a store's sizes and tables.")
+final class InfoCommand extends Action {
+    @Mixin
+    Location location = new Location();
+
+    @Mixin
+    Format format = new Format();
+
+    @Override
+    int run(Terminal terminal) throws IOException {
+        try (Store store = location.openToRead()) {
+            Admin.Info info = Admin.of(store).info();
+            format.print(
+                    terminal,
+                    new Fields()
+                            .with("directory", info.directory().toString())
+                            .with("formatVersion", info.formatVersion())
+                            .with("lastLsn", info.lastLsn())
+                            .with("liveBytes", info.liveBytes())
+                            .with("pageFileBytes", info.pageFileBytes())
+                            .with("logFileBytes", info.logFileBytes())
+                            .with("prepared", info.prepared())
+                            .with(
+                                    "tables",
+                                    Schema.allIn(store).stream()
+                                            .map(Schema::declaration)
+                                            .toList()));
+        }
+        return 0;
+    }
+}

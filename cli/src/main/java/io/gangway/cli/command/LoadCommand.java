@@ -1,0 +1,70 @@
+package io.gangway.cli.command;
+
+import io.gangway.Store;
+import io.gangway.StoreException;
+import io.gangway.cli.cleanup.Cleanup;
+import io.gangway.cli.cleanup.NewFiles;
+import io.gangway.cli.dump.DumpReader;
+import io.gangway.cli.dump.Loader;
+import io.gangway.cli.text.Fields;
+import io.gangway.cli.text.Progress;
+import io.gangway.cli.text.Terminal;
+import io.gangway.engine.admin.Admin;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "load",
+        description = {
+            "Read a dump into new or empty tables.",
+            "Creates the store if there is none. A bad line, or Ctrl-C, takes the whole load back."
+        })
+final class LoadCommand extends Action {
+    @Mixin
+    Location location = new Location();
+
+    @Parameters(index = "1", paramLabel = "FILE", description = "The dump, plain or gzip; - for standard input.")
+    Path file = Path.of("");
+
+    @Mixin
+    Format format = new Format();
+
+    @Override
+    int run(Terminal terminal) throws IOException {
+        Path directory = location.directory;
+        Fields report;
+        try (InputStream in = file.toString().equals("-") ? terminal.in : Files.newInputStream(file);
+                Progress progress = Progress.start(terminal, "Loading");
+                Cleanup cleanup = new Cleanup()) {
+            boolean isNew = Admin.lacksStore(directory);
+            NewFiles made = NewFiles.from(directory);
+            Store store = Store.open(directory);
+            if (isNew) {
+                cleanup.add(made);
+            }
+            cleanup.add(store::close);
+            Loader loader = new Loader(store, progress::add);
+            cleanup.add(() -> close(loader, terminal, isNew));
+            DumpReader.read(in, loader);
+            report = loader.finish();
+            made.keep();
+        }
+        format.print(terminal, report);
+        return 0;
+    }
+
+    private static void close(Loader loader, Terminal terminal, boolean isNew) {
+        try {
+            loader.close();
+        } catch (StoreException e) {
+            if (!isNew) {
+                terminal.warn("The load could not be taken back, so its tables are partly filled: " + e.getMessage());
+            }
+        }
+    }
+}

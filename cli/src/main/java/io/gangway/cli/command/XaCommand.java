@@ -1,0 +1,136 @@
+package io.gangway.cli.command;
+
+import io.gangway.Store;
+import io.gangway.StoreLockedException;
+import io.gangway.cli.measure.Jvm;
+import io.gangway.cli.text.Fields;
+import io.gangway.cli.text.Terminal;
+import io.gangway.twophase.ResourceManager;
+import io.gangway.twophase.ResourceManagerMXBean;
+import java.io.IOException;
+import java.lang.reflect.UndeclaredThrowableException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "xa",
+        description = "List and resolve XA branches that are in doubt.",
+        subcommands = {XaCommand.Listing.class, XaCommand.Commit.class, XaCommand.Rollback.class, XaCommand.Forget.class
+        })
+final class XaCommand {
+    private static final String TYPE = "ResourceManager";
+
+    private XaCommand() {}
+
+    /** Works through the same MXBean whether the store is stopped or running. */
+    abstract static class OnManager extends Action {
+        @Parameters(index = "0", paramLabel = "DIR|PID", description = "A stopped store, or the JVM that has it open.")
+        String target = "";
+
+        @Option(names = "--store", paramLabel = "DIR", description = "Which store, if that JVM has several.")
+        @Nullable
+        Path store;
+
+        @Mixin
+        Format format = new Format();
+
+        abstract Fields apply(ResourceManagerMXBean manager);
+
+        @Override
+        final int run(Terminal terminal) throws IOException {
+            boolean isPid = target.matches("\\d{1,18}") && !Files.isDirectory(Path.of(target));
+            format.print(terminal, isPid ? inJvm(Long.parseLong(target)) : inDirectory(Path.of(target)));
+            return 0;
+        }
+
+        private Fields inDirectory(Path directory) throws IOException {
+            try (Store stopped = Location.open(directory, this instanceof Listing)) {
+                // This registers the bean, until the store closes.
+                ResourceManager.of(stopped);
+                return apply(Jvm.own()
+                        .find(TYPE, ResourceManagerMXBean.class, directory)
+                        .get(0));
+            } catch (StoreLockedException e) {
+                throw new StoreLockedException(
+                        e.getMessage() + ", or give that JVM's PID in place of the directory", e);
+            }
+        }
+
+        private Fields inJvm(long pid) throws IOException {
+            try (Jvm jvm = Jvm.attach(pid)) {
+                List<ResourceManagerMXBean> managers = jvm.find(TYPE, ResourceManagerMXBean.class, store);
+                if (managers.size() != 1) {
+                    throw new IllegalStateException("JVM " + pid
+                            + (managers.isEmpty()
+                                    ? " has no ResourceManager open" + (store == null ? "" : " for that store")
+                                    : " has several stores; choose one with --store"));
+                }
+                return apply(managers.get(0));
+            } catch (UndeclaredThrowableException e) {
+                throw new IllegalStateException("JVM " + pid + " stopped answering; list again to see what it did", e);
+            }
+        }
+    }
+
+    abstract static class OnBranch extends OnManager {
+        @Parameters(index = "1", paramLabel = "XID", description = "As xa list prints it.")
+        String xid = "";
+
+        final Fields done(String outcome) {
+            return new Fields().with("xid", xid).with("outcome", outcome);
+        }
+    }
+
+    abstract static class Forcing extends OnBranch {
+        @Option(names = "--reason", required = true, paramLabel = "TEXT", description = "Why; kept with the outcome.")
+        String reason = "";
+    }
+
+    @Command(name = "list", description = "List the branches in doubt and the forced ones, oldest first.")
+    static final class Listing extends OnManager {
+        @Override
+        Fields apply(ResourceManagerMXBean manager) {
+            List<Fields> branches = manager.getInDoubt().stream()
+                    .map(branch -> new Fields()
+                            .with("xid", branch.getXid())
+                            .with("state", branch.getState())
+                            .with("preparedAt", branch.getPreparedAt())
+                            .with("reason", branch.getReason()))
+                    .toList();
+            return new Fields().with("count", branches.size()).with("branches", branches);
+        }
+    }
+
+    @Command(name = "commit", description = "Force a branch to commit, whatever its transaction manager decided.")
+    static final class Commit extends Forcing {
+        @Override
+        Fields apply(ResourceManagerMXBean manager) {
+            manager.forceCommit(xid, reason);
+            return done("committed");
+        }
+    }
+
+    @Command(name = "rollback", description = "Force a branch to roll back, whatever its transaction manager decided.")
+    static final class Rollback extends Forcing {
+        @Override
+        Fields apply(ResourceManagerMXBean manager) {
+            manager.forceRollback(xid, reason);
+            return done("rolled back");
+        }
+    }
+
+    @Command(name = "forget", description = "Remove the record of a forced outcome.")
+    static final class Forget extends OnBranch {
+        @Override
+        Fields apply(ResourceManagerMXBean manager) {
+            manager.forget(xid);
+            return done("forgotten");
+        }
+    }
+}

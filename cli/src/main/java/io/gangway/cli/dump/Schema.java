@@ -1,0 +1,56 @@
+package io.gangway.cli.dump;
+
+import io.gangway.Codec;
+import io.gangway.Codecs;
+import io.gangway.Store;
+import io.gangway.Table;
+import io.gangway.cli.text.Encoding;
+import io.gangway.cli.text.Fields;
+import io.gangway.engine.admin.Admin;
+import io.gangway.engine.admin.TableSummary;
+import java.util.List;
+
+/** What the catalog says of a table. */
+public record Schema(String name, Encoding keys, Encoding values, boolean unlogged) {
+    public static Schema of(TableSummary table) {
+        return new Schema(
+                table.name(), Encoding.withId(table.keyCodec()), Encoding.withId(table.valueCodec()), table.unlogged());
+    }
+
+    public static List<Schema> allIn(Store store) {
+        return Admin.of(store).tables().stream().map(Schema::of).toList();
+    }
+
+    public static Schema named(Store store, String name) {
+        return allIn(store).stream()
+                .filter(table -> table.name.equals(name))
+                .findAny()
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "There is no table " + Admin.quote(name) + "; gangway info lists the tables"));
+    }
+
+    /** Creates the table with its codecs, or checks that it has them. */
+    public void create(Store store) {
+        open(store, keys.codec(), values.codec());
+    }
+
+    public Table<byte[], byte[]> raw(Store store) {
+        return open(store, Codecs.BYTES, Codecs.BYTES);
+    }
+
+    private <K, V> Table<K, V> open(Store store, Codec<K> keyCodec, Codec<V> valueCodec) {
+        return unlogged ? store.unloggedTable(name, keyCodec, valueCodec) : store.table(name, keyCodec, valueCodec);
+    }
+
+    public Fields declaration() {
+        return new Fields()
+                .with("table", name)
+                .with("keys", keys.name())
+                .with("values", values.name())
+                .with("unlogged", unlogged);
+    }
+
+    public Fields entry(byte[] key, byte[] value) {
+        return new Fields().with("table", name).with("key", keys.toJson(key)).with("value", values.toJson(value));
+    }
+}

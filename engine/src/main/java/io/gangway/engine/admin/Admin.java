@@ -1,0 +1,98 @@
+package io.gangway.engine.admin;
+
+import io.gangway.Store;
+import io.gangway.engine.Engine;
+import io.gangway.engine.StoreDirectory;
+import io.gangway.engine.common.Keys;
+import io.gangway.engine.common.Settings;
+import io.gangway.engine.common.Sizes;
+import io.gangway.engine.page.Root;
+import io.gangway.engine.spi.Monitor;
+import io.gangway.io.Environment;
+import io.gangway.io.Text;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+
+/** What operators and their tools can do with an open store, beyond the public API. Thread-safe. */
+public final class Admin {
+    /** The most bytes that a user's key may have. */
+    public static final int MAX_KEY_BYTES = Keys.MAX_USER_KEY_BYTES;
+
+    /**
+     * A store's figures at one moment.
+     *
+     * @param prepared how many transactions are in doubt, XA's too
+     */
+    public record Info(
+            Path directory,
+            int formatVersion,
+            long lastLsn,
+            long liveBytes,
+            long pageFileBytes,
+            long logFileBytes,
+            int prepared) {}
+
+    private final Engine engine;
+
+    public Admin(Engine engine) {
+        this.engine = engine;
+    }
+
+    public static Admin of(Store store) {
+        return ((Administered) store).admin();
+    }
+
+    /** Says whether a directory is known to lack a store's root, so that opening it would create a store or fail. */
+    public static boolean lacksStore(Path directory) {
+        try {
+            return !Environment.SYSTEM.disk().listContent(directory).contains(StoreDirectory.ROOT);
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    /** Creates a store whose page files have another size than usual, which no option can ask for. */
+    public static void create(Path directory, long pageFileBytes) {
+        Engine.open(Settings.defaults(directory, Environment.SYSTEM, Sizes.DEFAULT.withPageFileBytes(pageFileBytes)))
+                .close();
+    }
+
+    /** Quotes a user's text as the store's own messages do, so that it cannot forge a line or drive a terminal. */
+    public static String quote(Object text) {
+        return Text.quote(text);
+    }
+
+    public Info info() {
+        return new Info(
+                engine.settings().directory(),
+                Root.FORMAT_VERSION,
+                engine.state().marks().applied(),
+                engine.pages().liveBytes(),
+                engine.pages().fileBytes(),
+                engine.log().fileBytes(),
+                engine.state().prepared().inDoubt().size());
+    }
+
+    /** Returns the tables, in the order of their names. */
+    public List<TableSummary> tables() {
+        return engine.state().catalog().durableTables().stream()
+                .map(table -> TableSummary.of(table.entry()))
+                .sorted(Comparator.comparing(TableSummary::name))
+                .toList();
+    }
+
+    /** Returns the figures that the meters show, for the benchmarks. */
+    public Monitor monitor() {
+        return engine.monitor();
+    }
+
+    public void backup(Path target) {
+        engine.whileOpen(() -> Backup.write(engine, target.toAbsolutePath()));
+    }
+
+    public void verify() {
+        engine.whileOpen(() -> Verifier.verify(engine));
+    }
+}

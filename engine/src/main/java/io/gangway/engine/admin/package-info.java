@@ -1,0 +1,5 @@
+/** What operators do: backup, verify and salvage. It is the only way into the engine for the operator's tool. */
+@NullMarked
+package io.gangway.engine.admin;
+
+import org.jspecify.annotations.NullMarked;

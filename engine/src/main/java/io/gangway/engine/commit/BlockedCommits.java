@@ -1,0 +1,179 @@
+package io.gangway.engine.commit;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.gangway.engine.lock.Request;
+import io.gangway.io.Environment;
+import io.gangway.io.Worker;
+import java.io.Closeable;
+import java.util.LinkedHashSet;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sees asynchronous commits through their lock waits, on one thread however many there are. Thread-safe.
+ *
+ * <p>A commit is first tried in its caller's thread. Only if it is blocked does it pass to the background thread, which
+ * tries it again whenever its wait ends, and fails it when its time runs out.
+ */
+public final class BlockedCommits implements Closeable {
+    /** An asynchronous commit, which waits by noting what it waits for. */
+    private final class Pending implements Waiter {
+        final Commit commit;
+        final Consumer<@Nullable RuntimeException> callback;
+
+        /** What it waits for, or null while it is tried, and once it has ended. */
+        @Nullable
+        Request request;
+
+        boolean wasBlocked;
+
+        /** The deadline that it had when it took its place in {@link #waiting}. */
+        long queuedDeadline;
+
+        Pending(Commit commit, Consumer<@Nullable RuntimeException> callback) {
+            this.commit = commit;
+            this.callback = callback;
+        }
+
+        @Override
+        public boolean mayWaitForRoom() {
+            return !wasBlocked;
+        }
+
+        @Override
+        public boolean awaitLock(Commit blocked, Request blocker) {
+            request = blocker;
+            wasBlocked = true;
+            return false;
+        }
+
+        @Override
+        public void awaitFlush(long lsn) {
+            committer.whenSettled(lsn, callback);
+        }
+
+        /** Returns how much longer it may wait, or zero if it should be looked at now. */
+        long remainingNanos() {
+            return request == null ? 0 : lockWaits.remainingNanos(request, commit.deadline);
+        }
+    }
+
+    private final Committer committer;
+    private final LockWaits lockWaits;
+    private final Executor callbacks;
+    private final Worker worker;
+    private final Queue<Pending> ready = new ConcurrentLinkedQueue<>();
+    private final ReentrantLock stepping = new ReentrantLock();
+
+    /** In the order of their deadlines, since all have the same timeout and a renewed one goes last. */
+    @GuardedBy("stepping")
+    private final Set<Pending> waiting = new LinkedHashSet<>();
+
+    private volatile boolean closed;
+
+    public BlockedCommits(Environment environment, Committer committer, LockWaits lockWaits, Executor callbacks) {
+        this.committer = committer;
+        this.lockWaits = lockWaits;
+        this.callbacks = callbacks;
+        this.worker = new Worker(environment, "blocked-commits", this::step);
+    }
+
+    /** Starts a commit. A callback thread is told null once it is durable and visible, or else the failure. */
+    public void commit(Commit commit, Consumer<@Nullable RuntimeException> callback) {
+        Pending pending = new Pending(commit, callback);
+        attempt(pending);
+        if (pending.request != null) {
+            signal(pending);
+            if (closed && !stepping.isHeldByCurrentThread()) {
+                step();
+            }
+        }
+    }
+
+    private void attempt(Pending pending) {
+        Request ended = pending.request;
+        pending.request = null;
+        try {
+            if (ended != null) {
+                lockWaits.checkOutcome(ended);
+            }
+            committer.commit(pending.commit, pending);
+        } catch (RuntimeException e) {
+            committer.abandon(pending.commit, e);
+            callbacks.execute(() -> pending.callback.accept(e));
+        } catch (Error e) {
+            // A commit that stays in the queue is tried again, and so its caller hears of the rollback.
+            pending.request = ended;
+            throw e;
+        }
+    }
+
+    private void signal(Pending pending) {
+        ready.add(pending);
+        worker.wake();
+    }
+
+    /** One step of the background work; returns the nanoseconds until the next. */
+    public long step() {
+        stepping.lock();
+        try {
+            for (Pending pending = ready.poll(); pending != null; pending = ready.poll()) {
+                advance(pending);
+            }
+            while (!waiting.isEmpty()) {
+                Pending oldest = waiting.iterator().next();
+                long left = oldest.remainingNanos();
+                if (left == 0) {
+                    advance(oldest);
+                } else if (!keepInOrder(oldest)) {
+                    return left;
+                }
+            }
+            return Worker.IDLE;
+        } finally {
+            stepping.unlock();
+        }
+    }
+
+    @GuardedBy("stepping")
+    private void advance(Pending pending) {
+        while (pending.request != null && pending.remainingNanos() == 0) {
+            attempt(pending);
+        }
+        Request request = pending.request;
+        if (request == null) {
+            waiting.remove(pending);
+        } else {
+            keepInOrder(pending);
+            request.onEnd(() -> signal(pending));
+        }
+    }
+
+    /** Puts a commit last if it is new or its deadline was renewed, and says whether it did. */
+    @GuardedBy("stepping")
+    private boolean keepInOrder(Pending pending) {
+        long deadline = pending.commit.deadline.nanos();
+        if (deadline != pending.queuedDeadline) {
+            pending.queuedDeadline = deadline;
+            waiting.remove(pending);
+        }
+        return waiting.add(pending);
+    }
+
+    /** Ends every lock wait, and fails the commits that were still waiting. No commit may be able to start any more. */
+    @Override
+    public void close() {
+        try {
+            lockWaits.close();
+        } finally {
+            closed = true;
+            worker.close();
+            step();
+        }
+    }
+}

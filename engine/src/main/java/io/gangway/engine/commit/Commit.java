@@ -1,0 +1,75 @@
+package io.gangway.engine.commit;
+
+import io.gangway.engine.common.Footprint;
+import io.gangway.engine.lock.Request;
+import io.gangway.engine.record.StoreRecord;
+import io.gangway.engine.state.TableInfo;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One record on its way through the {@link Committer}, with the conditions under which it may be applied. It is encoded
+ * beforehand, outside the commit lock. One thread at a time.
+ */
+public final class Commit {
+    /** Where the last attempt has left a commit. */
+    enum Stage {
+        /** It has not been tried, or is being tried. */
+        OPEN,
+        /** It waits for {@link #blocker}, and is then tried again. */
+        BLOCKED,
+        /** It was applied as {@link #lsn}. */
+        APPLIED,
+        /** Its precondition failed as of {@link #lsn}. Nothing was written, and its transaction is still active. */
+        DECLINED
+    }
+
+    final StoreRecord record;
+    final Lifecycle transaction;
+    final LockDeadline deadline = new LockDeadline();
+
+    BooleanSupplier precondition = () -> true;
+    Footprint unchanged = Footprint.NONE;
+    Footprint written = Footprint.NONE;
+    Footprint claimedReads = Footprint.NONE;
+    Collection<TableInfo> tables = List.of();
+
+    Stage stage = Stage.OPEN;
+    long lsn;
+
+    @Nullable
+    Request blocker;
+
+    /** Makes a commit without conditions, which ends a transaction if it is applied or fails. */
+    public Commit(StoreRecord record, Lifecycle transaction) {
+        this.record = record;
+        this.transaction = transaction;
+    }
+
+    /** Declines the commit unless a condition holds. That is tested under the commit lock, and must not wait. */
+    public Commit onlyIf(BooleanSupplier condition) {
+        precondition = condition;
+        return this;
+    }
+
+    /** Makes it a conflict if any of these was written after the transaction's snapshot. */
+    public Commit ifUnchanged(Footprint footprint) {
+        unchanged = footprint;
+        return this;
+    }
+
+    /** Makes the commit wait while others have locked or prepared any of these, and fail if a table was dropped. */
+    public Commit writing(Footprint footprint, Collection<TableInfo> inTables) {
+        written = footprint;
+        tables = inTables;
+        return this;
+    }
+
+    /** Makes a prepare wait while another prepared transaction could still change any of these. */
+    public Commit claimingReads(Footprint footprint) {
+        claimedReads = footprint;
+        return this;
+    }
+}

@@ -1,0 +1,230 @@
+package io.gangway.engine.commit;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.gangway.Durability;
+import io.gangway.StoreFailedException;
+import io.gangway.checkpoint.core.StalledException;
+import io.gangway.engine.commit.Commit.Stage;
+import io.gangway.engine.common.Errors;
+import io.gangway.engine.common.Footprint;
+import io.gangway.engine.lock.Owner;
+import io.gangway.engine.lock.Request;
+import io.gangway.engine.record.StoreRecord;
+import io.gangway.engine.state.StoreState;
+import io.gangway.engine.state.TableInfo;
+import io.gangway.io.Failure;
+import io.gangway.io.NoSpaceException;
+import io.gangway.wal.core.Log;
+import io.gangway.wal.core.Reservation;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The commit path: check, append, apply, wait. Every record that is logged comes this way. Thread-safe.
+ *
+ * <p>Invariants:
+ *
+ * <ol>
+ * <li>The check, the append and the apply share one hold of the commit lock. So the order of the log is the order of
+ *     the versions, and nothing that was checked can change before the record is applied.
+ * <li>Every wait is outside that lock, and is followed by the whole check again.
+ * <li>A failure before the append leaves no trace but the rollback. One after it stops the store, since only recovery
+ *     can tell what became of the record.
+ * </ol>
+ */
+public final class Committer {
+    private final StoreState state;
+    private final Log log;
+    private final Failure failure;
+    private final Admission admission;
+    private final Conflicts conflicts;
+    private final LockWaits lockWaits;
+    private final Waiter untilDurable = new Blocking(Durability.SYNC);
+    private final Waiter untilVisible = new Blocking(Durability.DEFERRED);
+
+    public Committer(
+            StoreState state, Log log, Failure failure, Admission admission, Conflicts conflicts, LockWaits lockWaits) {
+        this.state = state;
+        this.log = log;
+        this.failure = failure;
+        this.admission = admission;
+        this.conflicts = conflicts;
+        this.lockWaits = lockWaits;
+    }
+
+    /**
+     * Commits in this thread. Returns false if the precondition failed, once the state that it failed on is settled.
+     */
+    public boolean commit(Commit commit, Durability durability) {
+        commit(commit, durability == Durability.DEFERRED ? untilVisible : untilDurable);
+        return commit.stage == Stage.APPLIED;
+    }
+
+    /** Commits a record that no transaction made, and that has no conditions. */
+    public void commit(StoreRecord record, Durability durability) {
+        commit(new Commit(record, Lifecycle.writeOnly(state)), durability);
+    }
+
+    /** Takes a commit through its steps, or as far as a lock wait from which its waiter will resume it. */
+    void commit(Commit commit, Waiter waiter) {
+        do {
+            try (Admission.Pass pass = admission.admit(commit.record, waiter.mayWaitForRoom())) {
+                state.lock.lock();
+                try {
+                    while (check(commit)) {
+                        if (append(commit)) {
+                            apply(commit);
+                            break;
+                        }
+                        growLog(commit);
+                    }
+                } finally {
+                    state.lock.unlock();
+                }
+            } catch (IOException | StalledException | RuntimeException e) {
+                throw abandon(commit, e);
+            } catch (Error e) {
+                commit.transaction.fail(new IllegalStateException("The commit failed, and was rolled back", e));
+                throw e;
+            }
+        } while (commit.stage == Stage.BLOCKED && waiter.awaitLock(commit, Objects.requireNonNull(commit.blocker)));
+        if (commit.stage != Stage.BLOCKED) {
+            waiter.awaitFlush(commit.lsn);
+        }
+    }
+
+    /** Says whether a commit may go ahead. If not, it is declined or blocked. A conflict is thrown. */
+    @GuardedBy("state.lock")
+    private boolean check(Commit commit) throws IOException {
+        failure.check();
+        Owner owner = commit.transaction.owner();
+        if (!commit.precondition.getAsBoolean()) {
+            state.locks().releaseBorrowed(owner);
+            commit.lsn = state.marks().applied();
+            commit.stage = Stage.DECLINED;
+            return false;
+        }
+        commit.transaction.checkNotEnded();
+        conflicts.checkUnchanged(commit.transaction, commit.unchanged);
+        commit.tables.forEach(TableInfo::checkExists);
+        Request blocker = state.locks().blockerOfWrites(owner, commit.written);
+        if (blocker == null && commit.claimedReads != Footprint.NONE) {
+            blocker = state.locks().blockerOfReads(owner, commit.claimedReads);
+        }
+        commit.blocker = blocker;
+        commit.stage = blocker == null ? Stage.OPEN : Stage.BLOCKED;
+        return blocker == null;
+    }
+
+    /** Queues the record for the next flush, and gives it its LSN. Returns false if the log has no room for it. */
+    @GuardedBy("state.lock")
+    private boolean append(Commit commit) throws IOException {
+        commit.lsn = log.tryAppend(commit.record.logged(), state.prepared().reservationOf(commit.record));
+        return commit.lsn != Log.NO_ROOM;
+    }
+
+    @GuardedBy("state.lock")
+    private void apply(Commit commit) {
+        try {
+            state.apply(commit.lsn, commit.record);
+            commit.transaction.committed();
+            commit.stage = Stage.APPLIED;
+        } catch (RuntimeException | Error e) {
+            // The log has the record and memory only a part of it, so only recovery can go on from here.
+            failure.set(e);
+            throw failed(e);
+        }
+    }
+
+    /** Adds segments to the log. That waits for the disk, so the commit lock is let go meanwhile. */
+    @GuardedBy("state.lock")
+    @SuppressWarnings("LockNotBeforeTry") // the caller unlocks
+    private void growLog(Commit commit) throws IOException {
+        Reservation reservation = state.prepared().reservationOf(commit.record);
+        state.lock.unlock();
+        try {
+            log.makeRoom(commit.record.logged().length, reservation);
+        } finally {
+            state.lock.lock();
+        }
+    }
+
+    /** Rolls a commit's transaction back, and returns what to tell its user. */
+    RuntimeException abandon(Commit commit, Exception cause) {
+        RuntimeException told;
+        if (cause instanceof RuntimeException unchecked) {
+            told = unchecked;
+        } else if (cause instanceof StalledException stalled) {
+            told = Errors.stalled(stalled.failure());
+        } else {
+            told = cause instanceof NoSpaceException full ? Errors.of(full) : failed(cause);
+        }
+        commit.transaction.fail(told);
+        return told;
+    }
+
+    /** Returns once everything through an applied LSN is visible, and a crash cannot take its logged writes back. */
+    public void settle(long lsn) {
+        try {
+            log.sync(state.marks().flushNeededFor(lsn));
+        } catch (IOException e) {
+            throw failed(e);
+        }
+        state.reveal(lsn);
+    }
+
+    /** As {@link #settle}, but tells a callback thread, with null or the failure. */
+    public void whenSettled(long lsn, Consumer<@Nullable RuntimeException> callback) {
+        log.whenDurable(state.marks().flushNeededFor(lsn), trouble -> {
+            if (trouble == null) {
+                state.reveal(lsn);
+            }
+            callback.accept(trouble == null ? null : failed(trouble));
+        });
+    }
+
+    /** Throws {@link IllegalStateException} if the store is closed, or read-only. */
+    public void checkWritable(String action) {
+        admission.checkWritable(action);
+    }
+
+    private StoreFailedException failed(Throwable trouble) {
+        return Errors.failed(Objects.requireNonNullElse(failure.cause(), trouble));
+    }
+
+    /** Waits in the committing thread. */
+    private final class Blocking implements Waiter {
+        private final Durability durability;
+
+        Blocking(Durability durability) {
+            this.durability = durability;
+        }
+
+        @Override
+        public boolean mayWaitForRoom() {
+            return true;
+        }
+
+        @Override
+        public boolean awaitLock(Commit commit, Request blocker) {
+            try {
+                lockWaits.await(blocker, commit.deadline);
+                return true;
+            } catch (RuntimeException e) {
+                throw abandon(commit, e);
+            }
+        }
+
+        @Override
+        public void awaitFlush(long lsn) {
+            if (durability == Durability.DEFERRED) {
+                state.reveal(lsn);
+                log.flushSoon();
+            } else {
+                settle(lsn);
+            }
+        }
+    }
+}

@@ -1,0 +1,176 @@
+package io.gangway.engine.commit;
+
+import io.gangway.engine.common.Keys;
+import io.gangway.engine.lock.Owner;
+import io.gangway.engine.state.StoreState;
+import io.gangway.engine.view.Pin;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The status of one transaction, with the locks and the pin that end when it does. Thread-safe.
+ *
+ * <table>
+ * <caption>Changes of status</caption>
+ * <tr><th>From<th>By<th>To
+ * <tr><td>active<td>{@link #submit}<td>submitted
+ * <tr><td>active<td>{@link #close}<td>rolled back
+ * <tr><td>active or submitted<td>the {@link Committer}, with the record's apply<td>committed
+ * <tr><td>active or submitted<td>{@link #fail} or {@link #revoke}<td>rolled back
+ * </table>
+ *
+ * <p>The status changes only under the commit lock, so a rollback comes wholly before or after the commit's record.
+ */
+public final class Lifecycle {
+    private enum Status {
+        ACTIVE,
+        /** It is committed asynchronously, and is no longer the caller's to roll back. */
+        SUBMITTED,
+        /** It was committed or prepared. */
+        COMMITTED,
+        ROLLED_BACK
+    }
+
+    private final StoreState state;
+    private final Owner owner;
+    private final @Nullable Pin pin;
+    private volatile Status status = Status.ACTIVE;
+
+    /** What any use throws once the transaction is no longer active. */
+    private volatile Supplier<RuntimeException> refusal = Lifecycle::finished;
+
+    private Lifecycle(StoreState state, Owner owner, @Nullable Pin pin) {
+        this.state = state;
+        this.owner = owner;
+        this.pin = pin;
+    }
+
+    /** Begins a transaction that reads as of the applied LSN. */
+    public static Lifecycle reading(StoreState state, Owner owner) {
+        Pin pin = state.views().pin(Pin.Use.TRANSACTION);
+        Lifecycle lifecycle = new Lifecycle(state, owner, pin);
+        pin.setHolder(lifecycle);
+        return lifecycle;
+    }
+
+    /** Begins a transaction that will not read, and so needs no pin. */
+    public static Lifecycle writeOnly(StoreState state) {
+        return new Lifecycle(state, new Owner(Keys.EMPTY), null);
+    }
+
+    public Owner owner() {
+        return owner;
+    }
+
+    public Pin pin() {
+        return Objects.requireNonNull(pin, "this transaction only writes");
+    }
+
+    boolean reads() {
+        return pin != null;
+    }
+
+    public boolean isActive() {
+        return status == Status.ACTIVE;
+    }
+
+    public void checkActive() {
+        if (status != Status.ACTIVE) {
+            throw refusal.get();
+        }
+    }
+
+    void checkNotEnded() {
+        if (status != Status.SUBMITTED) {
+            checkActive();
+        }
+    }
+
+    /** Hands the transaction over to be committed asynchronously. */
+    public void submit() {
+        state.lock.lock();
+        try {
+            checkActive();
+            status = Status.SUBMITTED;
+        } finally {
+            state.lock.unlock();
+        }
+    }
+
+    /**
+     * Commits a reader, and returns the LSN that it read at. It needs no check: it saw a prefix of the commit order.
+     */
+    public long commitWithoutWrites() {
+        state.lock.lock();
+        try {
+            checkActive();
+            long lsn = pin == null ? 0 : pin.lsn();
+            committed();
+            return lsn;
+        } finally {
+            state.lock.unlock();
+        }
+    }
+
+    /** Notes that the transaction's record was applied, in the same hold of the commit lock. */
+    void committed() {
+        end(Status.COMMITTED, Lifecycle::finished);
+        state.locks().releaseTurn(owner);
+    }
+
+    /** Rolls back, or throws if it is too late for that. */
+    public void rollBack() {
+        close();
+        if (status != Status.ROLLED_BACK) {
+            throw finished();
+        }
+    }
+
+    /** Rolls back, unless the transaction has ended or was submitted. */
+    public void close() {
+        if (status == Status.ACTIVE) {
+            state.lock.lock();
+            try {
+                if (status == Status.ACTIVE) {
+                    end(
+                            Status.ROLLED_BACK,
+                            () -> new IllegalStateException("The transaction was rolled back; begin a new one"));
+                }
+            } finally {
+                state.lock.unlock();
+            }
+        }
+    }
+
+    /** Rolls back after a failure, unless the transaction has ended. */
+    public void fail(RuntimeException cause) {
+        revoke(() -> new IllegalStateException("The transaction failed and was rolled back; begin a new one", cause));
+    }
+
+    /** Rolls back for a reason that later use throws, unless the transaction has ended. */
+    public void revoke(Supplier<RuntimeException> reason) {
+        state.lock.lock();
+        try {
+            if (status == Status.ACTIVE || status == Status.SUBMITTED) {
+                end(Status.ROLLED_BACK, reason);
+            }
+        } finally {
+            state.lock.unlock();
+        }
+    }
+
+    private void end(Status outcome, Supplier<RuntimeException> reason) {
+        state.lock.checkHeld();
+        refusal = reason;
+        status = outcome;
+        state.locks().releaseKeys(owner);
+        if (pin != null) {
+            pin.end(reason);
+        }
+    }
+
+    private static IllegalStateException finished() {
+        return new IllegalStateException("The transaction was committed or prepared; begin a new one");
+    }
+}

@@ -1,0 +1,15 @@
+package io.gangway.engine.commit;
+
+import io.gangway.engine.lock.Request;
+
+/** How a commit waits: in the caller's thread, or by arranging to go on later. */
+interface Waiter {
+    /** Says whether the thread may wait for a checkpoint to make room. One that serves many commits must not. */
+    boolean mayWaitForRoom();
+
+    /** Returns true once a lock wait is over, or false at once if the commit will be resumed then. */
+    boolean awaitLock(Commit commit, Request blocker);
+
+    /** Sees to it that everything through an applied LSN becomes visible, and as durable as was asked for. */
+    void awaitFlush(long lsn);
+}

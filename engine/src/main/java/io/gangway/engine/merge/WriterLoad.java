@@ -1,0 +1,33 @@
+package io.gangway.engine.merge;
+
+import io.gangway.checkpoint.core.Load;
+import io.gangway.engine.state.StoreState;
+import io.gangway.wal.core.Log;
+
+/** Reads off the write buffer and the log what the checkpointer paces itself by. */
+public record WriterLoad(StoreState state, Log log) implements Load {
+    @Override
+    public long bufferedBytes() {
+        return state.activeBytes();
+    }
+
+    @Override
+    public long loggedBytes() {
+        return log.loggedBytes();
+    }
+
+    @Override
+    public long affordableLogBytes() {
+        return log.affordableBytes();
+    }
+
+    @Override
+    public long usualFlushNanos() {
+        return log.flushes().usualNanos();
+    }
+
+    @Override
+    public long takeLongestFlushNanos() {
+        return log.flushes().takeLongestNanos();
+    }
+}

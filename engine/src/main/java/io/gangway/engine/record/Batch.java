@@ -1,0 +1,204 @@
+package io.gangway.engine.record;
+
+import io.gangway.engine.common.Footprint;
+import io.gangway.engine.common.KeyRange;
+import io.gangway.engine.common.Keys;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/**
+ * The content of a log record: writes that take effect together, and a reader of them.
+ *
+ * <pre>
+ * put     u8 1, u16 key length, u32 value length, key, value
+ * delete  u8 2, u16 key length, key
+ * clear   u8 3, u16 lower length, u16 upper length, lower, upper
+ * </pre>
+ *
+ * <p>A clear is a range delete. It applies to earlier records only, so the order within a record does not matter.
+ */
+public final class Batch {
+    /** The kinds of write. */
+    public enum Kind {
+        PUT,
+        DELETE,
+        CLEAR
+    }
+
+    // The first byte of a write.
+    private static final byte PUT = 1;
+    private static final byte DELETE = 2;
+    private static final byte CLEAR = 3;
+
+    // Offsets within a write. A clear has its lower bound in place of a key, and its upper in place of a value.
+    private static final int KEY_LENGTH = 1;
+    private static final int VALUE_LENGTH = 3;
+    private static final int PUT_KEY = 7;
+    private static final int DELETE_KEY = 3;
+    private static final int CLEAR_KEY = 5;
+
+    /** The bound just after the longest key is one byte longer. */
+    private static final int MAX_KEY_BYTES = Keys.TABLE_BYTES + Keys.MAX_USER_KEY_BYTES + 1;
+
+    private final byte[] bytes;
+    private final int end;
+    private int position;
+    private Kind kind = Kind.PUT;
+    private int keyOffset;
+    private int keyLength;
+    private int valueLength;
+
+    public Batch(byte[] batch) {
+        bytes = batch;
+        end = batch.length;
+    }
+
+    /** Reads the writes that remain in a heap buffer, which it leaves as it is. */
+    public Batch(ByteBuffer batch) {
+        bytes = batch.array();
+        position = batch.arrayOffset() + batch.position();
+        end = position + batch.remaining();
+    }
+
+    public static ByteBuffer allocate(long size) {
+        return ByteBuffer.allocate(Math.toIntExact(size)).order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    public static long putBytes(byte[] key, long valueLength) {
+        return PUT_KEY + key.length + valueLength;
+    }
+
+    public static long deleteBytes(byte[] key) {
+        return (long) DELETE_KEY + key.length;
+    }
+
+    public static long clearBytes(KeyRange range) {
+        return (long) CLEAR_KEY + range.lower().length + range.upper().length;
+    }
+
+    /** Writes a put up to its value, which the caller adds. */
+    public static ByteBuffer startPut(ByteBuffer target, byte[] key, int valueLength) {
+        byte[] header = {
+            PUT,
+            (byte) key.length,
+            (byte) (key.length >>> 8),
+            (byte) valueLength,
+            (byte) (valueLength >>> 8),
+            (byte) (valueLength >>> 16),
+            (byte) (valueLength >>> 24)
+        };
+        return append(append(target, header), key);
+    }
+
+    public static void put(ByteBuffer target, byte[] key, byte[] value) {
+        append(startPut(target, key, value.length), value);
+    }
+
+    public static void delete(ByteBuffer target, byte[] key) {
+        append(append(target, new byte[] {DELETE, (byte) key.length, (byte) (key.length >>> 8)}), key);
+    }
+
+    public static void clear(ByteBuffer target, KeyRange range) {
+        target.put(CLEAR).putShort((short) range.lower().length).putShort((short) range.upper().length);
+        target.put(range.lower()).put(range.upper());
+    }
+
+    /** Returns the size of {@link #deleteAll}. */
+    static long deleteAllBytes(Footprint footprint) {
+        long bytes = 0;
+        for (byte[] key : footprint.keys()) {
+            bytes += deleteBytes(key);
+        }
+        for (KeyRange range : footprint.ranges()) {
+            bytes += clearBytes(range);
+        }
+        return bytes;
+    }
+
+    /** Writes keys as deletes and ranges as clears, which is also how a list of them is stored. */
+    static void deleteAll(ByteBuffer target, Footprint footprint) {
+        footprint.keys().forEach(key -> delete(target, key));
+        footprint.ranges().forEach(range -> clear(target, range));
+    }
+
+    /** Every commit comes this way, and a buffer's own methods take the JIT many times as long to compile. */
+    private static ByteBuffer append(ByteBuffer target, byte[] part) {
+        System.arraycopy(part, 0, target.array(), target.arrayOffset() + target.position(), part.length);
+        return target.position(target.position() + part.length);
+    }
+
+    /** Moves to the next write. Throws {@link MalformedException} if the bytes are no batch. */
+    public boolean next() {
+        if (position == end) {
+            return false;
+        }
+        byte type = bytes[position];
+        require(type >= PUT && type <= CLEAR && end - position >= DELETE_KEY + Keys.TABLE_BYTES);
+        kind = type == PUT ? Kind.PUT : type == DELETE ? Kind.DELETE : Kind.CLEAR;
+        keyLength = u16(position + KEY_LENGTH);
+        valueLength = type == DELETE ? 0 : u16(position + VALUE_LENGTH);
+        if (type == PUT) {
+            valueLength |= u16(position + VALUE_LENGTH + Short.BYTES) << Short.SIZE;
+        }
+        keyOffset = position + (type == PUT ? PUT_KEY : type == DELETE ? DELETE_KEY : CLEAR_KEY);
+        require(keyLength >= Keys.TABLE_BYTES && keyLength <= MAX_KEY_BYTES);
+        require(valueLength >= 0 && valueLength <= end - keyOffset - keyLength);
+        position = keyOffset + keyLength + valueLength;
+        return true;
+    }
+
+    private int u16(int at) {
+        return (bytes[at] & 0xFF) | (bytes[at + 1] & 0xFF) << 8;
+    }
+
+    private static void require(boolean wellFormed) {
+        if (!wellFormed) {
+            throw new MalformedException("is not a list of writes");
+        }
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+
+    /** Returns where the key starts in the buffer's array. The value follows it. */
+    public int keyOffset() {
+        return keyOffset;
+    }
+
+    public int keyLength() {
+        return keyLength;
+    }
+
+    public int valueLength() {
+        return valueLength;
+    }
+
+    /** Returns the table of the key, or the one in which a clear begins. */
+    public int table() {
+        return Keys.word(bytes, keyOffset, end);
+    }
+
+    /** Returns the value where it lies. */
+    ByteBuffer valueInPlace() {
+        return ByteBuffer.wrap(bytes, keyOffset + keyLength, valueLength);
+    }
+
+    public byte[] key() {
+        return copy(keyOffset, keyLength);
+    }
+
+    public byte[] value() {
+        return copy(keyOffset + keyLength, valueLength);
+    }
+
+    /** Returns the range of a clear. */
+    public KeyRange range() {
+        return new KeyRange(key(), value());
+    }
+
+    private byte[] copy(int offset, int length) {
+        return Arrays.copyOfRange(bytes, offset, offset + length);
+    }
+}

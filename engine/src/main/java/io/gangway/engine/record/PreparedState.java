@@ -1,0 +1,135 @@
+package io.gangway.engine.record;
+
+import io.gangway.engine.common.Footprint;
+import io.gangway.engine.common.KeyRange;
+import io.gangway.wal.core.Log;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a prepared transaction stores, as its value in a hidden table. Immutable; the buffers are views of that value.
+ *
+ * <pre>
+ *  0  u64  seconds since 1970, when it was prepared
+ *  8  u32  and nanoseconds
+ * 12  four sections, each a u32 length and bytes:
+ *       the id of its global transaction, which is empty outside XA
+ *       its writes, as a batch
+ *       the keys that it locked, as a batch of deletes
+ *       the keys and ranges that it read, as a batch of deletes and clears
+ * </pre>
+ */
+public record PreparedState(
+        PreparedId id, Instant preparedAt, byte[] globalId, ByteBuffer writes, ByteBuffer locked, ByteBuffer reads) {
+    /** The most bytes that a heuristic outcome may have. */
+    public static final int MAX_HEURISTIC_BYTES = 2048;
+
+    private static final int SECTIONS = 12;
+    private static final int SECTION_COUNT = 4;
+
+    /** A transaction's writes, which are encoded straight into the record, since they may be very large. */
+    public interface Writes {
+        long loggedBytes();
+
+        void encodeLogged(ByteBuffer target);
+    }
+
+    /** Reads and checks all of a little-endian value, so that nothing can fail when the transaction is applied. */
+    static PreparedState read(PreparedId id, ByteBuffer value) {
+        try {
+            Instant preparedAt = Instant.ofEpochSecond(value.getLong(), value.getInt());
+            ByteBuffer globalSection = section(value);
+            byte[] globalId = new byte[globalSection.remaining()];
+            globalSection.get(globalId);
+            PreparedState state = new PreparedState(id, preparedAt, globalId, batch(value), batch(value), batch(value));
+            if (!value.hasRemaining()) {
+                return state;
+            }
+        } catch (BufferUnderflowException | IndexOutOfBoundsException | DateTimeException | ArithmeticException e) {
+            // A length or the time is out of range, which is reported below.
+        }
+        throw new MalformedException("has a malformed " + id);
+    }
+
+    private static ByteBuffer section(ByteBuffer value) {
+        int length = value.getInt();
+        ByteBuffer section = value.slice(value.position(), length);
+        value.position(value.position() + length);
+        return section;
+    }
+
+    private static ByteBuffer batch(ByteBuffer value) {
+        ByteBuffer section = section(value);
+        for (Batch batch = new Batch(section); batch.next(); ) {
+            if (HiddenKeys.isHidden(batch.table())) {
+                throw new MalformedException("has a prepared transaction that uses a hidden key");
+            }
+        }
+        return section;
+    }
+
+    /** Returns the record that prepares a transaction. */
+    public static StoreRecord prepare(
+            PreparedId id, Instant now, byte[] globalId, Writes writes, Footprint locked, Footprint reads) {
+        byte[] key = HiddenKeys.ofPrepared(id);
+        long lockedBytes = Batch.deleteAllBytes(locked);
+        long readBytes = Batch.deleteAllBytes(reads);
+        long size = SECTIONS
+                + SECTION_COUNT * Integer.BYTES
+                + writes.loggedBytes()
+                + globalId.length
+                + lockedBytes
+                + readBytes;
+        if (Batch.putBytes(key, size) > Log.MAX_RECORD_BYTES) {
+            throw new IllegalArgumentException("The transaction's writes and reads pass 1 GiB, too much to prepare");
+        }
+        ByteBuffer record = Batch.startPut(Batch.allocate(Batch.putBytes(key, size)), key, (int) size);
+        record.putLong(now.getEpochSecond()).putInt(now.getNano());
+        record.putInt(globalId.length).put(globalId);
+        writes.encodeLogged(record.putInt((int) writes.loggedBytes()));
+        Batch.deleteAll(record.putInt((int) lockedBytes), locked);
+        Batch.deleteAll(record.putInt((int) readBytes), reads);
+        return StoreRecord.decode(record.array());
+    }
+
+    /** Returns the one record that removes this state, carries its writes if it commits, and may leave a heuristic. */
+    public StoreRecord outcome(boolean commit, byte @Nullable [] heuristic) {
+        byte[] key = HiddenKeys.ofPrepared(id);
+        byte[] heuristicKey = HiddenKeys.ofHeuristic(id.bytes());
+        ByteBuffer carried = commit ? writes.duplicate() : ByteBuffer.allocate(0);
+        long heuristicBytes = heuristic == null ? 0 : Batch.putBytes(heuristicKey, heuristic.length);
+        ByteBuffer record = Batch.allocate(carried.remaining() + Batch.deleteBytes(key) + heuristicBytes);
+        Batch.delete(record.put(carried), key);
+        if (heuristic != null) {
+            Batch.put(record, heuristicKey, heuristic);
+        }
+        return StoreRecord.decode(record.array());
+    }
+
+    /** Returns the log space that is set aside for the outcome, from the prepare on, so that it fits on a full disk. */
+    public long reservedLogBytes() {
+        byte[] key = HiddenKeys.ofPrepared(id);
+        long largestOutcome = writes.remaining() + Batch.deleteBytes(key) + Batch.putBytes(key, MAX_HEURISTIC_BYTES);
+        return Log.reservationFor((int) largestOutcome);
+    }
+
+    /** Visits each key and range that the transaction wrote or locked. */
+    public void forEachWrite(Consumer<KeyRange> action) {
+        forEachRange(writes, action);
+        forEachRange(locked, action);
+    }
+
+    public void forEachRead(Consumer<KeyRange> action) {
+        forEachRange(reads, action);
+    }
+
+    private static void forEachRange(ByteBuffer section, Consumer<KeyRange> action) {
+        for (Batch batch = new Batch(section); batch.next(); ) {
+            action.accept(batch.kind() == Batch.Kind.CLEAR ? batch.range() : KeyRange.ofKey(batch.key()));
+        }
+    }
+}

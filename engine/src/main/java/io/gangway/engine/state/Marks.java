@@ -1,0 +1,65 @@
+package io.gangway.engine.state;
+
+import io.gangway.engine.view.Timeline;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
+
+/**
+ * The LSNs that say how far commits have come. Thread-safe; none of them ever falls.
+ *
+ * <table>
+ * <caption>The stages of a commit</caption>
+ * <tr><th>Stage<th>Means<th>Who may read it
+ * <tr><td>applied<td>it is in the write buffer<td>transactions, which wait for it to be durable before they report
+ * <tr><td>durable<td>it is synced in the log<td>everybody, since it is visible
+ * <tr><td>visible<td>it is durable, or it or a later commit was revealed without waiting<td>everybody
+ * </table>
+ */
+public final class Marks implements Timeline {
+    private final LongSupplier durable;
+    private final AtomicLong revealed = new AtomicLong();
+    private volatile long applied;
+
+    /** The last record with logged writes. Those after it only number commits to unlogged tables. */
+    private volatile long lastLogged;
+
+    Marks(long applied, LongSupplier durable) {
+        this.applied = applied;
+        this.durable = durable;
+    }
+
+    @Override
+    public long applied() {
+        return applied;
+    }
+
+    public long durable() {
+        return durable.getAsLong();
+    }
+
+    /** A flush may end between a record's append and its apply, so durable may be ahead of applied. */
+    @Override
+    public long visible() {
+        return Math.min(Math.max(durable(), revealed.get()), applied);
+    }
+
+    /** Returns how far the log must be durable so that a crash takes back no logged write through an applied LSN. */
+    public long flushNeededFor(long lsn) {
+        return Math.min(lsn, lastLogged);
+    }
+
+    /** Notes a record with logged writes, before any of its effects can be seen and waited for. */
+    void logged(long lsn) {
+        lastLogged = lsn;
+    }
+
+    void advance(long lsn) {
+        applied = lsn;
+    }
+
+    void reveal(long lsn) {
+        if (lsn > visible()) {
+            revealed.accumulateAndGet(lsn, Math::max);
+        }
+    }
+}

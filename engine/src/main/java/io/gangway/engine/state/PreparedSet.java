@@ -1,0 +1,94 @@
+package io.gangway.engine.state;
+
+import io.gangway.engine.lock.Claims;
+import io.gangway.engine.lock.LockTable;
+import io.gangway.engine.record.HiddenChange;
+import io.gangway.engine.record.PreparedId;
+import io.gangway.engine.record.PreparedState;
+import io.gangway.engine.record.StoreRecord;
+import io.gangway.wal.core.Reservation;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The prepared transactions, as their hidden table has them. Any thread may look; {@link StoreState} makes the changes.
+ * The lock table holds the claims of exactly those that are here as of the applied LSN.
+ *
+ * <p>Each is stored by an ordinary commit. So it lives in the log and the write buffer, reaches a page only if it
+ * outlives a checkpoint, and pins no log.
+ */
+public final class PreparedSet {
+    private static final class Entry extends Roster.Member {
+        final PreparedState state;
+        final Claims claims;
+
+        Entry(PreparedState state, long lsn) {
+            super(lsn);
+            this.state = state;
+            this.claims = new Claims(state.id().bytes(), state.globalId());
+            state.forEachWrite(claims::addWrite);
+            state.forEachRead(claims::addRead);
+        }
+    }
+
+    private final LockTable locks;
+    private final Roster<PreparedId, Entry> entries;
+
+    PreparedSet(Marks marks, LockTable locks) {
+        this.locks = locks;
+        this.entries = new Roster<>(marks);
+    }
+
+    /** Adds a transaction, in place of any with the same id. */
+    void add(PreparedState state, long lsn) {
+        remove(state.id(), lsn);
+        Entry entry = new Entry(state, lsn);
+        entries.add(state.id(), entry);
+        locks.add(entry.claims);
+    }
+
+    void remove(PreparedId id, long lsn) {
+        Entry entry = entries.remove(id, lsn);
+        if (entry != null) {
+            locks.remove(entry.claims);
+        }
+    }
+
+    void forgetDurablyRemoved() {
+        entries.forgetDurablyRemoved();
+    }
+
+    /** Returns a transaction as of the applied LSN, or null. It is the same object for as long as it is prepared. */
+    public @Nullable PreparedState find(PreparedId id) {
+        Entry entry = entries.get(id);
+        return entry == null ? null : entry.state;
+    }
+
+    /** Returns those whose prepare is durable, and whose outcome is not, in no order. */
+    public List<PreparedState> inDoubt() {
+        return entries.durable().stream().map(entry -> entry.state).toList();
+    }
+
+    /** Returns what a record does to the log space that is set aside for outcomes, if it is applied next. */
+    public Reservation reservationOf(StoreRecord record) {
+        if (record.hiddenChanges().isEmpty()) {
+            return Reservation.NONE;
+        }
+        long made = 0;
+        long used = 0;
+        for (HiddenChange change : record.hiddenChanges()) {
+            if (change instanceof HiddenChange.Prepared prepared) {
+                made += prepared.transaction().reservedLogBytes();
+                used += reservedBytes(prepared.transaction().id());
+            } else if (change instanceof HiddenChange.Resolved resolved) {
+                used += reservedBytes(resolved.id());
+            }
+        }
+        return new Reservation(made, used);
+    }
+
+    private long reservedBytes(PreparedId id) {
+        PreparedState state = find(id);
+        return state == null ? 0 : state.reservedLogBytes();
+    }
+}

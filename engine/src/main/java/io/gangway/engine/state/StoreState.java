@@ -1,0 +1,265 @@
+package io.gangway.engine.state;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.gangway.engine.buffer.WriteBuffer;
+import io.gangway.engine.common.Direction;
+import io.gangway.engine.common.Footprint;
+import io.gangway.engine.common.KeyRange;
+import io.gangway.engine.common.Layer;
+import io.gangway.engine.lock.LockTable;
+import io.gangway.engine.page.PageStore;
+import io.gangway.engine.record.Batch;
+import io.gangway.engine.record.HiddenChange;
+import io.gangway.engine.record.HiddenKeys;
+import io.gangway.engine.record.StoreRecord;
+import io.gangway.engine.tree.Tree;
+import io.gangway.engine.view.Gaps;
+import io.gangway.engine.view.Pin;
+import io.gangway.engine.view.Scan;
+import io.gangway.engine.view.View;
+import io.gangway.engine.view.Views;
+import io.gangway.io.Clock;
+import io.gangway.io.Gate;
+import io.gangway.io.Waits;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a store knows in memory: its write buffers, its tables, and its prepared transactions with their claims.
+ * Thread-safe.
+ *
+ * <p>It starts as a root says, and from then on {@link #apply} alone changes it, whether the record comes from a
+ * commit, from recovery or from another store. Freezing and merging only change where the data lies.
+ *
+ * <p>Invariants:
+ *
+ * <ol>
+ * <li>Records are applied one at a time, under the commit lock, with consecutive LSNs.
+ * <li>What a record sets does not depend on what was there. So it is harmless to apply one again over a tree that
+ *     already holds it, or holds parts of later ones, provided that those follow.
+ * <li>The applied mark moves last, so no reader meets a part of a record.
+ * <li>The current view has exactly the unmerged buffers, over the tree of the last root.
+ * </ol>
+ */
+public final class StoreState {
+    /** It is a field, so that the compiler can check that callers of a guarded method hold it. */
+    public final CommitLock lock;
+
+    private final Marks marks;
+    private final Buffers buffers;
+    private final GapKeeper gaps;
+    private final Views views;
+    private final LockTable locks;
+    private final Catalog catalog;
+    private final PreparedSet prepared;
+
+    /** Makes the state of a root, which is not complete before {@link #load}. It reads nothing. */
+    public StoreState(
+            Tree tree, PageStore.Published root, LongSupplier durableLsn, Gate gate, Clock clock, Waits waits) {
+        long lsn = root.manifest().lsn();
+        lock = new CommitLock(waits);
+        marks = new Marks(lsn, durableLsn);
+        buffers = new Buffers(lock, lsn);
+        gaps = new GapKeeper(lock, buffers, new Gaps());
+        views = new Views(new View(buffers.unmerged(), tree, root), marks, gaps.gaps(), gaps::offer, gate, clock);
+        locks = new LockTable(lock);
+        catalog = new Catalog(marks);
+        prepared = new PreparedSet(marks, locks);
+    }
+
+    /**
+     * Takes in the tree's hidden entries, before the first record and before any other thread comes.
+     *
+     * @param keepUnlogged whether the tree's unlogged tables count, which they do only after a clean close
+     * @throws MalformedException if an entry is unknown
+     */
+    public void load(boolean keepUnlogged) {
+        lock.lock();
+        try (Scan hidden = views.scan(HiddenKeys.ALL, Direction.FORWARD)) {
+            while (hidden.next()) {
+                change(HiddenKeys.decode(hidden.key(), ByteBuffer.wrap(hidden.value())), marks.applied());
+            }
+            if (!keepUnlogged) {
+                hideUnloggedTables();
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** The delete is not logged, and needs no space: until a clean close, every opening makes it again. */
+    @GuardedBy("lock")
+    private void hideUnloggedTables() {
+        try (Scan unlogged = views.scan(KeyRange.UNLOGGED, Direction.FORWARD)) {
+            if (unlogged.next()) {
+                ByteBuffer batch = Batch.allocate(Batch.clearBytes(KeyRange.UNLOGGED));
+                Batch.clear(batch, KeyRange.UNLOGGED);
+                // A root that was published part-way may hold such keys while its LSN is 0, which would mean no delete.
+                write(Math.max(1, marks.applied()), batch.array());
+            }
+        }
+    }
+
+    /** Applies the next record. If this throws, memory may hold a part of it, and only recovery can go on. */
+    @GuardedBy("lock")
+    public void apply(long lsn, StoreRecord record) {
+        lock.checkHeld();
+        if (lsn != marks.applied() + 1) {
+            throw new IllegalStateException("Record " + lsn + " does not follow record " + marks.applied());
+        }
+        if (record.logged().length > 0) {
+            marks.logged(lsn);
+        }
+        write(lsn, record.logged());
+        write(lsn, record.unlogged());
+        List<HiddenChange> changes = record.hiddenChanges();
+        for (int i = 0; i < changes.size(); i++) {
+            change(changes.get(i), lsn);
+        }
+        marks.advance(lsn);
+    }
+
+    @GuardedBy("lock")
+    private void write(long lsn, byte[] batch) {
+        if (batch.length > 0) {
+            buffers.active().apply(lsn, batch);
+            gaps.cut(batch);
+        }
+    }
+
+    /** Heuristic outcomes are rare and are read from their table, so they have no place here. */
+    @GuardedBy("lock")
+    private void change(HiddenChange change, long lsn) {
+        if (change instanceof HiddenChange.Prepared added) {
+            prepared.add(added.transaction(), lsn);
+        } else if (change instanceof HiddenChange.Resolved resolved) {
+            prepared.remove(resolved.id(), lsn);
+        } else if (change instanceof HiddenChange.TableCreated created) {
+            catalog.create(created.table(), lsn);
+        } else if (change instanceof HiddenChange.TableDropped dropped) {
+            catalog.drop(dropped.name(), lsn);
+        } else if (change instanceof HiddenChange.NextTableId next) {
+            catalog.setNextId(next.id());
+        }
+    }
+
+    /** Makes the commits through an applied LSN visible, durable or not. */
+    public void reveal(long lsn) {
+        marks.reveal(lsn);
+        catalog.forgetDurablyRemoved();
+        prepared.forgetDurablyRemoved();
+    }
+
+    /** Returns a key of a footprint that was written after an open transaction's LSN, or null if none was. */
+    public byte @Nullable [] firstChanged(Footprint footprint, long lsn) {
+        return buffers.firstChanged(footprint, lsn);
+    }
+
+    /** Freezes the active buffer for a checkpoint. No other may be frozen. */
+    public void freeze() {
+        // It may be large, so it is allocated outside the lock.
+        WriteBuffer next = new WriteBuffer(marks.applied(), buffers.active());
+        lock.lock();
+        try {
+            View old = views.current();
+            View view = new View(List.of(next, buffers.active()), old.tree(), old.root());
+            buffers.freeze(marks.applied(), next);
+            views.replace(view);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Returns the buffer that is frozen, or null. */
+    public @Nullable Frozen frozen() {
+        return buffers.frozen();
+    }
+
+    /** Moves readers on to a tree that was just published, which holds none or a part of any frozen buffer. */
+    public void install(Tree tree, PageStore.Published root) {
+        lock.lock();
+        try {
+            views.replace(new View(buffers.unmerged(), tree, root));
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Moves readers on to a tree that was just published, which holds all of the frozen buffer. */
+    public void installMerged(Tree tree, PageStore.Published root) {
+        lock.lock();
+        try {
+            buffers.merged();
+            install(tree, root);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Forgets the merged buffers that no transaction after an LSN can conflict with, and returns all that are kept. */
+    public List<? extends Layer> keepBuffersAfter(long lsn) {
+        buffers.forgetThrough(lsn);
+        return buffers.kept();
+    }
+
+    /** Returns the generations whose pages a pin needs, sorted. */
+    public long[] pinnedGenerations() {
+        // Under the lock no transaction can move its pin, which it does without checking for a new view afterwards.
+        lock.lock();
+        try {
+            return views.pins().stream()
+                    .map(Pin::stateIfOpen)
+                    .filter(Objects::nonNull)
+                    .mapToLong(pinned -> pinned.view().generation())
+                    .distinct()
+                    .sorted()
+                    .toArray();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Says whether the tree lacks any write in a range. */
+    public boolean hasUnmerged(KeyRange range) {
+        lock.lock();
+        try {
+            return buffers.hasUnmerged(range);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Returns the size of the active buffer, or zero after close. */
+    public long activeBytes() {
+        return buffers.activeBytes();
+    }
+
+    public Marks marks() {
+        return marks;
+    }
+
+    public Views views() {
+        return views;
+    }
+
+    public LockTable locks() {
+        return locks;
+    }
+
+    public Catalog catalog() {
+        return catalog;
+    }
+
+    public PreparedSet prepared() {
+        return prepared;
+    }
+
+    /** Lets go of the buffers, and refuses new readers. */
+    public void close() {
+        views.close();
+        buffers.close();
+    }
+}

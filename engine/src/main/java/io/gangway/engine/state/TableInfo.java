@@ -1,0 +1,47 @@
+package io.gangway.engine.state;
+
+import io.gangway.engine.common.Keys;
+import io.gangway.engine.record.TableEntry;
+import io.gangway.io.Text;
+import java.util.function.Function;
+
+/** One table, from its creation to its drop. A table of the same name that is created later is another. Thread-safe. */
+public final class TableInfo extends Roster.Member {
+    private final TableEntry entry;
+    private final int id;
+    private volatile Function<byte[], String> keyText = Text::bytes;
+
+    TableInfo(TableEntry entry, long createdLsn) {
+        super(createdLsn);
+        this.entry = entry;
+        this.id = entry.id();
+    }
+
+    public TableEntry entry() {
+        return entry;
+    }
+
+    public String name() {
+        return entry.name();
+    }
+
+    public int id() {
+        return id;
+    }
+
+    /** Sets how a user's key is shown in messages. It runs under the commit lock, so it is never a user's codec. */
+    public void showKeysAs(Function<byte[], String> text) {
+        keyText = text;
+    }
+
+    String describe(byte[] key) {
+        return "key " + keyText.apply(Keys.userKey(key)) + " of table " + Text.quote(name());
+    }
+
+    public void checkExists() {
+        if (isRemoved()) {
+            throw new IllegalStateException(
+                    "Table " + Text.quote(name()) + " was dropped; get a new handle from the store");
+        }
+    }
+}

@@ -1,0 +1,105 @@
+package io.gangway.engine.tx;
+
+import io.gangway.Durability;
+import io.gangway.StoreFailedException;
+import io.gangway.engine.commit.Committer;
+import io.gangway.engine.commit.LockDeadline;
+import io.gangway.engine.commit.LockWaits;
+import io.gangway.engine.common.Keys;
+import io.gangway.engine.lock.Owner;
+import io.gangway.engine.lock.Request;
+import io.gangway.engine.state.StoreState;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs work in a transaction until it commits. Thread-safe.
+ *
+ * <p>After a few conflicts it takes the lock table's turn, which keeps other writers out of the tables that its
+ * attempts have read. That set only grows, so it gets through however hot the keys.
+ */
+public final class RetryLoop {
+    private static final int OPTIMISTIC_ATTEMPTS = 4;
+
+    private final StoreState state;
+    private final Transactions transactions;
+    private final Committer committer;
+    private final LockWaits lockWaits;
+
+    public RetryLoop(StoreState state, Transactions transactions, Committer committer, LockWaits lockWaits) {
+        this.state = state;
+        this.transactions = transactions;
+        this.committer = committer;
+        this.lockWaits = lockWaits;
+    }
+
+    /** Runs work in a serializable transaction, again after each conflict, and commits durably. */
+    public <T extends @Nullable Object> T run(Function<Txn, T> work) {
+        Owner owner = new Owner(Keys.EMPTY);
+        Set<Integer> tables = Set.of();
+        try {
+            for (int attempt = 1; ; attempt++) {
+                Txn txn = transactions.begin(true, owner);
+                try {
+                    T result = work.apply(txn);
+                    transactions.commit(txn, Durability.SYNC);
+                    return result;
+                } catch (Throwable thrown) {
+                    txn.lifecycle().close();
+                    byte[] contested = owner.contestedKey();
+                    if (contested == null || thrown instanceof Error) {
+                        settleReads(owner, thrown);
+                        throw thrown;
+                    }
+                    owner.setContestedKey(null);
+                    tables = Stream.of(tables.stream(), txn.tablesRead(), Stream.of(Keys.table(contested)))
+                            .flatMap(Function.identity())
+                            .collect(Collectors.toUnmodifiableSet());
+                    if (attempt >= OPTIMISTIC_ATTEMPTS) {
+                        takeTurn(owner, tables, contested);
+                    }
+                }
+            }
+        } finally {
+            if (!tables.isEmpty()) {
+                releaseTurn(owner);
+            }
+        }
+    }
+
+    /** What the work throws may tell of what it read, so that must be final first. */
+    private void settleReads(Owner owner, Throwable thrown) {
+        releaseTurn(owner);
+        try {
+            committer.settle(state.marks().applied());
+        } catch (StoreFailedException e) {
+            e.addSuppressed(thrown);
+            throw e;
+        }
+    }
+
+    private void takeTurn(Owner owner, Set<Integer> tables, byte[] contested) {
+        Request request;
+        state.lock.lock();
+        try {
+            request = state.locks().takeTurn(owner, tables, contested);
+        } finally {
+            state.lock.unlock();
+        }
+        if (request != null) {
+            lockWaits.await(request, new LockDeadline());
+        }
+    }
+
+    private void releaseTurn(Owner owner) {
+        state.lock.lock();
+        try {
+            state.locks().releaseTurn(owner);
+        } finally {
+            state.lock.unlock();
+        }
+    }
+}

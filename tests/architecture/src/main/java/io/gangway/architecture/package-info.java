@@ -1,0 +1,2 @@
+/** Tests of which package may use which. */
+package io.gangway.architecture;
