@@ -1,0 +1,254 @@
+package io.gangway.checkpoint.core;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.gangway.checkpoint.policy.Cause;
+import io.gangway.checkpoint.policy.DiskModel;
+import io.gangway.checkpoint.policy.Pacer;
+import io.gangway.checkpoint.policy.Schedule;
+import io.gangway.checkpoint.policy.SyncPolicy;
+import io.gangway.io.Environment;
+import io.gangway.io.Failure;
+import io.gangway.io.SimulatedDisk;
+import io.gangway.io.SteppedClock;
+import io.gangway.io.WaitEvent;
+import io.gangway.io.Waits;
+import io.gangway.io.Worker;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.DoubleConsumer;
+import org.junit.jupiter.api.Test;
+
+/** The checkpointer on a stepped clock, with a job that only notes what it is asked. */
+class CheckpointerTest {
+    private static final long BUFFER_BYTES = 1000;
+    private static final long LOG_BYTES = 100 << 20;
+    private static final Duration INTERVAL = Duration.ofMinutes(1);
+
+    private final SteppedClock clock = new SteppedClock();
+    private final Environment environment = new Environment(new SimulatedDisk(), clock, false);
+    private final Failure failure = new Failure();
+    private final Waits waits = new Waits();
+    private final Store store = new Store();
+    private final Checkpointer checkpointer = new Checkpointer(
+            new CheckpointSettings(
+                    Path.of("store"),
+                    environment,
+                    new Schedule(INTERVAL.toNanos(), LOG_BYTES, BUFFER_BYTES),
+                    SyncPolicy.RELATIVE,
+                    () -> new DiskModel(DiskModel.MIN_SLICE_BYTES, DiskModel.MAX_SLICE_BYTES)),
+            store,
+            store,
+            failure,
+            waits);
+    private final BackPressure backPressure = new BackPressure(checkpointer, failure, environment, waits);
+
+    @Test
+    void theIntervalCountsFromTheFirstChange() {
+        clock.advance(INTERVAL.multipliedBy(5));
+        assertThat(checkpointer.step()).isEqualTo(Worker.IDLE);
+        store.buffered = 1;
+        assertThat(checkpointer.step()).isEqualTo(INTERVAL.toNanos());
+
+        clock.advance(INTERVAL);
+        checkpointer.step();
+
+        assertThat(store.calls).containsExactly("freeze", "write TIME", "release TIME");
+        assertThat(checkpointer.reports().checkpoints()).isEqualTo(1);
+    }
+
+    @Test
+    void aFullBufferOrAThirdOfTheLogStartsOne() {
+        store.buffered = BUFFER_BYTES;
+        checkpointer.step();
+        store.buffered = 1;
+        store.logged += LOG_BYTES * 34 / 100;
+        checkpointer.step();
+        assertThat(store.calls).hasSize(3);
+
+        store.logged += LOG_BYTES * 2 / 100;
+        checkpointer.step();
+
+        assertThat(store.calls).containsSubsequence("write BUFFER", "write LOG");
+    }
+
+    @Test
+    void onASmallDiskTheLogsBudgetIsWhatItCanAfford() {
+        store.affordable = 10 << 20;
+        store.buffered = 1;
+        store.logged = 4 << 20;
+
+        checkpointer.step();
+
+        assertThat(store.calls).contains("write LOG");
+        assertThat(store.logBudget).isEqualTo(store.affordable);
+    }
+
+    @Test
+    void aFailedCheckpointReleasesNothingAndIsResumedBeforeAnotherBegins() throws IOException {
+        store.buffered = 1;
+        store.trouble = new IOException("thrown on purpose");
+        assertThatIOException().isThrownBy(() -> checkpointer.run(Cause.REQUEST));
+        assertThat(checkpointer.step()).isEqualTo(1_000_000_000L);
+        assertThat(checkpointer.progress()).hasValue(0.5);
+        store.trouble = null;
+        store.buffered = 1;
+
+        checkpointer.run(Cause.CLOSE);
+
+        assertThat(store.calls)
+                .containsExactly(
+                        "freeze",
+                        "write REQUEST",
+                        "write TIME",
+                        "write CLOSE",
+                        "release CLOSE",
+                        "freeze",
+                        "write CLOSE",
+                        "release CLOSE");
+        assertThat(checkpointer.progress()).isEmpty();
+    }
+
+    @Test
+    void aRequestWithNoChangesOnlyReleases() throws IOException {
+        checkpointer.run(Cause.REQUEST);
+
+        assertThat(store.calls).containsExactly("release REQUEST");
+    }
+
+    @Test
+    void aStoreThatHasStoppedIsNotCheckpointed() {
+        store.buffered = BUFFER_BYTES;
+        failure.set(new IOException("thrown on purpose"));
+
+        assertThat(checkpointer.step()).isEqualTo(Worker.IDLE);
+        assertThatIOException().isThrownBy(() -> checkpointer.run(Cause.REQUEST));
+        assertThat(store.calls).isEmpty();
+    }
+
+    @Test
+    void aWriterWaitsOnlyPastTheShareOfTheBufferThatTheProgressAllows() throws IOException {
+        List<Long> waitsSoFar = new ArrayList<>();
+        store.halfWay = () -> {
+            for (long buffered : new long[] {640, 660}) {
+                store.buffered = buffered;
+                assertThatCode(() -> backPressure.leave(backPressure.admit(1, false)))
+                        .doesNotThrowAnyException();
+                waitsSoFar.add(waits.count(WaitEvent.BACK_PRESSURE));
+            }
+        };
+        store.buffered = 1;
+
+        checkpointer.run(Cause.REQUEST);
+
+        assertThat(waitsSoFar).containsExactly(0L, 1L);
+    }
+
+    @Test
+    void aWriterThatHadToWaitCountsAgainstTheBudgetUntilItLeaves() throws StalledException {
+        store.buffered = 2 * BUFFER_BYTES;
+        long counted = backPressure.admit(2 * BUFFER_BYTES, false);
+        assertThat(store.buffered).isZero();
+        backPressure.leave(backPressure.admit(1, false));
+        assertThat(waits.count(WaitEvent.BACK_PRESSURE)).isEqualTo(2);
+
+        backPressure.leave(counted);
+
+        assertThat(backPressure.admit(1, false)).isZero();
+    }
+
+    @Test
+    void whenCheckpointsFailAFullBufferRefusesAllButOutcomes() throws StalledException {
+        store.trouble = new IOException("thrown on purpose");
+        store.buffered = 1;
+        assertThatIOException().isThrownBy(() -> checkpointer.run(Cause.REQUEST));
+        store.buffered = BUFFER_BYTES;
+        assertThat(backPressure.admit(1, false)).isZero();
+        store.buffered++;
+
+        assertThatThrownBy(() -> backPressure.admit(1, false))
+                .isInstanceOf(StalledException.class)
+                .hasCause(store.trouble);
+        assertThat(backPressure.admit(1, true)).isEqualTo(1);
+        store.trouble = null;
+        assertThat(backPressure.admit(1, false))
+                .as("a fresh attempt is made for each writer")
+                .isEqualTo(1);
+    }
+
+    private static final class Store implements Job, Load {
+        final List<String> calls = new ArrayList<>();
+        long buffered;
+        long logged;
+        long affordable = Long.MAX_VALUE;
+        long logBudget;
+        boolean frozen;
+        IOException trouble;
+        Runnable halfWay = () -> {};
+
+        @Override
+        public boolean hasChanges() {
+            return buffered > 0 || frozen;
+        }
+
+        @Override
+        public boolean isFrozen() {
+            return frozen;
+        }
+
+        @Override
+        public void freeze() {
+            calls.add("freeze");
+            frozen = true;
+            buffered = 0;
+        }
+
+        @Override
+        public void write(Cause cause, Pacer pacer, DoubleConsumer progress) throws IOException {
+            calls.add("write " + cause);
+            progress.accept(0.5);
+            halfWay.run();
+            if (trouble != null) {
+                throw trouble;
+            }
+            frozen = false;
+        }
+
+        @Override
+        public void release(Cause cause, long logBudgetBytes) {
+            calls.add("release " + cause);
+            logBudget = logBudgetBytes;
+        }
+
+        @Override
+        public long bufferedBytes() {
+            return buffered;
+        }
+
+        @Override
+        public long loggedBytes() {
+            return logged;
+        }
+
+        @Override
+        public long affordableLogBytes() {
+            return affordable;
+        }
+
+        @Override
+        public long usualFlushNanos() {
+            return 0;
+        }
+
+        @Override
+        public long takeLongestFlushNanos() {
+            return 0;
+        }
+    }
+}
