@@ -3,6 +3,7 @@
 module io.gangway.wal {
     requires io.gangway.io;
     requires transitive micrometer.core;
+    requires static com.google.errorprone.annotations;
     requires static transitive org.jspecify;
 
     exports io.gangway.wal;

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Branches {
     /** How long a branch may be in doubt, or a manager may take to start, before that is worth a word. */
-    static final Duration PATIENCE = Duration.ofSeconds(10);
+    static final Duration WARN_AFTER = Duration.ofSeconds(10);
 
     private final BranchStore store;
     private final Clock clock;
@@ -101,7 +101,7 @@ final class Branches {
         if (recoverCalled) {
             return 0;
         }
-        Instant longAgo = clock.now().minus(PATIENCE);
+        Instant longAgo = clock.now().minus(WARN_AFTER);
         int count = 0;
         for (Branch branch : table.values()) {
             InDoubtDetails details = branch.details();

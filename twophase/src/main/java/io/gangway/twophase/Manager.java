@@ -29,7 +29,7 @@ final class Manager implements ResourceManager {
     Manager(Branches branches, Environment environment, Consumer<Manager> closer) {
         this.branches = branches;
         this.closer = closer;
-        this.nextWarningNanos = branches.clock().nanos() + Branches.PATIENCE.toNanos();
+        this.nextWarningNanos = branches.clock().nanos() + Branches.WARN_AFTER.toNanos();
         this.monitoring = new Monitoring(this, branches);
         this.watcher = new Worker(environment, "xa-timeouts", this::watch);
     }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Reads every entry that is left of a tree. One thread.
  *
  * <p>A ruined leaf loses its own range. A ruined branch loses nothing if the map is readable: the blocks that the map
- * marks and the walk did not reach are the pages beneath it.
+ * lists and the walk did not reach are the pages beneath it.
  */
 final class TreeRemains {
     private static final KeyRange ALL = new KeyRange(KeyRange.LOGGED.lower(), KeyRange.UNLOGGED.upper());

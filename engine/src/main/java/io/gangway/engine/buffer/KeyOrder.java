@@ -88,7 +88,7 @@ final class KeyOrder {
             }
             Queued queued = found.getValue();
             catchUp(queued);
-            // Only now, or the writer might be left to sort a long queue, under the commit lock.
+            // This is set after the sort. Otherwise the writer might sort a long queue itself, under the commit lock.
             if (!queued.scanned) {
                 queued.scanned = true;
             }

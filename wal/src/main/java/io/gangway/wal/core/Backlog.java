@@ -1,5 +1,6 @@
 package io.gangway.wal.core;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.gangway.io.Disk;
 import io.gangway.io.WaitEvent;
 import io.gangway.io.Waits;
@@ -25,7 +26,11 @@ final class Backlog {
 
     private final ReentrantLock lock = new ReentrantLock();
     private final Waits waits;
+
+    @GuardedBy("lock")
     private List<byte[]> records = new ArrayList<>();
+
+    @GuardedBy("lock")
     private boolean closed;
 
     // Written under the lock.

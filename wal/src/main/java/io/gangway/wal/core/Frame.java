@@ -40,6 +40,18 @@ record Frame(
     static final int HEADER_BYTES = 56;
     static final int MAX_BYTES = 4 << 20;
 
+    // Offsets.
+    private static final int CHECKSUM = 0;
+    private static final int PAYLOAD_CHECKSUM = 4;
+    private static final int POSITION = 8;
+    private static final int DURABLE = 16;
+    private static final int LSN = 24;
+    private static final int LENGTH = 32;
+    private static final int OWED = 36;
+    private static final int PREVIOUS = 40;
+    private static final int NONCE = 44;
+    private static final int FLAGS = 48;
+
     /** Returns a bound on the log space that one flush of this many payload bytes takes. */
     static long cost(long payloadBytes) {
         // A flush has a header for each segment that it touches, and segments have at least 60 KiB.
@@ -52,20 +64,21 @@ record Frame(
 
     /** Returns the header at the start of a buffer, or null if none was written for this place in this log. */
     static @Nullable Frame read(ByteBuffer bytes, Segment segment, int offset) {
-        if (bytes.getLong(8) != segment.position(offset) || bytes.getInt(0) != headerChecksum(bytes, segment.salt)) {
+        if (bytes.getLong(POSITION) != segment.position(offset)
+                || bytes.getInt(CHECKSUM) != headerChecksum(bytes, segment.salt)) {
             return null;
         }
         Frame frame = new Frame(
-                bytes.getInt(0),
-                bytes.getInt(4),
-                bytes.getLong(8),
-                bytes.getLong(16),
-                bytes.getLong(24),
-                bytes.getInt(32),
-                bytes.getInt(36),
-                bytes.getInt(40),
-                bytes.getInt(44),
-                bytes.getInt(48) == 1);
+                bytes.getInt(CHECKSUM),
+                bytes.getInt(PAYLOAD_CHECKSUM),
+                bytes.getLong(POSITION),
+                bytes.getLong(DURABLE),
+                bytes.getLong(LSN),
+                bytes.getInt(LENGTH),
+                bytes.getInt(OWED),
+                bytes.getInt(PREVIOUS),
+                bytes.getInt(NONCE),
+                bytes.getInt(FLAGS) == 1);
         boolean sane = frame.length >= 0
                 && frame.length <= Math.min(MAX_BYTES, segment.size - offset) - HEADER_BYTES
                 && frame.owed >= 0
@@ -78,17 +91,17 @@ record Frame(
 
     /** Writes this header, with fresh checksums, in front of its payload, and returns the header's checksum. */
     int write(ByteBuffer bytes, long salt) {
-        bytes.putInt(4, checksumOf(bytes.slice(HEADER_BYTES, length)))
-                .putLong(8, position)
-                .putLong(16, durable)
-                .putLong(24, lsn)
-                .putInt(32, length)
-                .putInt(36, owed)
-                .putInt(40, previous)
-                .putInt(44, nonce)
-                .putLong(48, endsSegment ? 1 : 0);
+        bytes.putInt(PAYLOAD_CHECKSUM, checksumOf(bytes.slice(HEADER_BYTES, length)))
+                .putLong(POSITION, position)
+                .putLong(DURABLE, durable)
+                .putLong(LSN, lsn)
+                .putInt(LENGTH, length)
+                .putInt(OWED, owed)
+                .putInt(PREVIOUS, previous)
+                .putInt(NONCE, nonce)
+                .putLong(FLAGS, endsSegment ? 1 : 0);
         int sum = headerChecksum(bytes, salt);
-        bytes.putInt(0, sum);
+        bytes.putInt(CHECKSUM, sum);
         return sum;
     }
 
@@ -113,9 +126,9 @@ record Frame(
     }
 
     private static int headerChecksum(ByteBuffer bytes, long salt) {
-        byte[] salted = new byte[Long.BYTES + HEADER_BYTES - 4];
+        byte[] salted = new byte[Long.BYTES + HEADER_BYTES - PAYLOAD_CHECKSUM];
         ByteBuffer.wrap(salted).order(ByteOrder.LITTLE_ENDIAN).putLong(salt);
-        bytes.get(4, salted, Long.BYTES, HEADER_BYTES - 4);
+        bytes.get(PAYLOAD_CHECKSUM, salted, Long.BYTES, HEADER_BYTES - PAYLOAD_CHECKSUM);
         CRC32C crc = new CRC32C();
         crc.update(salted);
         return (int) crc.getValue();

@@ -1,5 +1,6 @@
 package io.gangway.wal.core;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.gangway.io.Clock;
 import io.gangway.io.Failure;
 import io.gangway.io.Threads;
@@ -52,11 +53,20 @@ final class GroupCommit {
     private final Yielding yielding;
     private volatile long durableLsn;
 
-    // Guarded by the lock. The list is linked through the waiters, so releasing them allocates nothing.
+    /** The list is linked through the waiters, so releasing them allocates nothing. */
+    @GuardedBy("lock")
     private @Nullable Waiter waiters;
+
+    @GuardedBy("lock")
     private int waiterCount;
+
+    @GuardedBy("lock")
     private @Nullable Waiter successor;
+
+    @GuardedBy("lock")
     private int gatheredFrom;
+
+    @GuardedBy("lock")
     private boolean flushing;
 
     /** Whether flushes are short enough for {@link Yielding}. Written under the lock. */
@@ -125,6 +135,7 @@ final class GroupCommit {
         }
     }
 
+    @GuardedBy("lock")
     private long leadOrGather(Waiter self) {
         long pause = threaded ? gathering.waitNanos(clock.nanos(), waiterCount) : 0;
         if (pause <= 0) {

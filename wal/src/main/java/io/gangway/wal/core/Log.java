@@ -25,6 +25,15 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A record goes into the {@link Backlog}; {@link GroupCommit} picks a leader, who hands the backlog to the {@link
  * FrameWriter}. {@link #recover} only reads, and nothing is changed on disk before {@link #startWriting}.
+ *
+ * <p>Invariants:
+ *
+ * <ol>
+ * <li>LSNs are consecutive, and the durable records are a prefix of them, since one flush runs at a time.
+ * <li>The segments have room for every record that was accepted, so a full disk cannot fail a flush.
+ * <li>A block that holds a durable record is never changed, so a crash cannot tear it.
+ * <li>After a failed write or sync nothing more is written, since what reached the disk is then unknown.
+ * </ol>
  */
 public final class Log implements Closeable {
     public static final int MAX_RECORD_BYTES = 1 << 30;

@@ -95,7 +95,7 @@ public final class LogRemains {
         try (DiskFile file = settings.disk().open(Segment.pathOf(settings.directory(), number), Disk.Mode.READ)) {
             if (file.readFully(block.clear(), 0)) {
                 int size = (int) Math.min(file.size(), LogSettings.MAX_SEGMENT_BYTES) & -Disk.BLOCK_BYTES;
-                long salt = segments.isEmpty() ? block.getLong(16) : segments.get(0).salt;
+                long salt = segments.isEmpty() ? block.getLong(Segment.SALT) : segments.get(0).salt;
                 segments.add(new Segment(settings.directory(), number, size, salt));
             }
         }

@@ -1,5 +1,6 @@
 package io.gangway.wal.core;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.gangway.io.Failure;
 import io.gangway.io.NoSpaceException;
 import io.gangway.io.WaitEvent;
@@ -26,7 +27,10 @@ final class LogSpace implements Closeable {
     private final FlushTimes flushes;
     private final Worker worker;
     private final ReentrantLock lock = new ReentrantLock();
+
+    @GuardedBy("lock")
     private boolean closed;
+
     private volatile boolean diskFull;
     private volatile long affordableBytes;
 

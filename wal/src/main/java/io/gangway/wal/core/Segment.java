@@ -29,11 +29,17 @@ final class Segment {
     static final int HEADER_BYTES = Disk.BLOCK_BYTES;
     static final long NO_FRAMES = Long.MAX_VALUE;
 
-    private static final long MAGIC = 0x474f4c57474e4147L;
-    private static final int VERSION = 1;
-    private static final int CHECKSUM = 24;
+    private static final long GANGWLOG = 0x474f4c57474e4147L;
+    private static final int FORMAT_VERSION = 1;
     private static final int BLOCK_BITS = 20;
     private static final Pattern NAME = Pattern.compile("\\d{12}\\.log");
+
+    // Offsets.
+    private static final int MAGIC = 0;
+    private static final int VERSION = 8;
+    private static final int SIZE = 12;
+    static final int SALT = 16;
+    private static final int CHECKSUM = 24;
 
     final long number;
     final Path path;
@@ -85,7 +91,10 @@ final class Segment {
 
     /** Writes the header into a zeroed block. */
     void writeHeader(ByteBuffer block) {
-        block.putLong(0, MAGIC).putInt(8, VERSION).putInt(12, size).putLong(16, salt);
+        block.putLong(MAGIC, GANGWLOG)
+                .putInt(VERSION, FORMAT_VERSION)
+                .putInt(SIZE, size)
+                .putLong(SALT, salt);
         block.putInt(CHECKSUM, checksum(block));
     }
 
@@ -94,19 +103,19 @@ final class Segment {
         Path path = pathOf(settings.directory(), number);
         try (DiskFile file = settings.disk().open(path, Disk.Mode.READ)) {
             if (!file.readFully(block.clear().limit(HEADER_BYTES), 0)
-                    || block.getLong(0) != MAGIC
+                    || block.getLong(MAGIC) != GANGWLOG
                     || block.getInt(CHECKSUM) != checksum(block)) {
                 throw new DamageException(path, 0, "the segment's header is unreadable");
             }
-            if (block.getInt(8) != VERSION) {
-                throw new IOException(Text.quote(path) + " has log format " + block.getInt(8)
-                        + ", and this version of Gangway knows only " + VERSION + "; use a newer one");
+            if (block.getInt(VERSION) != FORMAT_VERSION) {
+                throw new IOException(Text.quote(path) + " has log format " + block.getInt(VERSION)
+                        + ", and this version of Gangway knows only " + FORMAT_VERSION + "; use a newer one");
             }
-            int size = block.getInt(12);
+            int size = block.getInt(SIZE);
             if (size <= HEADER_BYTES || size % Disk.BLOCK_BYTES != 0 || file.size() < size) {
                 throw new DamageException(path, file.size(), "the segment should have " + size + " bytes");
             }
-            return new Segment(settings.directory(), number, size, block.getLong(16));
+            return new Segment(settings.directory(), number, size, block.getLong(SALT));
         }
     }
 
