@@ -153,13 +153,15 @@ public final class Checkpointer implements Closeable {
     private void checkpoint(Cause cause) throws IOException {
         long attempt = attempts.incrementAndGet();
         try {
-            Pacer pacer = pacer(cause, disk);
             if (!job.isFrozen()) {
                 job.freeze();
                 budget.checkpointBegan();
                 changedSince = clock.nanos();
                 frozenFor = cause;
             }
+            // Before the freeze the budgets are full, and a pacer would take itself for late and start with a huge
+            // slice.
+            Pacer pacer = pacer(cause, disk);
             job.write(cause, pacer, budget::setProgress);
             try {
                 job.release(cause, budget.logBytes());

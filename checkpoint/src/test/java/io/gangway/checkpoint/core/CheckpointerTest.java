@@ -10,6 +10,7 @@ import io.gangway.checkpoint.policy.DiskModel;
 import io.gangway.checkpoint.policy.Pacer;
 import io.gangway.checkpoint.policy.Schedule;
 import io.gangway.checkpoint.policy.SyncPolicy;
+import io.gangway.io.Disk;
 import io.gangway.io.Environment;
 import io.gangway.io.Failure;
 import io.gangway.io.SimulatedDisk;
@@ -76,6 +77,15 @@ class CheckpointerTest {
         checkpointer.step();
 
         assertThat(store.calls).containsSubsequence("write BUFFER", "write LOG");
+    }
+
+    @Test
+    void aCheckpointOfAFullBufferStartsWithASmallSlice() {
+        store.buffered = BUFFER_BYTES;
+
+        checkpointer.step();
+
+        assertThat(store.firstSliceBytes).isEqualTo(2 * DiskModel.MIN_SLICE_BYTES);
     }
 
     @Test
@@ -188,6 +198,7 @@ class CheckpointerTest {
         long logged;
         long affordable = Long.MAX_VALUE;
         long logBudget;
+        long firstSliceBytes;
         boolean frozen;
         IOException trouble;
         Runnable halfWay = () -> {};
@@ -212,6 +223,9 @@ class CheckpointerTest {
         @Override
         public void write(Cause cause, Pacer pacer, DoubleConsumer progress) throws IOException {
             calls.add("write " + cause);
+            do {
+                firstSliceBytes += Disk.BLOCK_BYTES;
+            } while (!pacer.wrote(1, Disk.BLOCK_BYTES));
             progress.accept(0.5);
             halfWay.run();
             if (trouble != null) {

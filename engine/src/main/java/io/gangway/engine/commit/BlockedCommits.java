@@ -104,13 +104,27 @@ public final class BlockedCommits implements Closeable {
             }
             committer.commit(pending.commit, pending);
         } catch (RuntimeException e) {
-            committer.abandon(pending.commit, e);
-            callbacks.execute(() -> pending.callback.accept(e));
+            fail(pending, e);
         } catch (Error e) {
-            // A commit that stays in the queue is tried again, and so its caller hears of the rollback.
-            pending.request = ended;
+            // On the first attempt the caller gets the error. Later only the callback can tell what has happened.
+            if (ended != null) {
+                reportAfter(e, pending);
+            }
             throw e;
         }
+    }
+
+    private void reportAfter(Error error, Pending pending) {
+        if (pending.commit.stage == Commit.Stage.APPLIED) {
+            pending.awaitFlush(pending.commit.lsn);
+        } else {
+            fail(pending, new IllegalStateException("The commit failed, and was rolled back", error));
+        }
+    }
+
+    private void fail(Pending pending, RuntimeException cause) {
+        pending.commit.transaction.fail(cause);
+        callbacks.execute(() -> pending.callback.accept(cause));
     }
 
     private void signal(Pending pending) {

@@ -152,7 +152,7 @@ public final class Committer {
     }
 
     /** Rolls a commit's transaction back, and returns what to tell its user. */
-    RuntimeException abandon(Commit commit, Exception cause) {
+    private RuntimeException abandon(Commit commit, Exception cause) {
         RuntimeException told;
         if (cause instanceof RuntimeException unchecked) {
             told = unchecked;

@@ -95,7 +95,8 @@ final class FreeSpace {
         checkBuilding(true);
         int start = find(count);
         if (start > MAX_BLOCKS - count) {
-            throw new NoSpaceException("The store has reached its limit of 8 TiB of pages");
+            throw new NoSpaceException(
+                    "The store has reached its limit of 8 TiB of pages, so data must be deleted from it");
         }
         require(published, start, count, false, "the block would be overwritten while the root reaches it");
         require(live, start, count, false, "the block would be allocated twice");

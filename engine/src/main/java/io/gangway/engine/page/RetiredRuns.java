@@ -40,19 +40,32 @@ final class RetiredRuns {
     /** Removes and visits each run that belongs to none of these generations, which are sorted. */
     void release(long[] pinned, Visitor visitor) {
         int kept = 0;
-        for (int at = 0; at < length; at += 3) {
-            int found = Arrays.binarySearch(pinned, runs[at + 1]);
-            int next = found >= 0 ? found : -found - 1;
-            if (next < pinned.length && pinned[next] < runs[at + 2]) {
-                System.arraycopy(runs, at, runs, kept, 3);
-                kept += 3;
-            } else {
-                visitor.visit((int) (runs[at] >>> Integer.SIZE), (int) runs[at]);
+        int next = 0;
+        try {
+            while (next < length) {
+                int at = next;
+                next += 3;
+                if (isPinned(at, pinned)) {
+                    System.arraycopy(runs, at, runs, kept, 3);
+                    kept += 3;
+                } else {
+                    visitor.visit((int) (runs[at] >>> Integer.SIZE), (int) runs[at]);
+                }
             }
+        } finally {
+            // If the visitor throws, no run that it was given may stay, or that run would be freed twice.
+            System.arraycopy(runs, next, runs, kept, length - next);
+            length = kept + length - next;
         }
-        length = kept;
         if (length < runs.length / 4) {
             runs = Arrays.copyOf(runs, length);
         }
+    }
+
+    /** Says whether one of these generations lies between a run's birth and its death. */
+    private boolean isPinned(int at, long[] pinned) {
+        int found = Arrays.binarySearch(pinned, runs[at + 1]);
+        int first = found >= 0 ? found : -found - 1;
+        return first < pinned.length && pinned[first] < runs[at + 2];
     }
 }

@@ -94,8 +94,8 @@ public final class Catalog {
     }
 
     /**
-     * Throws {@link MalformedException} unless the invariants hold. The salvage of release 0.1.0 could break both for a
-     * table whose name it made up. Such a store must still open, so those tables are left out.
+     * Throws {@link MalformedException} unless the invariants hold. Tables with made-up names are not checked: the
+     * salvage of release 0.1.0 gave them ids that break both, and such a store must still open.
      */
     public void checkIds() {
         List<TableEntry> named =

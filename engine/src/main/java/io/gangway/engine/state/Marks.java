@@ -37,6 +37,11 @@ public final class Marks implements Timeline {
         return durable.getAsLong();
     }
 
+    /** Returns the LSN through which commits are both durable and visible. */
+    long settled() {
+        return Math.min(durable(), applied);
+    }
+
     /** A flush may end between a record's append and its apply, so durable may be ahead of applied. */
     @Override
     public long visible() {

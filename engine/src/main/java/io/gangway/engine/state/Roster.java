@@ -60,10 +60,14 @@ final class Roster<K, V extends Roster.Member> {
         return present.values();
     }
 
-    /** Returns the members as of the durable LSN, in no order. */
+    /**
+     * Returns the members whose addition is durable and visible, and whose removal is not, in no order. One that comes
+     * or goes during the call may be left out.
+     */
     List<V> durable() {
-        long lsn = marks.durable();
-        // A member joins the leaving before it quits the present, so reading in the other order misses none.
+        long lsn = marks.settled();
+        // A member joins the leaving before it quits the present, so this order of reading finds one that is on its
+        // way.
         Set<V> all = new HashSet<>(present.values());
         all.addAll(leaving);
         return all.stream().filter(member -> member.existsAt(lsn)).toList();
@@ -84,14 +88,13 @@ final class Roster<K, V extends Roster.Member> {
             ((Member) member).removedLsn = lsn;
             leaving.add(member);
             present.remove(key);
-            forgetDurablyRemoved();
         }
         return member;
     }
 
     /** Lets go of members that are no longer listed, since they may be large. Any thread may call it. */
     void forgetDurablyRemoved() {
-        for (V oldest; (oldest = leaving.peek()) != null && ((Member) oldest).removedLsn <= marks.durable(); ) {
+        for (V oldest; (oldest = leaving.peek()) != null && ((Member) oldest).removedLsn <= marks.settled(); ) {
             leaving.remove(oldest);
         }
     }

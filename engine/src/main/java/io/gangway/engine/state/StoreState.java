@@ -120,6 +120,9 @@ public final class StoreState {
             change(changes.get(i), lsn);
         }
         marks.advance(lsn);
+        if (!changes.isEmpty()) {
+            forgetDurablyRemoved();
+        }
     }
 
     @GuardedBy("lock")
@@ -149,6 +152,10 @@ public final class StoreState {
     /** Makes the commits through an applied LSN visible, durable or not. */
     public void reveal(long lsn) {
         marks.reveal(lsn);
+        forgetDurablyRemoved();
+    }
+
+    private void forgetDurablyRemoved() {
         catalog.forgetDurablyRemoved();
         prepared.forgetDurablyRemoved();
     }

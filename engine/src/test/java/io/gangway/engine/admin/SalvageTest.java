@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.gangway.Codecs;
+import io.gangway.CorruptionException;
 import io.gangway.Cursor;
 import io.gangway.Durability;
 import io.gangway.Options;
@@ -247,6 +248,21 @@ class SalvageTest {
         assertThat(result.losses().doubts()).anyMatch(doubt -> doubt.contains("had the same id"));
         assertThat(result.losses().commits()).containsExactly(new LostCommits(4, 4));
         assertThat(copy("t")).containsOnlyKeys("kept");
+    }
+
+    @Test
+    void aStoreThatIsRefusedForTooLowANextIdIsMendedWithoutLoss() {
+        try (Store store = open(source)) {
+            TestStores.engine(store).committer().commit(StoreRecord.setNextTableId(16), Durability.SYNC);
+        }
+        assertThatThrownBy(() -> open(source))
+                .isInstanceOf(CorruptionException.class)
+                .hasMessageContaining("salvage");
+
+        assertThat(salvage().isEmpty()).isTrue();
+
+        assertThat(copy("t")).isEqualTo(expected);
+        assertThat(copy("created afterwards")).isEmpty();
     }
 
     @Test

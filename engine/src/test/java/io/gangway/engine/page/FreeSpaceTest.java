@@ -129,6 +129,21 @@ class FreeSpaceTest {
     }
 
     @Test
+    void aReleaseThatIsCutShortGoesOnWithTheRest() {
+        space.begin();
+        space.retire(at(0, 1), true, 2);
+        space.retire(at(4, 1), true, 2);
+        space.commit();
+
+        assertThatThrownBy(() -> space.release(new long[0], (start, count) -> {
+                    throw new ArithmeticException();
+                }))
+                .isInstanceOf(ArithmeticException.class);
+
+        assertThat(release()).containsExactly(4);
+    }
+
+    @Test
     void aManifestWithinTheTreeIsRefused() {
         assertThatThrownBy(() -> new FreeSpace(stored, List.of(at(3, 2)), FAULTS))
                 .hasMessage("4: the block has two uses");
