@@ -51,31 +51,31 @@ public final class Page {
     /** Larger values take extents of their own. With the longest keys, three entries still fit 16-bit offsets. */
     static final int MAX_INLINE_BYTES = Disk.BLOCK_BYTES;
 
-    // The bytes are in the memory if there is any, and otherwise in the array. A heap buffer could stand for the array,
-    // but then every read of the cache would have to tell the two kinds of buffer apart, and would compile to far more.
-    private final @Nullable ByteBuffer memory;
-    private final int start;
-    private final byte[] array;
+    /**
+     * An array or a little-endian buffer. A heap buffer could stand for the array, but then every read of the cache
+     * would have to tell two kinds of buffer apart, and would compile to far more.
+     */
+    private final Object bytes;
 
+    private final int start;
     private final int count;
     private final int prefixLength;
 
-    private Page(@Nullable ByteBuffer memory, int start, byte[] array) {
-        this.memory = memory;
+    private Page(Object bytes, int start) {
+        this.bytes = bytes;
         this.start = start;
-        this.array = array;
-        this.count = u16(COUNT);
-        this.prefixLength = u16(PREFIX_LENGTH);
+        this.count = u16(bytes, start + COUNT);
+        this.prefixLength = u16(bytes, start + PREFIX_LENGTH);
     }
 
     /** Returns the page at an offset of little-endian memory, unchecked. */
     public static Page in(ByteBuffer memory, int start) {
-        return new Page(memory, start, Keys.EMPTY);
+        return new Page(memory, start);
     }
 
     /** Returns the page in an array, which it keeps, or null if it is malformed. */
     public static @Nullable Page parse(byte[] bytes) {
-        Page page = bytes.length < Disk.BLOCK_BYTES ? null : new Page(null, 0, bytes);
+        Page page = bytes.length < Disk.BLOCK_BYTES ? null : new Page(bytes, 0);
         return page != null && page.isWellFormed() ? page : null;
     }
 
@@ -105,31 +105,38 @@ public final class Page {
     }
 
     public int level() {
-        return i8(LEVEL);
+        return i8(bytes, start + LEVEL);
     }
 
     public int blocks() {
-        return i8(BLOCKS);
+        return i8(bytes, start + BLOCKS);
     }
 
     public long generation() {
-        return u16(GENERATION) | Integer.toUnsignedLong(i32(GENERATION + Character.BYTES)) << Character.SIZE;
+        return u16(bytes, start + GENERATION)
+                | Integer.toUnsignedLong(i32(bytes, start + GENERATION + Character.BYTES)) << Character.SIZE;
     }
 
     /** Returns the index of a key among the entries from {@code first} on, or else {@code -1 - insertionPoint}. */
     int search(byte[] key, int first) {
-        int order = comparePrefix(key);
+        return search(bytes, start, key, first);
+    }
+
+    /** This is too long to be inlined. It is static so that no page escapes to it, and a cached get allocates none. */
+    private static int search(Object bytes, int start, byte[] key, int first) {
+        Page page = new Page(bytes, start);
+        int order = page.comparePrefix(key);
         if (order != 0) {
-            return -1 - (order > 0 ? first : count);
+            return -1 - (order > 0 ? first : page.count);
         }
-        int head = Keys.word(key, prefixLength, key.length);
+        int head = Keys.word(key, page.prefixLength, key.length);
         int low = first;
-        int high = count - 1;
+        int high = page.count - 1;
         while (low <= high) {
             int middle = (low + high) >>> 1;
-            order = Integer.compareUnsigned(i32(headOffset(middle)), head);
+            order = Integer.compareUnsigned(page.head(middle), head);
             if (order == 0) {
-                order = compareSuffix(middle, key);
+                order = page.compareSuffix(middle, key);
                 if (order == 0) {
                     return middle;
                 }
@@ -162,12 +169,12 @@ public final class Page {
     }
 
     private int comparePrefix(byte[] key) {
-        return compare(prefixOffset(count), prefixLength, key, 0, Math.min(prefixLength, key.length));
+        return compare(bytes, start + prefixOffset(count), prefixLength, key, 0, Math.min(prefixLength, key.length));
     }
 
     private int compareSuffix(int index, byte[] key) {
         int entry = entry(index);
-        return compare(entry + Character.BYTES, suffixLength(entry), key, prefixLength, key.length);
+        return compare(bytes, start + entry + Character.BYTES, suffixLength(entry), key, prefixLength, key.length);
     }
 
     public byte[] key(int index) {
@@ -179,25 +186,24 @@ public final class Page {
         int entry = entry(index);
         int length = prefixLength + suffixLength(entry);
         byte[] key = length == spare.length ? spare : new byte[length];
-        copy(prefixOffset(count), key, 0, prefixLength);
-        copy(entry + Character.BYTES, key, prefixLength, length - prefixLength);
+        copy(bytes, start + prefixOffset(count), key, 0, prefixLength);
+        copy(bytes, start + entry + Character.BYTES, key, prefixLength, length - prefixLength);
         return key;
     }
 
     public boolean holdsPointer(int index) {
-        return u16(entry(index)) >= POINTER_FLAG;
+        return u16(bytes, start + entry(index)) >= POINTER_FLAG;
     }
 
     public Pointer pointer(int index) {
-        ByteBuffer bytes = memory != null ? memory : ByteBuffer.wrap(array).order(ByteOrder.LITTLE_ENDIAN);
-        return Pointer.read(bytes, start + payloadStart(index));
+        return Pointer.read(buffer(bytes), start + payloadStart(index));
     }
 
     /** Returns a value that is in the page. */
     public byte[] value(int index) {
         int from = payloadStart(index);
         byte[] value = new byte[payloadEnd(index) - from];
-        copy(from, value, 0, value.length);
+        copy(bytes, start + from, value, 0, value.length);
         return value;
     }
 
@@ -216,23 +222,23 @@ public final class Page {
         int from = payloadStart(index);
         return holdsPointer(index)
                 ? Entry.pointing(key(index), pointer(index), heat)
-                : new Entry(key(index), array, from, payloadEnd(index) - from, null, heat);
+                : new Entry(key(index), array(), from, payloadEnd(index) - from, null, heat);
     }
 
     /** Returns the array of a copy. */
     byte[] array() {
-        return array;
+        return (byte[]) bytes;
     }
 
     /** Returns the part of a copy that is in use. */
     double fill() {
-        return entry(count) / (double) array.length;
+        return entry(count) / (double) array().length;
     }
 
     /** Says whether the keys of a leaf rise, as {@link #search} compares them. */
     boolean isOrdered() {
         for (int i = 1; i < count; i++) {
-            int order = Integer.compareUnsigned(i32(headOffset(i - 1)), i32(headOffset(i)));
+            int order = Integer.compareUnsigned(head(i - 1), head(i));
             if (order > 0 || (order == 0 && compareSuffix(i - 1, key(i)) >= 0)) {
                 return false;
             }
@@ -242,16 +248,16 @@ public final class Page {
 
     /** Says whether every entry lies within the array, so that no other method can throw. */
     private boolean isWellFormed() {
-        if (count == 0 || prefixOffset(count) + prefixLength > array.length) {
+        if (count == 0 || prefixOffset(count) + prefixLength > array().length) {
             return false;
         }
         boolean branch = level() > 0;
         for (int i = 0, from = entry(0); i < count; i++) {
             int end = entry(i + 1);
-            if (from + Character.BYTES > end || end > array.length) {
+            if (from + Character.BYTES > end || end > array().length) {
                 return false;
             }
-            int suffix = u16(from);
+            int suffix = u16(bytes, start + from);
             int payloadBytes = end - from - Character.BYTES - (suffix & ~POINTER_FLAG);
             if (suffix >= POINTER_FLAG ? payloadBytes != Pointer.BYTES : branch || payloadBytes < 0) {
                 return false;
@@ -262,43 +268,57 @@ public final class Page {
     }
 
     private int entry(int index) {
-        return u16(offsetOfOffset(count, index));
+        return u16(bytes, start + offsetOfOffset(count, index));
     }
 
     private int suffixLength(int entry) {
-        return u16(entry) & ~POINTER_FLAG;
+        return u16(bytes, start + entry) & ~POINTER_FLAG;
+    }
+
+    private int head(int index) {
+        return i32(bytes, start + headOffset(index));
     }
 
     // Only the methods below know where the bytes lie.
 
-    private int i8(int at) {
-        return memory != null ? memory.get(start + at) : array[at];
+    private static int i8(Object bytes, int at) {
+        return bytes instanceof byte[] array ? array[at] : ((ByteBuffer) bytes).get(at);
     }
 
-    private int u16(int at) {
-        return memory != null ? memory.getChar(start + at) : (array[at] & 0xFF) | (array[at + 1] & 0xFF) << Byte.SIZE;
+    private static int u16(Object bytes, int at) {
+        return bytes instanceof byte[] array
+                ? (array[at] & 0xFF) | (array[at + 1] & 0xFF) << Byte.SIZE
+                : ((ByteBuffer) bytes).getChar(at);
     }
 
-    private int i32(int at) {
-        return memory != null ? memory.getInt(start + at) : u16(at) | u16(at + Character.BYTES) << Character.SIZE;
+    private static int i32(Object bytes, int at) {
+        return bytes instanceof ByteBuffer memory
+                ? memory.getInt(at)
+                : u16(bytes, at) | u16(bytes, at + Character.BYTES) << Character.SIZE;
     }
 
-    private void copy(int at, byte[] target, int to, int length) {
-        if (memory != null) {
-            memory.get(start + at, target, to, length);
-        } else {
+    private static ByteBuffer buffer(Object bytes) {
+        return bytes instanceof byte[] array
+                ? ByteBuffer.wrap(array).order(ByteOrder.LITTLE_ENDIAN)
+                : (ByteBuffer) bytes;
+    }
+
+    private static void copy(Object bytes, int at, byte[] target, int to, int length) {
+        if (bytes instanceof byte[] array) {
             System.arraycopy(array, at, target, to, length);
+        } else {
+            ((ByteBuffer) bytes).get(at, target, to, length);
         }
     }
 
-    /** Compares bytes of the page with a part of a key. */
-    private int compare(int at, int length, byte[] key, int from, int to) {
-        if (memory == null) {
+    /** Compares bytes of a page with a part of a key. */
+    private static int compare(Object bytes, int at, int length, byte[] key, int from, int to) {
+        if (bytes instanceof byte[] array) {
             return Arrays.compareUnsigned(array, at, at + length, key, from, to);
         }
         int shared = Math.min(length, to - from);
         for (int i = 0; i < shared; i++) {
-            int difference = (memory.get(start + at + i) & 0xFF) - (key[from + i] & 0xFF);
+            int difference = (((ByteBuffer) bytes).get(at + i) & 0xFF) - (key[from + i] & 0xFF);
             if (difference != 0) {
                 return difference;
             }
