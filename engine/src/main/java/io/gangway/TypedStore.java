@@ -4,6 +4,7 @@ import io.gangway.engine.Engine;
 import io.gangway.engine.admin.Admin;
 import io.gangway.engine.admin.Administered;
 import io.gangway.engine.common.Keys;
+import io.gangway.engine.common.Layer;
 import io.gangway.engine.common.Settings;
 import io.gangway.engine.common.Sizes;
 import io.gangway.engine.metrics.Monitoring;
@@ -89,16 +90,14 @@ final class TypedStore extends TypedReads implements Store, BranchStore, Adminis
 
     @Override
     public <K, V> void put(Table<K, V> table, K key, V value) {
-        TypedWrites writes = new TypedWrites(engine, transactions.beginWriteOnly());
-        writes.put(table, key, value);
-        transactions.commit(writes.txn, Durability.SYNC);
+        TableHandle<K, V> handle = TableHandle.of(table, engine);
+        transactions.write(handle.info(), handle.storedKey(key), handle.storedValue(value));
     }
 
     @Override
     public <K, V> void delete(Table<K, V> table, K key) {
-        TypedWrites writes = new TypedWrites(engine, transactions.beginWriteOnly());
-        writes.delete(table, key);
-        transactions.commit(writes.txn, Durability.SYNC);
+        TableHandle<K, V> handle = TableHandle.of(table, engine);
+        transactions.write(handle.info(), handle.storedKey(key), Layer.DELETED);
     }
 
     @Override

@@ -59,6 +59,9 @@ public final class Committer {
      */
     public boolean commit(Commit commit, Durability durability) {
         commit(commit, durability == Durability.DEFERRED ? untilVisible : untilDurable);
+        if (!commit.record.hiddenChanges().isEmpty()) {
+            state.forgetDurablyRemoved();
+        }
         return commit.stage == Stage.APPLIED;
     }
 
@@ -172,14 +175,14 @@ public final class Committer {
         } catch (IOException e) {
             throw failed(e);
         }
-        state.reveal(lsn);
+        state.marks().reveal(lsn);
     }
 
     /** As {@link #settle}, but tells a callback thread, with null or the failure. */
     public void whenSettled(long lsn, Consumer<@Nullable RuntimeException> callback) {
         log.whenDurable(state.marks().flushNeededFor(lsn), trouble -> {
             if (trouble == null) {
-                state.reveal(lsn);
+                state.marks().reveal(lsn);
             }
             callback.accept(trouble == null ? null : failed(trouble));
         });
@@ -220,7 +223,7 @@ public final class Committer {
         @Override
         public void awaitFlush(long lsn) {
             if (durability == Durability.DEFERRED) {
-                state.reveal(lsn);
+                state.marks().reveal(lsn);
                 log.flushSoon();
             } else {
                 settle(lsn);

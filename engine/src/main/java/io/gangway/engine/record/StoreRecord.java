@@ -25,11 +25,20 @@ public final class StoreRecord {
 
     /** Decodes a {@link Batch}, or throws {@link MalformedException} if any part of it is unknown. */
     public static StoreRecord decode(byte[] logged) {
-        return decode(logged, Keys.EMPTY);
+        return new StoreRecord(logged, Keys.EMPTY, hiddenChangesIn(logged));
     }
 
     /** As {@link #decode(byte[])}, for a commit that also has a batch for unlogged tables, which stays in memory. */
     public static StoreRecord decode(byte[] logged, byte[] unlogged) {
+        for (Batch write = new Batch(unlogged); write.next(); ) {
+            if ((write.table() & Keys.UNLOGGED) == 0) {
+                throw new MalformedException("would leave a write to a logged table out of the log");
+            }
+        }
+        return new StoreRecord(logged, unlogged, hiddenChangesIn(logged));
+    }
+
+    private static List<HiddenChange> hiddenChangesIn(byte[] logged) {
         List<HiddenChange> changes = List.of();
         for (Batch write = new Batch(logged); write.next(); ) {
             if (HiddenKeys.isHidden(write.table())) {
@@ -41,12 +50,7 @@ public final class StoreRecord {
                         HiddenKeys.decode(write.key(), write.kind() == Batch.Kind.PUT ? write.valueInPlace() : null));
             }
         }
-        for (Batch write = new Batch(unlogged); write.next(); ) {
-            if ((write.table() & Keys.UNLOGGED) == 0) {
-                throw new MalformedException("would leave a write to a logged table out of the log");
-            }
-        }
-        return new StoreRecord(logged, unlogged, changes);
+        return changes;
     }
 
     /** Returns the record that adds a table to the catalog, and sets the id of the next. */

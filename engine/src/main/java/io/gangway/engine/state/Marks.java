@@ -62,7 +62,8 @@ public final class Marks implements Timeline {
         applied = lsn;
     }
 
-    void reveal(long lsn) {
+    /** Makes the commits through an applied LSN visible, durable or not. */
+    public void reveal(long lsn) {
         if (lsn > visible()) {
             revealed.accumulateAndGet(lsn, Math::max);
         }

@@ -149,13 +149,8 @@ public final class StoreState {
         }
     }
 
-    /** Makes the commits through an applied LSN visible, durable or not. */
-    public void reveal(long lsn) {
-        marks.reveal(lsn);
-        forgetDurablyRemoved();
-    }
-
-    private void forgetDurablyRemoved() {
+    /** Lets go of the tables and prepared transactions whose removal has become durable, since they may be large. */
+    public void forgetDurablyRemoved() {
         catalog.forgetDurablyRemoved();
         prepared.forgetDurablyRemoved();
     }

@@ -10,8 +10,12 @@ import io.gangway.engine.commit.Committer;
 import io.gangway.engine.commit.Conflicts;
 import io.gangway.engine.commit.Lifecycle;
 import io.gangway.engine.commit.LockWaits;
+import io.gangway.engine.common.Footprint;
 import io.gangway.engine.lock.Owner;
+import io.gangway.engine.record.StoreRecord;
 import io.gangway.engine.state.StoreState;
+import io.gangway.engine.state.TableInfo;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -51,16 +55,29 @@ public final class Transactions {
 
     Txn begin(boolean serializable, Owner owner) {
         admission.checkOpen();
-        return newTxn(Lifecycle.reading(state, owner), serializable);
+        return new Txn(
+                state,
+                admission,
+                conflicts,
+                lockWaits,
+                Lifecycle.reading(state, owner),
+                serializable,
+                maxTransactionBytes);
     }
 
-    /** Begins a transaction that will not read, and so needs no snapshot. */
-    public Txn beginWriteOnly() {
-        return newTxn(Lifecycle.writeOnly(state), true);
-    }
-
-    private Txn newTxn(Lifecycle lifecycle, boolean serializable) {
-        return new Txn(state, admission, conflicts, lockWaits, lifecycle, serializable, maxTransactionBytes);
+    /**
+     * Durably commits one write, and keeps both arrays. It is the commonest commit, and needs neither a snapshot nor a
+     * transaction's sets.
+     *
+     * @param value the new value, or {@link Layer#DELETED}
+     */
+    public void write(TableInfo table, byte[] key, byte[] value) {
+        admission.checkWritable("write");
+        StoreRecord record = WriteSet.recordOfOne(key, value, maxTransactionBytes);
+        long start = counters.start();
+        Commit commit = new Commit(record, Lifecycle.writeOnly(state));
+        committer.commit(commit.writing(Footprint.ofKeys(List.of(key)), List.of(table)), Durability.SYNC);
+        counters.committed(start);
     }
 
     public void commit(Txn txn, Durability durability) {

@@ -42,13 +42,23 @@ final class WriteSet implements PreparedState.Writes {
         this.maxBytes = maxBytes;
     }
 
+    /** Returns the record that a set of this one write would give. */
+    static StoreRecord recordOfOne(byte[] key, byte[] value, long maxBytes) {
+        if (userBytes(key, value) > maxBytes) {
+            throw tooLarge(maxBytes);
+        }
+        ByteBuffer batch = Batch.allocate(encodedBytes(key, value));
+        encode(key, value, batch);
+        return Keys.isUnlogged(key) ? StoreRecord.decode(Keys.EMPTY, batch.array()) : StoreRecord.decode(batch.array());
+    }
+
     /** Sets a key's value, which may be {@link Layer#DELETED}. */
     void put(TableInfo table, byte[] key, byte[] value) {
         byte[] old = writes.put(key, value);
         long growth = old == null ? userBytes(key, value) : value.length - old.length;
         if (!fits(growth, encodedBytes(key, value))) {
             writes.compute(key, (same, refused) -> old);
-            throw tooLarge();
+            throw tooLarge(maxBytes);
         }
         if (old != null) {
             count(key, -userBytes(key, old), -encodedBytes(key, old));
@@ -63,7 +73,7 @@ final class WriteSet implements PreparedState.Writes {
                 .mapToLong(write -> userBytes(write.getKey(), write.getValue()))
                 .sum();
         if (!fits(userBytes(range) - freed, Batch.clearBytes(range))) {
-            throw tooLarge();
+            throw tooLarge(maxBytes);
         }
         covered.forEach((key, value) -> count(key, -userBytes(key, value), -encodedBytes(key, value)));
         covered.clear();
@@ -87,7 +97,7 @@ final class WriteSet implements PreparedState.Writes {
                 && loggedBytes + unloggedBytes + moreEncodedBytes <= MAX_ENCODED_BYTES;
     }
 
-    private IllegalArgumentException tooLarge() {
+    private static IllegalArgumentException tooLarge(long maxBytes) {
         return new IllegalArgumentException("This write would take the transaction past its limit of " + maxBytes
                 + " bytes; commit in parts, or raise maxTransactionBytes");
     }
@@ -175,14 +185,18 @@ final class WriteSet implements PreparedState.Writes {
         for (Map.Entry<byte[], byte[]> write : writes.entrySet()) {
             byte[] key = write.getKey();
             if (Keys.isUnlogged(key) == unlogged) {
-                if (write.getValue() == Layer.DELETED) {
-                    Batch.delete(target, key);
-                } else {
-                    Batch.put(target, key, write.getValue());
-                }
+                encode(key, write.getValue(), target);
             }
         }
         return target;
+    }
+
+    private static void encode(byte[] key, byte[] value, ByteBuffer target) {
+        if (value == Layer.DELETED) {
+            Batch.delete(target, key);
+        } else {
+            Batch.put(target, key, value);
+        }
     }
 
     /** Returns the writes in a range. The layer keeps its current entry, whatever is written meanwhile. */
