@@ -47,9 +47,9 @@
     <api.package>none</api.package>
     <api.directory>none</api.directory>
 
-    <!-- A module that the mutation profile covers turns this off, and names its classes. -->
+    <!-- A module that the mutation profile covers turns the skip off. -->
     <mutation.skip>true</mutation.skip>
-    <mutation.classes>none</mutation.classes>
+    <mutation.classes>${api.package}.*</mutation.classes>
 
     <!-- Examples, benchmarks and modules of tests set this. -->
     <unpublished>false</unpublished>
@@ -337,7 +337,7 @@
       </build>
     </profile>
     <profile>
-      <!-- PIT plants bugs in the modules that set mutation.classes, and reports those that no test notices. -->
+      <!-- PIT plants bugs in the modules that clear mutation.skip, and reports those that no test notices. -->
       <id>mutation</id>
       <build>
         <plugins>
@@ -355,9 +355,22 @@
             <configuration>
               <skip>${mutation.skip}</skip>
               <targetClasses>${mutation.classes}</targetClasses>
-              <targetTests>io.gangway.*</targetTests>
-              <!-- These run other JVMs, which PIT does not mutate, or take minutes to say what quicker tests do. -->
-              <excludedTestClasses>io.gangway.jvm.*,*.KillTest,*.SkippedSyncTest,*.StressTest</excludedTestClasses>
+              <targetTests>${api.package}.*</targetTests>
+              <excludedTestClasses>
+                <!-- The test jar of io is on the class path, but its tests are not for these modules. -->
+                <name>io.gangway.io.*</name>
+                <!-- These start other JVMs, which PIT does not mutate. -->
+                <name>io.gangway.jvm.*</name>
+                <name>*.KillTest</name>
+                <!-- These would take too long for each survivor. -->
+                <name>*.SkippedSyncTest</name>
+                <name>*.SimulationTest</name>
+                <name>*.StressTest</name>
+              </excludedTestClasses>
+              <jvmArgs>-Dseeds=1,-Dsteps=400</jvmArgs>
+              <mutationUnitSize>20</mutationUnitSize>
+              <!-- A narrower mutation.classes leaves some modules with nothing to mutate. -->
+              <failWhenNoMutations>false</failWhenNoMutations>
               <threads>2</threads>
               <outputFormats>HTML,CSV</outputFormats>
             </configuration>

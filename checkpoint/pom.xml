@@ -16,7 +16,6 @@
     <api.package>io.gangway.checkpoint</api.package>
     <api.directory>io/gangway/checkpoint</api.directory>
     <mutation.skip>false</mutation.skip>
-    <mutation.classes>io.gangway.checkpoint.*</mutation.classes>
   </properties>
 
   <dependencies>

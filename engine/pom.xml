@@ -16,7 +16,6 @@
     <api.package>io.gangway</api.package>
     <api.directory>io/gangway</api.directory>
     <mutation.skip>false</mutation.skip>
-    <mutation.classes>io.gangway.*</mutation.classes>
     <!-- Tests with one of these tags run only under the profile of the same name. -->
     <excludedGroups>long,real-faults,fuzz,soak,large</excludedGroups>
   </properties>

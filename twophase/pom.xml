@@ -16,7 +16,6 @@
     <api.package>io.gangway.twophase</api.package>
     <api.directory>io/gangway/twophase</api.directory>
     <mutation.skip>false</mutation.skip>
-    <mutation.classes>io.gangway.twophase.*</mutation.classes>
   </properties>
 
   <dependencies>

@@ -16,7 +16,6 @@
     <api.package>io.gangway.wal</api.package>
     <api.directory>io/gangway/wal</api.directory>
     <mutation.skip>false</mutation.skip>
-    <mutation.classes>io.gangway.wal.*</mutation.classes>
   </properties>
 
   <dependencies>
