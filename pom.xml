@@ -362,12 +362,18 @@
                 <!-- These start other JVMs, which PIT does not mutate. -->
                 <name>io.gangway.jvm.*</name>
                 <name>*.KillTest</name>
-                <!-- These would take too long for each survivor. -->
+                <!-- Each survivor runs every test that reaches it, so those that take seconds are left out. -->
                 <name>*.SkippedSyncTest</name>
                 <name>*.SimulationTest</name>
+                <name>*.CrashAtEveryCallTest</name>
                 <name>*.StressTest</name>
+                <name>*.HistoryTest</name>
+                <name>*.ReadersTest</name>
+                <name>*.SpaceTest</name>
+                <name>io.gangway.model.*</name>
               </excludedTestClasses>
-              <jvmArgs>-Dseeds=1,-Dsteps=400</jvmArgs>
+              <jvmArgs>-Dseeds=1,-XX:TieredStopAtLevel=1,-XX:+UseSerialGC</jvmArgs>
+              <timeoutConstant>1500</timeoutConstant>
               <mutationUnitSize>20</mutationUnitSize>
               <!-- A narrower mutation.classes leaves some modules with nothing to mutate. -->
               <failWhenNoMutations>false</failWhenNoMutations>
