@@ -187,10 +187,6 @@ class MechanismsTest extends StoreFixture {
     }
 
     private long count(Predicate<Call> match, Runnable work) {
-        AtomicLong calls = new AtomicLong();
-        disk.faults().beforeEachCall(call -> calls.addAndGet(match.test(call) ? 1 : 0));
-        work.run();
-        disk.faults().beforeEachCall(call -> {});
-        return calls.get();
+        return disk.faults().count(match, work);
     }
 }

@@ -7,13 +7,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.gangway.CorruptionException;
 import io.gangway.Store;
 import io.gangway.TestStores;
+import io.gangway.io.Call;
 import io.gangway.io.Call.Kind;
 import io.gangway.io.Environment;
+import io.gangway.io.SimulatedDisk;
 import io.gangway.io.SteppedClock;
 import io.gangway.testing.Quiet;
 import io.gangway.testing.Rows;
 import io.gangway.testing.StoreFixture;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -58,12 +61,18 @@ class RecoveryTest extends StoreFixture {
     void aReadOnlyOpeningKeepsItAllInMemoryAndWritesNothing() {
         Object before = disk.contents();
         options.readOnly(true);
+        List<Call> syncs = new ArrayList<>();
+        disk.faults().skipSyncs(call -> !syncs.add(call));
 
         try (Store recovered = openWithoutThreads()) {
             Rows.of(recovered, ROWS, KIB).assertVersion(1);
         }
 
         assertThat(disk.contents()).isEqualTo(before);
+        assertThat(syncs)
+                .as("the last flush may not have been durable")
+                .singleElement()
+                .matches(call -> call.is(Kind.SYNC, ".log"));
     }
 
     @Test
@@ -73,6 +82,25 @@ class RecoveryTest extends StoreFixture {
         assertThatThrownBy(this::openWithoutThreads)
                 .isInstanceOf(CorruptionException.class)
                 .hasMessageContaining("the segment with record 1 is missing");
+    }
+
+    @Test
+    void aLogThatEndsBeforeWhatTheTreeHoldsIsRefused() throws IOException {
+        disk = new SimulatedDisk();
+        Path segment = HOME.resolve("log/000000000001.log");
+        SimulatedDisk killed;
+        try (Store live = openWithoutThreads()) {
+            byte[] empty = disk.contents().get(segment).array();
+            live.table("created");
+            live.checkpoint();
+            killed = disk.afterKill();
+            killed.damage(segment).overwrite(0, empty);
+        }
+        disk = killed;
+
+        assertThatThrownBy(this::openWithoutThreads)
+                .isInstanceOf(CorruptionException.class)
+                .hasMessageContaining("the log ends before record 1");
     }
 
     private Store openWithoutThreads() {

@@ -34,6 +34,15 @@ public final class Faults {
         hook = newHook;
     }
 
+    /** Runs some work, and returns how many calls matched meanwhile. This replaces the hook, and leaves none. */
+    public long count(Predicate<Call> match, Runnable work) {
+        AtomicLong matched = new AtomicLong();
+        beforeEachCall(call -> matched.addAndGet(match.test(call) ? 1 : 0));
+        work.run();
+        beforeEachCall(call -> {});
+        return matched.get();
+    }
+
     /** Fails the next call that matches, with an I/O error. */
     public void failOnce(Predicate<Call> match) {
         AtomicBoolean done = new AtomicBoolean();

@@ -1,30 +1,41 @@
 package io.gangway.engine.commit;
 
+import static io.gangway.testing.Bytes.MIB;
 import static io.gangway.testing.Bytes.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.gangway.Codecs;
+import io.gangway.ConflictException;
 import io.gangway.Durability;
+import io.gangway.Options;
+import io.gangway.Store;
 import io.gangway.StoreFailedException;
+import io.gangway.Table;
 import io.gangway.TestStores;
+import io.gangway.Transaction;
 import io.gangway.engine.Engine;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.record.StoreRecord;
 import io.gangway.engine.state.StoreState;
+import io.gangway.io.Environment;
+import io.gangway.io.SteppedClock;
 import io.gangway.testing.Batches;
 import io.gangway.testing.Quiet;
+import io.gangway.testing.Rows;
 import io.gangway.testing.StoreFixture;
 import io.gangway.testing.Task;
+import io.gangway.wal.core.Log;
 import io.gangway.wal.core.Reservation;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-/** The turns of the commit path that users' calls reach only by a race, or by running out of memory. */
+/** The rare branches of the commit path. */
 @ExtendWith(Quiet.class)
 class CommitterTest extends StoreFixture {
     private final StoreRecord record = StoreRecord.decode(
@@ -88,6 +99,52 @@ class CommitterTest extends StoreFixture {
 
         waiter.join();
         assertThat(contents()).containsOnlyKeys("a", "b");
+    }
+
+    @Test
+    void aCommitToUnloggedTablesIsVisibleThoughItAsksForNoFlush() {
+        Table<String, Long> scratch = scratch();
+
+        store.put(scratch, "waited for", 1L);
+        assertThat(store.get(scratch, "waited for")).isEqualTo(1);
+        Transaction tx = store.begin();
+        tx.put(scratch, "asynchronous", 1L);
+        tx.commitAsync().join();
+        assertThat(store.get(scratch, "asynchronous")).isEqualTo(1);
+    }
+
+    @Test
+    void anAsynchronousCommitThatFailsReleasesItsLocks() {
+        Transaction tx = reading("read");
+        tx.getForUpdate(table, "locked");
+        tx.put(table, "locked", 1L);
+        put("read", 2);
+
+        assertThatThrownBy(tx.commitAsync()::join).hasCauseInstanceOf(ConflictException.class);
+
+        assertThat(engine.state().views().pins()).isEmpty();
+        put("locked", 2);
+    }
+
+    @Test
+    void deferredCommitsWaitForTheLogOnceItsBacklogIsLarge() {
+        Environment unthreaded = new Environment(disk, new SteppedClock(), false);
+        try (Store other = TestStores.open(Path.of("/other"), Options.builder().build(), unthreaded)) {
+            Log log = TestStores.engine(other).log();
+
+            Rows.of(other, 12, MIB)
+                    .write(
+                            1,
+                            1,
+                            () -> assertThat(log.lastLsn() - log.durableLsn()).isLessThanOrEqualTo(9));
+        }
+    }
+
+    @Test
+    void aClosedStoreRefusesEvenADropThatHasNothingToDo() {
+        store.close();
+
+        assertThatIllegalStateException().isThrownBy(() -> store.dropTable("absent"));
     }
 
     private void commit(Commit commit) {
