@@ -417,6 +417,10 @@
                   <include>${api.package}</include>
                 </includes>
                 <includeExclusively>true</includeExclusively>
+                <!-- The baseline's hidden classes may implement internal interfaces that have since been removed. -->
+                <ignoreMissingClassesByRegularExpressions>
+                  <pattern>io\.gangway\.engine\..*</pattern>
+                </ignoreMissingClassesByRegularExpressions>
                 <onlyModified>true</onlyModified>
                 <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
