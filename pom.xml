@@ -152,6 +152,9 @@
             <!-- Tests reach into packages that the modules do not export. -->
             <useModulePath>false</useModulePath>
             <trimStackTrace>false</trimStackTrace>
+            <systemPropertyVariables>
+              <java.util.logging.config.file>${maven.multiModuleProjectDirectory}/config/test-logging.properties</java.util.logging.config.file>
+            </systemPropertyVariables>
           </configuration>
         </plugin>
         <plugin>

@@ -5,6 +5,7 @@ module io.gangway.io {
     requires io.netty.common;
     requires java.management;
     requires micrometer.core;
+    requires static com.google.errorprone.annotations;
     requires static jdk.jfr;
     requires static transitive org.jspecify;
     requires static org.jnrproject.constants;

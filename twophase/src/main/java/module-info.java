@@ -10,5 +10,6 @@ module io.gangway.twophase {
     exports io.gangway.twophase;
     exports io.gangway.twophase.spi to
             io.gangway.jta,
+            io.gangway.spring,
             io.gangway.connector;
 }

@@ -5,8 +5,8 @@ import io.gangway.checkpoint.policy.SyncPolicy;
 import io.gangway.engine.common.Settings;
 import io.gangway.engine.common.Sizes;
 import io.gangway.io.Clock;
-import io.gangway.io.DirectBuffer;
 import io.gangway.io.Environment;
+import io.gangway.io.Memory;
 import io.gangway.wal.SyncMethod;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
@@ -31,15 +31,20 @@ public final class Options {
     }
 
     Settings settings(Path directory, Environment environment, Sizes sizes) {
-        long heap = Runtime.getRuntime().maxMemory();
-        long direct = DirectBuffer.limitBytes();
+        Memory memory = environment.memory();
+        long direct = memory.directBytes();
         // The log and checkpoints need direct memory too, and the cache's index is on the heap.
-        long cacheLimit = Math.min(direct - Math.min(direct / 4, 64 * MIB), 16 * heap);
+        long cacheLimit = Math.min(direct - Math.min(direct / 4, 64 * MIB), 16 * memory.heapBytes());
+        boolean sharesCache = values.cacheBytes == AUTOMATIC;
+        boolean sharesBuffer = values.writeBufferBytes == AUTOMATIC;
         return new Settings(
                 directory.toAbsolutePath(),
+                directory.toAbsolutePath(),
                 environment,
-                Math.min(cacheLimit, values.cacheBytes == AUTOMATIC ? Settings.defaultCacheBytes() : values.cacheBytes),
-                values.writeBufferBytes == AUTOMATIC ? Settings.defaultWriteBufferBytes() : values.writeBufferBytes,
+                Math.min(cacheLimit, sharesCache ? Settings.defaultCacheBytes(memory) : values.cacheBytes),
+                sharesCache,
+                sharesBuffer ? Settings.defaultWriteBufferBytes(memory) : values.writeBufferBytes,
+                sharesBuffer,
                 values.maxLogBytes,
                 values.maxTransactionBytes,
                 Clock.toNanos(values.checkpointInterval),

@@ -35,6 +35,9 @@ public interface StoreMXBean {
     /** Says whether a failure has stopped all writing. */
     boolean isFailed();
 
+    /** Says whether the log or a checkpoint has found no room on the disk. It clears by itself once there is room. */
+    boolean isDiskFull();
+
     /** Returns the commits that wrote something. */
     long getCommits();
 

@@ -220,6 +220,11 @@ final class TypedStore extends TypedReads implements Store, BranchStore, Adminis
     }
 
     @Override
+    public boolean isDiskFull() {
+        return monitor.diskFull();
+    }
+
+    @Override
     public <T extends AutoCloseable> T attachment(Class<T> type, Supplier<T> factory) {
         return attachments.get(type, factory);
     }

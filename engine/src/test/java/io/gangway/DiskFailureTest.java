@@ -6,20 +6,29 @@ import static io.gangway.testing.Bytes.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.gangway.engine.spi.Monitor;
 import io.gangway.io.Call.Kind;
 import io.gangway.io.Clock;
+import io.gangway.io.Concurrently;
 import io.gangway.io.Disk;
 import io.gangway.io.Environment;
 import io.gangway.io.NoSpaceException;
+import io.gangway.testing.Logged;
 import io.gangway.testing.Rows;
 import io.gangway.testing.StoreFixture;
 import io.gangway.wal.SyncMethod;
+import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.logging.Level;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DiskFailureTest extends StoreFixture {
     @BeforeEach
@@ -37,6 +46,59 @@ class DiskFailureTest extends StoreFixture {
         crash();
         assertThat(fillerKeys()).hasSize(written);
         store.verify();
+    }
+
+    @Test
+    void aFullDiskIsReportedOnceAndTheAlarmEndsByItself() {
+        Monitor monitor = TestStores.engine(store).monitor();
+        try (Logged logged = new Logged()) {
+            disk.leaveFree(0);
+            writeUntilRefused();
+            assertThat(monitor.diskFull()).isTrue();
+            assertThat(logged.lines(Level.WARNING, "The disk is full")).hasSize(1);
+        }
+
+        disk.unlimitSpace();
+
+        Concurrently.awaitThat(() -> !monitor.diskFull());
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aLackOfDescriptorsRefusesCommitsOnlyWhileItLasts(boolean hasSpareSegments) {
+        if (hasSpareSegments) {
+            Rows.of(store, 6000, KIB).write(1);
+            store.checkpoint();
+        }
+        Set<Kind> needDescriptors = Set.of(Kind.OPEN, Kind.CREATE, Kind.LIST, Kind.RENAME, Kind.DELETE);
+        disk.faults()
+                .failWith(
+                        call -> needDescriptors.contains(call.kind()) ? new IOException("Too many open files") : null);
+
+        assertThatThrownBy(() -> LongStream.range(0, 100_000).forEach(i -> put("a", i)))
+                .isExactlyInstanceOf(StoreException.class)
+                .hasMessageContaining("Too many open files");
+        long acknowledged = get("a");
+        disk.faults().heal();
+        put("b", 1);
+        store.checkpoint();
+        crash();
+
+        assertThat(contents()).isEqualTo(Map.of("a", acknowledged, "b", 1L));
+        store.verify();
+    }
+
+    @Test
+    void aSegmentThatCannotBeReleasedIsReleasedLater() {
+        disk.faults().failEach(call -> call.is(Kind.RENAME, ".log") || call.is(Kind.DELETE, ".log"));
+        Rows.of(store, 3000, KIB).write(1);
+        assertThatThrownBy(store::checkpoint).isExactlyInstanceOf(StoreException.class);
+
+        disk.faults().heal();
+        store.checkpoint();
+        crash();
+
+        Rows.of(store, 3000, KIB).assertVersion(1);
     }
 
     @Test

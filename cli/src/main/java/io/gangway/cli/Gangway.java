@@ -1,5 +1,7 @@
 package io.gangway.cli;
 
+import java.nio.file.FileSystemException;
+
 import io.gangway.CorruptionException;
 import io.gangway.StoreLockedException;
 import io.gangway.cli.command.Commands;
@@ -95,10 +97,11 @@ public final class Gangway extends Commands {
                 : cause instanceof CorruptionException ? ExitCodes.DAMAGED : ExitCodes.FAILED;
     }
 
-    /** The JDK's messages for these are only the file's name. */
+    /** The JDK's messages for some failures are only the file's name. */
     private static String describe(Throwable failure) {
         String message = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
-        if (failure instanceof NoSuchFileException) {
+        if (failure instanceof FileSystemException named && named.getReason() != null) { return Admin.quote(named.getFile()) + ": " + named.getReason(); }
+if (failure instanceof NoSuchFileException) {
             return Admin.quote(message) + " does not exist";
         }
         if (failure instanceof AccessDeniedException) {

@@ -33,6 +33,7 @@ import io.gangway.io.Callbacks;
 import io.gangway.io.Environment;
 import io.gangway.io.Failure;
 import io.gangway.io.Gate;
+import io.gangway.io.Home;
 import io.gangway.io.NoSpaceException;
 import io.gangway.io.Resources;
 import io.gangway.io.Text;
@@ -61,14 +62,14 @@ public final class Engine implements Closeable {
 
     /** Takes a directory that holds a store, for one user, until the result is closed. */
     public interface Claim {
-        Closeable lock(Settings settings) throws IOException;
+        Home lock(Settings settings) throws IOException;
     }
 
     private final Settings settings;
     private final Resources resources;
     private final Waits waits = new Waits();
     private final Gate gate = new Gate();
-    private final Failure failure = new Failure();
+    private final Failure failure;
     private final Callbacks callbacks;
     private final PageStore pages;
     private final Log log;
@@ -84,17 +85,19 @@ public final class Engine implements Closeable {
     private final RetryLoop retryLoop;
     private final PreparedTransactions prepared;
     private final Tables tables;
+    private final Housekeeper housekeeper;
     private final ReentrantLock closing = new ReentrantLock();
 
     @GuardedBy("closing")
     private boolean closed;
 
     /** Opens the files, and connects the parts from the bottom up. It changes nothing on disk, and starts no thread. */
-    private Engine(Settings settings, Resources owned) throws IOException {
+    private Engine(Settings settings, Home home, Resources owned) throws IOException {
         Environment environment = settings.environment();
         Path directory = settings.directory();
         this.settings = settings;
         resources = owned;
+        failure = home.failure();
         callbacks = new Callbacks(environment);
         pages = owned.add(PageStore.open(settings, directory.resolve(StoreDirectory.ROOT), waits));
         log = owned.add(Log.recover(StoreDirectory.logSettings(settings, directory, waits), failure, callbacks));
@@ -123,6 +126,7 @@ public final class Engine implements Closeable {
         retryLoop = new RetryLoop(state, transactions, committer, lockWaits);
         prepared = new PreparedTransactions(state, committer, transactions.counters(), settings.clock());
         tables = new Tables(state, committer);
+        housekeeper = owned.add(new Housekeeper(settings, home));
     }
 
     /** Opens a store, creating it if the settings say so, and recovers it. */
@@ -134,9 +138,12 @@ public final class Engine implements Closeable {
     public static Engine open(Settings settings, Claim claim) {
         Resources owned = new Resources();
         try {
-            owned.add(claim.lock(settings));
-            Engine engine = new Engine(settings, owned);
-            new Recovery(settings, engine.pages, engine.log, engine.state, engine.roots, engine.checkpointer).run();
+            boolean isNew = !settings.disk().exists(settings.directory().resolve(StoreDirectory.ROOT));
+            Home home = owned.add(claim.lock(settings));
+            Engine engine = new Engine(settings.in(home), home, owned);
+            new Recovery(engine.settings, engine.pages, engine.log, engine.state, engine.roots, engine.checkpointer)
+                    .run(isNew);
+            engine.housekeeper.start();
             return engine;
         } catch (IOException e) {
             owned.closeAfter(e);
@@ -271,6 +278,7 @@ public final class Engine implements Closeable {
             blockedCommits.step();
         } finally {
             gate.shut();
+            housekeeper.close();
             release();
         }
     }

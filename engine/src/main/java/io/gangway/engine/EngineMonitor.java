@@ -5,7 +5,6 @@ import io.gangway.checkpoint.policy.Report;
 import io.gangway.engine.common.Settings;
 import io.gangway.engine.merge.RootPublisher;
 import io.gangway.engine.page.PageStore;
-import io.gangway.engine.record.PreparedState;
 import io.gangway.engine.spi.Monitor;
 import io.gangway.engine.state.StoreState;
 import io.gangway.engine.tx.Transactions;
@@ -17,8 +16,6 @@ import io.gangway.wal.core.Log;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +34,7 @@ record EngineMonitor(
         implements Monitor {
     @Override
     public Path directory() {
-        return settings.directory();
+        return settings.name();
     }
 
     @Override
@@ -136,15 +133,23 @@ record EngineMonitor(
     }
 
     @Override
-    public List<Instant> preparedTimes() {
-        return state.prepared().inDoubt().stream()
-                .map(PreparedState::preparedAt)
-                .toList();
+    public int prepared() {
+        return state.prepared().inDoubt().size();
+    }
+
+    @Override
+    public Duration oldestPreparedAge() {
+        return state.prepared().oldestAge();
     }
 
     @Override
     public boolean failed() {
         return failure.cause() != null;
+    }
+
+    @Override
+    public boolean diskFull() {
+        return log.isDiskFull() || checkpointer.lacksSpace();
     }
 
     @Override

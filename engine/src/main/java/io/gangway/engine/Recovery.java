@@ -11,9 +11,12 @@ import io.gangway.engine.record.StoreRecord;
 import io.gangway.engine.state.StoreState;
 import io.gangway.io.DamageException;
 import io.gangway.io.NoSpaceException;
+import io.gangway.io.Text;
 import io.gangway.wal.core.Log;
 import io.gangway.wal.core.RecordReader;
 import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 
 /**
  * Brings a store back: the state of its root, and then the log's records from the root's LSN on, each through the apply
@@ -24,6 +27,8 @@ import java.io.IOException;
  * there.
  */
 final class Recovery {
+    private static final Logger LOG = System.getLogger(Engine.class.getName());
+
     /** A crash leaves a frozen and an active buffer in the log. More means that the budget has been lowered. */
     private static final double BUFFERS = 2.2;
 
@@ -53,8 +58,10 @@ final class Recovery {
     }
 
     /** Nothing is changed on disk before all has been read and found sound, unless the records do not fit in memory. */
-    void run() throws IOException {
-        checkLogCovers(pages.current().manifest());
+    void run(boolean isNew) throws IOException {
+        long began = settings.clock().nanos();
+        Manifest root = pages.current().manifest();
+        checkLogCovers(root);
         try {
             state.load(pages.wasClean());
             replay();
@@ -69,6 +76,18 @@ final class Recovery {
             startWriting();
             checkpointer.start();
         }
+        report(root, began, isNew);
+    }
+
+    private void report(Manifest root, long began, boolean isNew) {
+        long lsn = state.marks().applied();
+        String event = isNew ? "Created" : pages.wasClean() ? "Opened" : "Recovered";
+        String replayed = lsn == root.lsn() ? "" : ", after replaying " + (lsn - root.lsn()) + " records";
+        LOG.log(
+                Level.INFO,
+                event + " " + Text.quote(settings.name()) + (settings.readOnly() ? " read-only" : "") + " at LSN " + lsn
+                        + replayed + ", with " + state.prepared().inDoubt().size() + " transactions in doubt, in "
+                        + (settings.clock().nanos() - began) / 1_000_000 + " ms");
     }
 
     private void checkLogCovers(Manifest manifest) throws DamageException {

@@ -8,12 +8,12 @@ import io.gangway.engine.merge.RootPublisher;
 import io.gangway.engine.page.PageFiles;
 import io.gangway.io.DamageException;
 import io.gangway.io.Disk;
+import io.gangway.io.Home;
 import io.gangway.io.Resources;
 import io.gangway.io.Text;
 import io.gangway.io.Waits;
 import io.gangway.wal.core.Log;
 import io.gangway.wal.core.LogSettings;
-import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
@@ -45,25 +45,39 @@ public final class StoreDirectory {
 
     /** Writes the pages, and a root into an empty file. */
     public interface Content {
-        void write(Path rootFile) throws IOException;
+        void write(Settings target, Path rootFile) throws IOException;
     }
 
     private StoreDirectory() {}
 
     /** Locks the directory of a store, after creating the store if that is wanted. A refusal changes nothing. */
-    static Closeable lock(Settings settings) throws IOException {
-        Disk disk = settings.disk();
-        Path directory = settings.directory();
-        if (!holdsStore(settings)) {
-            disk.createDirectories(directory);
-        }
+    static Home lock(Settings given) throws IOException {
+        boolean isNew = !holdsStore(given);
         Resources held = new Resources();
         try {
-            held.add(disk.lock(directory, !settings.readOnly()));
+            Home home = held.add(
+                    given.disk().enter(given.directory(), given.directory().resolve(ROOT), isNew));
+            Settings settings = given.in(home);
+            home.lock(!settings.readOnly());
             if (!holdsStore(settings)) {
-                build(settings, directory, CREATING, root -> writeEmpty(settings, root));
+                build(settings, CREATING, StoreDirectory::writeEmpty);
             }
-            return held;
+            home.anchor(ROOT);
+            return home;
+        } catch (IOException | RuntimeException | Error e) {
+            held.closeAfter(e);
+            throw e;
+        }
+    }
+
+    /** Locks the directory of a store that may be damaged, and will only be read. */
+    public static Home lockRemains(Disk disk, Path directory) throws IOException {
+        Resources held = new Resources();
+        try {
+            Home home = held.add(disk.enter(directory, directory.resolve(ROOT), false));
+            home.lock(false);
+            home.anchor(ROOT);
+            return home;
         } catch (IOException | RuntimeException | Error e) {
             held.closeAfter(e);
             throw e;
@@ -80,8 +94,11 @@ public final class StoreDirectory {
         if (names.contains(SALVAGING)) {
             throw refusal(directory, "holds " + Text.quote(SALVAGING) + "; delete the directory, and salvage again");
         }
+        boolean whole =
+                names.contains(ROOT) && names.contains(LOG) && names.stream().anyMatch(PageFiles::isName);
+        // Other people's files may lie beside a store, but none is created among them.
         for (String name : names) {
-            if (!Set.of(ROOT, CREATING, LOG).contains(name) && !PageFiles.isName(name)) {
+            if (!whole && !Set.of(ROOT, CREATING, LOG).contains(name) && !PageFiles.isName(name)) {
                 throw refusal(
                         directory,
                         "holds " + Text.quote(name) + ", which is not Gangway's; a store needs a directory of its own");
@@ -102,20 +119,23 @@ public final class StoreDirectory {
     }
 
     /** Fills a directory that is empty or absent with a store, which does not open unless this returns. */
-    public static void backUp(Settings settings, Path target, Content content) throws IOException {
+    public static void backUp(Settings source, Path target, Content content) throws IOException {
         try (Resources held = new Resources()) {
-            claimEmpty(settings.disk(), settings.directory(), target, BACKING_UP, held);
-            build(settings, target, BACKING_UP, content);
+            build(
+                    source.in(claimEmpty(source.disk(), source.directory(), target, BACKING_UP, held)),
+                    BACKING_UP,
+                    content);
         }
     }
 
     /** Creates and locks an empty store, which nobody else can open before {@link #finishSalvage}. */
-    public static Closeable startSalvage(Path source, Settings target) throws IOException {
+    public static Home startSalvage(Path source, Settings target) throws IOException {
         Resources held = new Resources();
         try {
-            claimEmpty(target.disk(), source, target.directory(), SALVAGING, held);
-            build(target, target.directory(), CREATING, root -> writeEmpty(target, root));
-            return held;
+            Home home = claimEmpty(target.disk(), source, target.directory(), SALVAGING, held);
+            build(target.in(home), CREATING, StoreDirectory::writeEmpty);
+            home.anchor(ROOT);
+            return home;
         } catch (IOException | RuntimeException | Error e) {
             held.closeAfter(e);
             throw e;
@@ -124,28 +144,32 @@ public final class StoreDirectory {
 
     /** Lets a salvaged store be opened. It must be complete, durable and closed. */
     public static void finishSalvage(Disk disk, Path target) throws IOException {
-        disk.delete(target.resolve(SALVAGING));
-        disk.syncDirectory(target);
+        try (Home home = disk.enter(target, target.resolve(ROOT), false)) {
+            home.disk().delete(home.path().resolve(SALVAGING));
+            home.disk().syncDirectory(home.path());
+        }
     }
 
     /** Locks a directory for a copy of a store, and leaves a file in it that keeps the copy from being opened. */
-    private static void claimEmpty(Disk disk, Path source, Path target, String placeholderName, Resources held)
+    private static Home claimEmpty(Disk anywhere, Path source, Path target, String placeholderName, Resources held)
             throws IOException {
-        checkTarget(disk, source, target);
-        disk.createDirectories(target);
+        checkTarget(anywhere, source, target);
+        Home home = held.add(anywhere.enter(target, source.resolve(ROOT), true));
+        Disk disk = home.disk();
         // The placeholder comes before the lock's files, which alone would open as a new store.
-        Path placeholder = target.resolve(placeholderName);
+        Path placeholder = home.path().resolve(placeholderName);
         createEmpty(disk, placeholder);
-        if (disk.exists(target.resolve(ROOT))) {
+        if (disk.exists(home.path().resolve(ROOT))) {
             // A whole store has arrived since the check, and would never open beside the placeholder.
             disk.delete(placeholder);
-            disk.syncDirectory(target);
+            disk.syncDirectory(home.path());
             throw taken(target);
         }
-        held.add(disk.lock(target, true));
-        if (!names(disk, target).equals(List.of(placeholderName))) {
+        home.lock(true);
+        if (!names(disk, home.path()).equals(List.of(placeholderName))) {
             throw taken(target);
         }
+        return home;
     }
 
     private static StoreException taken(Path target) {
@@ -161,13 +185,13 @@ public final class StoreDirectory {
         RootPublisher.publishFirst(settings, rootFile, settings.sizes().pageFileBytes(), Changes.NONE, pacer);
     }
 
-    /** Throws unless a directory can take a copy of a store, which would not open again with the copy inside it. */
+    /** Throws unless a directory can take a copy of the store at a real path. A copy inside it would be lost with it. */
     public static void checkTarget(Disk disk, Path source, Path target) throws IOException {
         Path existing = target.toAbsolutePath();
         while (!disk.exists(existing) && existing.getParent() != null) {
             existing = existing.getParent();
         }
-        if (disk.realPath(existing).startsWith(disk.realPath(source))) {
+        if (disk.realPath(existing).startsWith(source)) {
             throw refusal(target, "is within the store itself; choose an empty directory outside it");
         }
         List<String> names = names(disk, target);
@@ -176,7 +200,8 @@ public final class StoreDirectory {
         }
     }
 
-    private static void build(Settings settings, Path directory, String rootName, Content content) throws IOException {
+    private static void build(Settings settings, String rootName, Content content) throws IOException {
+        Path directory = settings.directory();
         Disk disk = settings.disk();
         Path root = directory.resolve(rootName);
         createEmpty(disk, root);
@@ -194,7 +219,7 @@ public final class StoreDirectory {
         }
         Log.create(log);
         // This creates a page file, and so syncs the directory, with the log's entry in it.
-        content.write(root);
+        content.write(settings, root);
         disk.rename(root, directory.resolve(ROOT));
         disk.syncDirectory(directory);
     }

@@ -25,6 +25,7 @@ import io.gangway.testing.Batches;
 import io.gangway.testing.Quiet;
 import io.gangway.testing.StoreFixture;
 import io.gangway.wal.core.Log;
+import io.gangway.wal.core.Payload;
 import io.gangway.wal.core.Reservation;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -47,8 +48,8 @@ class HiddenEntriesTest extends StoreFixture {
     @Test
     void anUnknownEntryInTheLogIsRefusedAndNothingIsChanged() throws IOException {
         Log log = TestStores.engine(store).log();
-        log.sync(
-                log.tryAppend(new Batches().put(UNKNOWN_KEY, bytes(16, 0, 0, 0)).build(), Reservation.NONE));
+        log.sync(log.tryAppend(
+                Payload.of(new Batches().put(UNKNOWN_KEY, bytes(16, 0, 0, 0)).build()), Reservation.NONE));
         SimulatedDisk image = disk.afterKill();
         disk.faults().failEach(call -> true);
         close();
@@ -68,8 +69,8 @@ class HiddenEntriesTest extends StoreFixture {
         StoreDirectory.backUp(
                 engine.settings(),
                 COPY,
-                root -> RootPublisher.publishFirst(
-                        engine.settings(),
+                (target, root) -> RootPublisher.publishFirst(
+                        target,
                         root,
                         MIB,
                         () -> entries.hasNext() ? entries.next() : null,

@@ -12,6 +12,7 @@ import io.gangway.io.Clock;
 import io.gangway.io.Disk;
 import io.gangway.io.DiskFile;
 import io.gangway.io.Environment;
+import io.gangway.io.Home;
 import io.gangway.io.SystemDisk;
 import io.gangway.testing.Quiet;
 import io.gangway.testing.StoredRoots;
@@ -107,7 +108,7 @@ class PowerCutTest {
         startWork(TestStores.open(
                 live.resolve("store"),
                 Options.builder().build(),
-                new Environment(withoutLogSyncs(), Clock.SYSTEM, true)));
+                new Environment(withoutLogSyncs(SystemDisk.INSTANCE), Clock.SYSTEM, true)));
         int losses = 0;
         for (int cut = 0; cut < 20; cut++) {
             // Commits that wait for no disk would soon fill it, so they come in short bursts.
@@ -188,9 +189,15 @@ class PowerCutTest {
         return Shell.run(command.toArray());
     }
 
-    private static Disk withoutLogSyncs() {
+    private static Disk withoutLogSyncs(Disk real) {
         return proxy(Disk.class, (disk, method, arguments) -> {
-            Object result = call(SystemDisk.INSTANCE, method, arguments);
+            Object result = call(real, method, arguments);
+            if (result instanceof Home home) {
+                return proxy(
+                        Home.class,
+                        (self, use, with) ->
+                                use.getName().equals("disk") ? withoutLogSyncs(home.disk()) : call(home, use, with));
+            }
             return result instanceof DiskFile && arguments[0].toString().endsWith(".log")
                     ? proxy(
                             DiskFile.class,

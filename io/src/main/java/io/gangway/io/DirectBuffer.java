@@ -26,11 +26,17 @@ public final class DirectBuffer implements Closeable {
     private static final boolean ALLOCATOR_FREES = Runtime.version().feature() < 25 || !hasFreeingAllocation();
 
     private final Runnable free;
+    private final Runnable afterClose;
     private boolean closed;
     private final ByteBuffer bytes;
 
     /** Allocates a buffer with undefined contents, at a multiple of an alignment that is a power of two. */
     public DirectBuffer(int capacity, int alignment) {
+        this(capacity, alignment, () -> {});
+    }
+
+    DirectBuffer(int capacity, int alignment, Runnable afterClose) {
+        this.afterClose = afterClose;
         int padded = capacity + alignment;
         ByteBuffer whole;
         if (ALLOCATOR_FREES) {
@@ -64,6 +70,7 @@ public final class DirectBuffer implements Closeable {
         if (!closed) {
             closed = true;
             free.run();
+            afterClose.run();
         }
     }
 
@@ -78,7 +85,7 @@ public final class DirectBuffer implements Closeable {
     }
 
     /** Returns how much direct memory this JVM allows. */
-    public static long limitBytes() {
+    static long limitBytes() {
         Pattern flag = Pattern.compile("-XX:MaxDirectMemorySize=([1-9]\\d{0,14})([kKmMgG]?)");
         long limit = Runtime.getRuntime().maxMemory();
         for (String argument : ManagementFactory.getRuntimeMXBean().getInputArguments()) {

@@ -1,9 +1,6 @@
 package io.gangway.io;
 
-import java.io.Closeable;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
@@ -55,12 +52,13 @@ public interface Disk {
     void syncDirectory(Path directory) throws IOException;
 
     /**
-     * Takes a directory for one user, until the result is closed.
+     * Finds out which directory a path means now, and holds on to that one. It is not yet locked.
      *
-     * @param create whether to create the lock's files; if not, and they are absent, nothing is locked
-     * @throws DirectoryLockedException if this or another process has it
+     * @param model a file whose owner new files are given, if it exists. If it lies elsewhere, this directory is for a
+     *     copy, whose files are no more open than the model is.
+     * @param create whether to create the directory and its missing parents, durably
      */
-    Closeable lock(Path directory, boolean create) throws IOException;
+    Home enter(Path directory, Path model, boolean create) throws IOException;
 
     /** Returns the alignment that {@link Mode#DIRECT} needs in a directory. */
     int directAlignment(Path directory) throws IOException;
@@ -79,25 +77,6 @@ public interface Disk {
             return list(directory).stream().filter(name -> !isIgnored(name)).toList();
         } catch (NoSuchFileException absent) {
             return List.of();
-        }
-    }
-
-    /** Creates a directory and its missing parents, durably. */
-    default void createDirectories(Path directory) throws IOException {
-        Path parent = directory.toAbsolutePath().getParent();
-        if (parent == null) {
-            return;
-        }
-        if (!exists(directory)) {
-            // Also syncs a parent that exists, so a directory is only ever made under one that is durable.
-            createDirectories(parent);
-        }
-        createDirectory(directory);
-        try {
-            // Even if it was there: its creator may have been killed before this sync.
-            syncDirectory(parent);
-        } catch (AccessDeniedException e) {
-            System.getLogger(Disk.class.getName()).log(Level.DEBUG, "A parent directory is not ours to sync", e);
         }
     }
 

@@ -5,7 +5,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The first failed write or sync, which stops all writing of a store or a log. Thread-safe.
+ * The first failed write or sync, or loss of the directory, which stops all writing of a store or a log. Thread-safe.
  *
  * <p>A sync cannot be tried again: the second one succeeds although the bytes are lost.
  */
@@ -24,8 +24,7 @@ public final class Failure {
     public void check() throws IOException {
         Throwable cause = first.get();
         if (cause != null) {
-            throw new IOException(
-                    "A write or sync failed, so nothing more is written until reopening: " + cause, cause);
+            throw new IOException("Nothing more is written until reopening, after this failure: " + cause, cause);
         }
     }
 }

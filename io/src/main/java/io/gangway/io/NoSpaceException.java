@@ -12,6 +12,10 @@ public final class NoSpaceException extends IOException {
         super("No space left on the disk for " + Text.quote(path), cause);
     }
 
+    NoSpaceException(Path path, String operation, String reason, Throwable cause) {
+        super("No space left on the disk to " + operation + " " + Text.quote(path) + " (" + reason + ")", cause);
+    }
+
     /** For a limit of Gangway's own, which freeing space helps with too. */
     public NoSpaceException(String limit) {
         super(limit);

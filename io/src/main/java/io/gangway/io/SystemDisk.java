@@ -1,7 +1,6 @@
 package io.gangway.io;
 
 import io.gangway.io.Disk.Mode;
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -11,6 +10,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 public final class SystemDisk implements Disk {
     public static final Disk INSTANCE = new SystemDisk();
 
-    private static final boolean WINDOWS = System.getProperty("os.name", "").startsWith("Windows");
+    static final boolean WINDOWS = System.getProperty("os.name", "").startsWith("Windows");
 
     private SystemDisk() {}
 
@@ -56,7 +56,9 @@ public final class SystemDisk implements Disk {
         try (Stream<Path> entries = Files.list(directory)) {
             return entries.map(entry -> entry.getFileName().toString()).sorted().toList();
         } catch (UncheckedIOException e) {
-            throw new IOException(e.getMessage(), e);
+            throw FileErrors.named("list", directory, Objects.requireNonNull(e.getCause()));
+        } catch (IOException e) {
+            throw FileErrors.named("list", directory, e);
         }
     }
 
@@ -67,18 +69,16 @@ public final class SystemDisk implements Disk {
 
     @Override
     public Path realPath(Path path) throws IOException {
-        return path.toRealPath();
+        try {
+            return path.toRealPath();
+        } catch (IOException e) {
+            throw FileErrors.named("resolve", path, e);
+        }
     }
 
     @Override
     public void createDirectory(Path directory) throws IOException {
-        try {
-            Files.createDirectory(directory);
-        } catch (IOException e) {
-            if (!Files.isDirectory(directory)) {
-                throw SystemFile.classify(directory, e);
-            }
-        }
+        Access.PRIVATE.createDirectory(directory);
     }
 
     @Override
@@ -86,13 +86,17 @@ public final class SystemDisk implements Disk {
         try {
             Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException e) {
-            throw SystemFile.classify(to, e);
+            throw FileErrors.needingSpace("rename a file to", to, e, false);
         }
     }
 
     @Override
     public void delete(Path file) throws IOException {
-        Files.deleteIfExists(file);
+        try {
+            Files.deleteIfExists(file);
+        } catch (IOException e) {
+            throw FileErrors.named("delete", file, e);
+        }
     }
 
     @Override
@@ -105,8 +109,8 @@ public final class SystemDisk implements Disk {
     }
 
     @Override
-    public Closeable lock(Path directory, boolean create) throws IOException {
-        return DirectoryLock.acquire(directory, create);
+    public Home enter(Path directory, Path model, boolean create) throws IOException {
+        return SystemHome.enter(directory, model, create);
     }
 
     @Override

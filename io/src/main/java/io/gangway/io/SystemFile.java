@@ -3,7 +3,6 @@ package io.gangway.io;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
-import java.nio.file.FileSystemException;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -22,8 +21,6 @@ import java.util.concurrent.TimeUnit;
  * task in place, it makes them on the calling thread.
  */
 final class SystemFile implements DiskFile {
-    private static final List<String> NO_SPACE =
-            List.of("No space left", "quota exceeded", "not enough space", "File too large");
 
     /** Elsewhere a write under O_DSYNC may stop in the drive's cache, which only {@code force} empties. */
     private static final boolean DSYNC_IS_DURABLE = "Linux".equals(System.getProperty("os.name"));
@@ -42,7 +39,9 @@ final class SystemFile implements DiskFile {
         try {
             return AsynchronousFileChannel.open(path, options, new InPlace());
         } catch (IOException e) {
-            throw options.contains(StandardOpenOption.CREATE) ? classify(path, e) : e;
+            throw options.contains(StandardOpenOption.CREATE)
+                    ? FileErrors.needingSpace("create", path, e, false)
+                    : FileErrors.named("open", path, e);
         } catch (UnsupportedOperationException e) {
             throw new IOException("The file system refuses to open " + Text.quote(path) + " with " + options, e);
         }
@@ -50,7 +49,11 @@ final class SystemFile implements DiskFile {
 
     @Override
     public int read(ByteBuffer target, long position) throws IOException {
-        return await(channel.read(target, position));
+        try {
+            return await(channel.read(target, position));
+        } catch (IOException e) {
+            throw FileErrors.named("read", path, e);
+        }
     }
 
     @Override
@@ -59,7 +62,7 @@ final class SystemFile implements DiskFile {
         try {
             written = await(channel.write(source, position));
         } catch (IOException e) {
-            throw classify(path, e);
+            throw FileErrors.needingSpace("write", path, e, position + source.remaining() > size());
         }
         if (syncsEachWrite) {
             sync(false);
@@ -78,17 +81,29 @@ final class SystemFile implements DiskFile {
 
     @Override
     public long size() throws IOException {
-        return channel.size();
+        try {
+            return channel.size();
+        } catch (IOException e) {
+            throw FileErrors.named("measure", path, e);
+        }
     }
 
     @Override
     public void truncate(long size) throws IOException {
-        channel.truncate(size);
+        try {
+            channel.truncate(size);
+        } catch (IOException e) {
+            throw FileErrors.named("truncate", path, e);
+        }
     }
 
     @Override
     public void sync(boolean allMetadata) throws IOException {
-        channel.force(allMetadata);
+        try {
+            channel.force(allMetadata);
+        } catch (IOException e) {
+            throw FileErrors.named("sync", path, e);
+        }
     }
 
     @Override
@@ -103,21 +118,11 @@ final class SystemFile implements DiskFile {
 
     @Override
     public void close() throws IOException {
-        channel.close();
-    }
-
-    /** Recognises a full disk. The JDK gives no error number, and the message may be in any language. */
-    static IOException classify(Path path, IOException failure) {
-        String message =
-                String.valueOf(failure instanceof FileSystemException e ? e.getReason() : failure.getMessage());
-        Path parent = path.toAbsolutePath().getParent();
-        boolean nearlyFull = parent != null
-                && !message.contains("Input/output")
-                && parent.toFile().getTotalSpace() > 0
-                && parent.toFile().getUsableSpace() < Disk.BLOCK_BYTES;
-        return nearlyFull || NO_SPACE.stream().anyMatch(message::contains)
-                ? new NoSpaceException(path, failure)
-                : failure;
+        try {
+            channel.close();
+        } catch (IOException e) {
+            throw FileErrors.named("close", path, e);
+        }
     }
 
     private static int await(Future<Integer> result) throws IOException {

@@ -20,13 +20,63 @@ class DirectoryLockTest {
     static final class Rival {
         public static void main(String[] arguments) throws IOException {
             try {
-                Closeable held = SystemDisk.INSTANCE.lock(Path.of(arguments[0]), true);
+                Closeable held = lock(Path.of(arguments[0]));
                 System.out.println("locked");
                 System.in.readAllBytes();
                 held.close();
             } catch (DirectoryLockedException e) {
                 System.out.println(e.getMessage());
             }
+        }
+    }
+
+    @Test
+    void deletingTheLockFilesLetsNobodyIn() throws IOException {
+        Files.createFile(directory.resolve("data"));
+        try (Home held = lock(directory)) {
+            for (String name : DirectoryLock.FILES) {
+                Files.delete(directory.resolve(name));
+            }
+            assertThatThrownBy(() -> lock(directory)).hasMessageContaining("this process");
+            assertRivalIsRefused();
+            held.watch();
+            assertThat(held.failure().cause()).isNull();
+        }
+    }
+
+    @Test
+    void aLockThatCopyingTheFilesDroppedIsTakenAgain() throws IOException {
+        Files.createFile(directory.resolve("data"));
+        try (Home held = lock(directory)) {
+            dropLocksByReading();
+            held.watch();
+            assertRivalIsRefused();
+        }
+    }
+
+    @Test
+    void aRivalThatGotInMeanwhileStopsTheFirstHolder() throws IOException {
+        Files.createFile(directory.resolve("data"));
+        try (Home held = lock(directory)) {
+            dropLocksByReading();
+            try (ChildJvm rival = new ChildJvm(Rival.class, directory)) {
+                assertThat(rival.readLine()).isEqualTo("locked");
+                for (int i = 0; i < 3; i++) {
+                    held.watch();
+                }
+            }
+            assertThat(held.failure().cause()).hasMessageContaining("opened by another process");
+        }
+    }
+
+    private void dropLocksByReading() throws IOException {
+        Files.readAllBytes(directory.resolve("lock"));
+        Files.readAllBytes(directory.resolve("data"));
+    }
+
+    private void assertRivalIsRefused() throws IOException {
+        try (ChildJvm rival = new ChildJvm(Rival.class, directory)) {
+            assertThat(rival.readLine()).contains("another process");
         }
     }
 
@@ -53,16 +103,29 @@ class DirectoryLockTest {
         held.close();
     }
 
-    private static Closeable lock(Path path) throws IOException {
-        return SystemDisk.INSTANCE.lock(path, true);
+    private static Home lock(Path path) throws IOException {
+        Home home = SystemDisk.INSTANCE.enter(path, path.resolve("data"), true);
+        try {
+            home.lock(true);
+            home.anchor("data");
+            return home;
+        } catch (IOException e) {
+            home.close();
+            throw e;
+        }
     }
 
     private void lockFromAnotherClassLoader() throws Exception {
         URL classes = SystemDisk.class.getProtectionDomain().getCodeSource().getLocation();
         try (URLClassLoader loader = new URLClassLoader(new URL[] {classes}, ClassLoader.getPlatformClassLoader())) {
             Class<?> other = loader.loadClass(SystemDisk.class.getName());
-            other.getMethod("lock", Path.class, boolean.class)
-                    .invoke(other.getField("INSTANCE").get(null), directory, true);
+            Object home = other.getMethod("enter", Path.class, Path.class, boolean.class)
+                    .invoke(other.getField("INSTANCE").get(null), directory, directory.resolve("data"), false);
+            try (Closeable closed = (Closeable) home) {
+                loader.loadClass(Home.class.getName())
+                        .getMethod("lock", boolean.class)
+                        .invoke(closed, true);
+            }
         }
     }
 }

@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -21,7 +22,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ParameterizedClass
 @ValueSource(strings = {"real", "simulated"})
 class DiskTest {
-    private final Disk disk;
+    private Disk disk;
+    private Home home;
     private Path directory;
     private Path path;
 
@@ -31,9 +33,26 @@ class DiskTest {
 
     @BeforeEach
     void createDirectories(@TempDir Path parent) throws IOException {
-        directory = parent.resolve("two/deep");
+        home = disk.enter(parent.resolve("two/deep"), parent.resolve("two/deep/file"), true);
+        disk = home.disk();
+        directory = home.path();
         path = directory.resolve("file");
-        disk.createDirectories(directory);
+    }
+
+    @AfterEach
+    void leave() throws IOException {
+        home.close();
+    }
+
+    private Home lock(boolean create) throws IOException {
+        Home other = disk.enter(directory, path, false);
+        try {
+            other.lock(create);
+            return other;
+        } catch (IOException e) {
+            other.close();
+            throw e;
+        }
     }
 
     @Test
@@ -55,7 +74,7 @@ class DiskTest {
     @Test
     void onlyARealDiskOnLinuxTakesCacheHints() {
         boolean linux = System.getProperty("os.name").equals("Linux");
-        assertThat(disk.hasCacheHints()).isEqualTo(linux && disk == SystemDisk.INSTANCE);
+        assertThat(disk.hasCacheHints()).isEqualTo(linux && !(disk instanceof SimulatedDisk));
     }
 
     @Test
@@ -111,22 +130,22 @@ class DiskTest {
     @Test
     void aDirectoryCannotTakeThePlaceOfAFile() throws IOException {
         write(path, 0, "kept");
-        assertThatIOException().isThrownBy(() -> disk.createDirectories(path));
+        assertThatIOException().isThrownBy(() -> disk.enter(path, path.resolve("file"), true));
         assertThat(read(path)).isEqualTo("kept");
     }
 
     @Test
     void aDirectoryHasOneHolderAtATime() throws IOException {
-        Closeable held = disk.lock(directory, true);
-        assertThatThrownBy(() -> disk.lock(directory, false)).isInstanceOf(DirectoryLockedException.class);
+        Closeable held = lock(true);
+        assertThatThrownBy(() -> lock(false)).isInstanceOf(DirectoryLockedException.class);
         held.close();
-        disk.lock(directory, true).close();
+        lock(true).close();
         assertThat(disk.list(directory)).isNotEmpty().allMatch(Disk::isIgnored);
     }
 
     @Test
     void aLockThatMayNotCreateLeavesNothing() throws IOException {
-        disk.lock(directory, false).close();
+        lock(false).close();
         assertThat(disk.list(directory)).isEmpty();
     }
 
@@ -148,7 +167,7 @@ class DiskTest {
                     file.writeFully(bytes("x"), i);
                     file.sync(i % 2 == 0);
                     disk.syncDirectory(directory);
-                    disk.lock(directory, true).close();
+                    lock(true).close();
                     assertThat(read(path)).hasSize(i + 1);
                     assertThat(Thread.currentThread().isInterrupted()).isTrue();
                 }

@@ -2,7 +2,6 @@ package io.gangway.io;
 
 import io.gangway.io.Call.Kind;
 import io.gangway.io.Disk.Mode;
-import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.DirectoryNotEmptyException;
@@ -211,25 +210,41 @@ public final class SimulatedDisk implements Disk {
     }
 
     @Override
-    public Closeable lock(Path directory, boolean create) throws IOException {
-        Path path = absolute(directory);
-        faults.admit(create ? Kind.CREATE : Kind.OPEN, path);
-        Object holder = new Object();
+    public Home enter(Path directory, Path model, boolean create) throws IOException {
+        if (create) {
+            createDirectories(absolute(directory));
+        }
         synchronized (this) {
-            for (String name : DirectoryLock.FILES.stream().sorted().toList()) {
-                if (create) {
-                    createIfAbsent(path.resolve(name), new Inode());
-                }
-                if (exists(path.resolve(name)) && locks.computeIfAbsent(path, free -> holder) != holder) {
-                    throw new DirectoryLockedException(directory, "this process");
-                }
+            return new SimulatedHome(this, directory(absolute(directory)));
+        }
+    }
+
+    /** Creates a directory and its missing parents, durably. */
+    public void createDirectories(Path directory) throws IOException {
+        Path parent = absolute(directory).getParent();
+        if (parent != null) {
+            if (!exists(directory)) {
+                createDirectories(parent);
+            }
+            createDirectory(directory);
+            syncDirectory(parent);
+        }
+    }
+
+    void lock(Path path, Home holder, boolean create) throws IOException {
+        faults.admit(create ? Kind.CREATE : Kind.OPEN, path);
+        synchronized (this) {
+            if (locks.computeIfAbsent(path, free -> holder) != holder) {
+                throw new DirectoryLockedException(path, "this process");
+            }
+            for (String name : create ? DirectoryLock.FILES : List.<String>of()) {
+                createIfAbsent(path.resolve(name), new Inode());
             }
         }
-        return () -> {
-            synchronized (this) {
-                locks.remove(path, holder);
-            }
-        };
+    }
+
+    synchronized void unlock(Path path, Home holder) {
+        locks.remove(path, holder);
     }
 
     @Override

@@ -4,12 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -56,16 +54,5 @@ class SmallPartsTest {
     @Test
     void theLongestDurationCannotOverflowADeadline() {
         assertThat(2 * Clock.toNanos(ChronoUnit.FOREVER.getDuration())).isPositive();
-    }
-
-    @Test
-    void aFullDiskIsToldFromABrokenOne(@TempDir Path directory) {
-        Path file = directory.resolve("No space left");
-        assertThat(SystemFile.classify(file, new IOException("No space left on device")))
-                .isInstanceOf(NoSpaceException.class);
-        assertThat(SystemFile.classify(file, new IOException("Disk quota exceeded")))
-                .isInstanceOf(NoSpaceException.class);
-        assertThat(SystemFile.classify(file, new IOException("Input/output error")))
-                .isNotInstanceOf(NoSpaceException.class);
     }
 }

@@ -44,6 +44,9 @@ final class Branch {
     private final ReentrantLock finishing = new ReentrantLock();
     private volatile Stage stage;
 
+    /** When it was asked to prepare, by the monotonic clock. It means nothing for one from before the opening. */
+    private volatile long preparedNanos;
+
     /** Set before a rollback waits for {@code finishing}, so that the call that it cut short leaves it the win. */
     private volatile boolean rollbackAsked;
 
@@ -67,6 +70,10 @@ final class Branch {
 
     BranchId id() {
         return id;
+    }
+
+    long preparedNanos() {
+        return preparedNanos;
     }
 
     /** Returns its work, or null if it is prepared or finished. */
@@ -99,11 +106,12 @@ final class Branch {
     }
 
     /** Prepares, or with {@code commit} commits in one phase. Returns the vote. */
-    int phaseOne(boolean commit) throws XAException {
+    int phaseOne(boolean commit, long nowNanos) throws XAException {
         finishing.lock();
         try {
             Work work = unprepared();
             work.seal();
+            preparedNanos = nowNanos;
             Throwable refusal = work.reason();
             if (refusal == null) {
                 try {

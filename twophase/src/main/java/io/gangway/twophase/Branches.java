@@ -5,7 +5,6 @@ import io.gangway.engine.spi.BranchTransaction;
 import io.gangway.engine.spi.PreparedBranch;
 import io.gangway.io.Clock;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -101,12 +100,11 @@ final class Branches {
         if (recoverCalled) {
             return 0;
         }
-        Instant longAgo = clock.now().minus(WARN_AFTER);
+        long now = clock.nanos();
         int count = 0;
         for (Branch branch : table.values()) {
-            InDoubtDetails details = branch.details();
-            if (details != null
-                    && (inherited.contains(branch) || details.preparedAt().isBefore(longAgo))) {
+            if (branch.details() != null
+                    && (inherited.contains(branch) || now - branch.preparedNanos() > WARN_AFTER.toNanos())) {
                 count++;
             }
         }

@@ -3,17 +3,20 @@ package io.gangway.wal;
 import io.gangway.io.Callbacks;
 import io.gangway.io.Disk;
 import io.gangway.io.Environment;
-import io.gangway.io.Failure;
+import io.gangway.io.Home;
 import io.gangway.io.Resources;
 import io.gangway.io.Text;
 import io.gangway.io.Waits;
+import io.gangway.io.Worker;
 import io.gangway.wal.core.Log;
 import io.gangway.wal.core.LogSettings;
+import io.gangway.wal.core.Payload;
 import io.gangway.wal.core.Reservation;
 import io.gangway.wal.metrics.LogMonitoring;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.ReentrantLock;
@@ -21,6 +24,9 @@ import java.util.concurrent.locks.ReentrantLock;
 /** A {@link Log} that owns its directory, for use without a store. Thread-safe. */
 final class StandaloneLog implements WriteAheadLog {
     private static final int SPARE_SEGMENTS = 3;
+
+    /** Segments come and go, so the lock has a file that a pattern such as {@code lock*} does not match. */
+    private static final String ANCHOR = ".in-use";
 
     private final Log log;
     private final long spareBytes;
@@ -38,30 +44,43 @@ final class StandaloneLog implements WriteAheadLog {
     static StandaloneLog open(Path directory, LogOptions options, Environment environment) throws IOException {
         Objects.requireNonNull(directory, "directory");
         Objects.requireNonNull(options, "options");
-        Disk disk = environment.disk();
-        for (String name : disk.listContent(directory)) {
-            if (!Log.ownsFile(name)) {
-                throw new IOException(Text.quote(directory) + " is not a log: it holds " + Text.quote(name)
-                        + "; give the log a directory of its own");
-            }
-        }
+        checkDirectory(environment.disk(), directory);
         Resources resources = new Resources();
         try {
-            disk.createDirectories(directory);
-            resources.add(disk.lock(directory, true));
-            LogSettings settings =
-                    new LogSettings(directory, options.syncMethod, options.segmentBytes, environment, new Waits());
+            Home home = resources.add(environment.disk().enter(directory, directory.resolve(ANCHOR), true));
+            home.lock(true);
+            home.disk().open(home.path().resolve(ANCHOR), Disk.Mode.CREATE).close();
+            home.anchor(ANCHOR);
+            LogSettings settings = new LogSettings(
+                    home.path(), options.syncMethod, options.segmentBytes, environment.in(home), new Waits());
             if (!Log.exists(settings)) {
                 Log.create(settings);
             }
             Callbacks callbacks = new Callbacks(environment);
-            Log log = resources.add(Log.recover(settings, new Failure(), callbacks));
+            Log log = resources.add(Log.recover(settings, home.failure(), callbacks));
             log.startWriting();
-            LogMonitoring.start(log, settings, options.meterRegistry, resources);
+            LogMonitoring.start(log, settings.waits(), directory, options.meterRegistry, resources);
+            resources
+                    .add(new Worker(environment, "directory-watcher", () -> {
+                        home.watch();
+                        return Home.WATCH_NANOS;
+                    }))
+                    .wake();
             return new StandaloneLog(log, SPARE_SEGMENTS * options.segmentBytes, resources, callbacks);
         } catch (IOException | RuntimeException | Error e) {
             resources.closeAfter(e);
             throw e;
+        }
+    }
+
+    /** Other people's files may lie beside a log, but none is created among them. */
+    private static void checkDirectory(Disk disk, Path directory) throws IOException {
+        List<String> names = disk.listContent(directory);
+        for (String name : names) {
+            if (!Log.ownsFile(name) && names.stream().noneMatch(Log::isSegment)) {
+                throw new IOException(Text.quote(directory) + " is not a log: it holds " + Text.quote(name)
+                        + "; give the log a directory of its own");
+            }
         }
     }
 
@@ -75,7 +94,7 @@ final class StandaloneLog implements WriteAheadLog {
         record.get(record.position(), copy);
         log.throttle();
         long lsn;
-        while ((lsn = log.tryAppend(copy, Reservation.NONE)) == Log.NO_ROOM) {
+        while ((lsn = log.tryAppend(Payload.of(copy), Reservation.NONE)) == Log.NO_ROOM) {
             log.makeRoom(copy.length, Reservation.NONE);
         }
         record.position(record.limit());

@@ -12,6 +12,7 @@ import io.gangway.io.Call.Kind;
 import io.gangway.io.NoSpaceException;
 import io.gangway.io.SimulatedDisk;
 import io.gangway.wal.core.Log;
+import io.gangway.wal.core.Payload;
 import io.gangway.wal.core.Reservation;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -106,10 +107,10 @@ class LogSpaceTest {
     @Test
     void reservedSpaceIsThereWhenTheDiskIsFull() throws IOException {
         long reserved = Log.reservationFor(20_000);
-        log.sync(log.log().tryAppend(new byte[1], new Reservation(reserved, 0)));
+        log.sync(log.log().tryAppend(Payload.of(new byte[1]), new Reservation(reserved, 0)));
         disk.leaveFree(0);
         assertThatThrownBy(() -> flushEach(log, 100, 100)).isInstanceOf(NoSpaceException.class);
-        long lsn = log.log().tryAppend(Logs.record(0, 20_000).array(), new Reservation(0, reserved));
+        long lsn = log.log().tryAppend(Payload.of(Logs.record(0, 20_000).array()), new Reservation(0, reserved));
         log.sync(lsn);
         assertThat(read(log, lsn)).containsExactly(Logs.record(0, 20_000));
     }

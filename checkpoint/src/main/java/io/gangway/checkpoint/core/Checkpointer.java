@@ -6,6 +6,7 @@ import io.gangway.checkpoint.policy.DiskModel;
 import io.gangway.checkpoint.policy.Pacer;
 import io.gangway.io.Clock;
 import io.gangway.io.Failure;
+import io.gangway.io.NoSpaceException;
 import io.gangway.io.Waits;
 import io.gangway.io.Worker;
 import java.io.Closeable;
@@ -230,6 +231,12 @@ public final class Checkpointer implements Closeable {
     @Nullable
     Setback setback() {
         return setback;
+    }
+
+    /** Says whether the last attempt failed on a full disk. */
+    public boolean lacksSpace() {
+        Setback last = setback;
+        return last != null && last.cause() instanceof NoSpaceException;
     }
 
     long attempts() {

@@ -1,5 +1,7 @@
 package io.gangway.cli.command;
 
+import java.io.FileInputStream;
+
 import io.gangway.Store;
 import io.gangway.StoreException;
 import io.gangway.cli.cleanup.Cleanup;
@@ -13,6 +15,7 @@ import io.gangway.engine.admin.Admin;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
+import java.nio.file.AccessMode;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -38,7 +41,7 @@ final class LoadCommand extends Action {
     int run(Terminal terminal) throws IOException {
         Path directory = location.directory;
         Fields report;
-        try (InputStream in = file.toString().equals("-") ? terminal.in : Files.newInputStream(file);
+        try (InputStream in = file.toString().equals("-") ? terminal.in : open(file);
                 Progress progress = Progress.start(terminal, "Loading");
                 Cleanup cleanup = new Cleanup()) {
             boolean isNew = Admin.lacksStore(directory);
@@ -58,7 +61,13 @@ final class LoadCommand extends Action {
         return 0;
     }
 
-    private static void close(Loader loader, Terminal terminal, boolean isNew) {
+    /** The JDK's channel streams ask a file for its position, which a pipe does not have. */
+private static InputStream open(Path file) throws IOException {
+file.getFileSystem().provider().checkAccess(file, AccessMode.READ);
+return new FileInputStream(file.toFile());
+}
+
+private static void close(Loader loader, Terminal terminal, boolean isNew) {
         try {
             loader.close();
         } catch (StoreException e) {

@@ -61,7 +61,7 @@ public final class Loader implements AutoCloseable {
             return;
         }
         commitBatch();
-        boolean existed = store.tableNames().contains(schema.name());
+        boolean existed = Admin.of(store).table(schema.name()) != null;
         schema.create(store);
         Table<byte[], byte[]> table = schema.raw(store);
         if (store.first(table, Range.all()) != null) {
@@ -76,7 +76,7 @@ public final class Loader implements AutoCloseable {
     /** Adds an entry whose key and value are as {@link Json} read them. */
     public synchronized void put(String name, Object jsonKey, Object jsonValue) {
         if (!targets.containsKey(name)) {
-            if (!store.tableNames().contains(name)) {
+            if (Admin.of(store).table(name) == null) {
                 Schema example = new Schema(name, Encoding.STRING, Encoding.LONG, false);
                 throw refusal(name, "needs an earlier line such as " + Json.text(example.declaration()));
             }

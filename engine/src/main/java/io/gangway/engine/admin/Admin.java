@@ -8,12 +8,14 @@ import io.gangway.engine.common.Settings;
 import io.gangway.engine.common.Sizes;
 import io.gangway.engine.page.Root;
 import io.gangway.engine.spi.Monitor;
+import io.gangway.engine.state.TableInfo;
 import io.gangway.io.Environment;
 import io.gangway.io.Text;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What operators and their tools can do with an open store, beyond the public API. Thread-safe. */
 public final class Admin {
@@ -66,7 +68,7 @@ public final class Admin {
 
     public Info info() {
         return new Info(
-                engine.settings().directory(),
+                engine.settings().name(),
                 Root.FORMAT_VERSION,
                 engine.state().marks().applied(),
                 engine.pages().liveBytes(),
@@ -81,6 +83,12 @@ public final class Admin {
                 .map(table -> TableSummary.of(table.entry()))
                 .sorted(Comparator.comparing(TableSummary::name))
                 .toList();
+    }
+
+    /** Returns a table, or null if there is none of that name. */
+    public @Nullable TableSummary table(String name) {
+        TableInfo table = engine.state().catalog().find(name);
+        return table == null || !engine.state().catalog().isDurable(table) ? null : TableSummary.of(table.entry());
     }
 
     /** Returns the figures that the meters show, for the benchmarks. */

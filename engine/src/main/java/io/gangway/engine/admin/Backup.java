@@ -7,6 +7,7 @@ import io.gangway.engine.StoreDirectory;
 import io.gangway.engine.common.Changes;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.KeyRange;
+import io.gangway.engine.common.Settings;
 import io.gangway.engine.merge.RootPublisher;
 import io.gangway.engine.view.Pin;
 import io.gangway.engine.view.Scan;
@@ -23,17 +24,17 @@ final class Backup {
 
     static void write(Engine engine, Path target) throws IOException {
         try (Pin pin = engine.state().views().pin(Pin.Use.MAINTENANCE)) {
-            StoreDirectory.backUp(engine.settings(), target, rootFile -> copy(engine, pin, rootFile));
+            StoreDirectory.backUp(
+                    engine.settings(), target, (settings, rootFile) -> copy(engine, pin, settings, rootFile));
         }
     }
 
-    private static void copy(Engine engine, Pin pin, Path rootFile) throws IOException {
+    private static void copy(Engine engine, Pin pin, Settings target, Path rootFile) throws IOException {
         Pacer pacer = engine.checkpointer().newPacer(Cause.BACKUP);
         try (Scan scan = pin.scan(KeyRange.LOGGED, Direction.FORWARD)) {
             Changes entries =
                     () -> scan.next() ? new Changes.Change(scan.key(), null, ByteBuffer.wrap(scan.value())) : null;
-            RootPublisher.publishFirst(
-                    engine.settings(), rootFile, engine.pages().fullFileBytes(), entries, pacer);
+            RootPublisher.publishFirst(target, rootFile, engine.pages().fullFileBytes(), entries, pacer);
         }
         engine.checkpointer().reports().add(pacer.report());
     }

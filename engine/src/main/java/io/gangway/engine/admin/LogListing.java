@@ -7,8 +7,8 @@ import io.gangway.engine.record.HiddenChange;
 import io.gangway.engine.record.MalformedException;
 import io.gangway.engine.record.StoreRecord;
 import io.gangway.io.Environment;
+import io.gangway.io.Home;
 import io.gangway.wal.core.LogRemains;
-import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -64,8 +64,9 @@ public final class LogListing {
     /** Lists the records from an LSN on. Tables are named as they are known, or as the log creates them. */
     public static Result read(Path store, List<TableSummary> known, long fromLsn, Visitor visitor) throws IOException {
         LogListing listing = new LogListing(known, fromLsn, visitor);
-        try (Closeable lock = Environment.SYSTEM.disk().lock(store, false)) {
-            LogRemains log = LogRemains.read(Environment.SYSTEM, store.resolve(StoreDirectory.LOG), listing::list);
+        try (Home home = StoreDirectory.lockRemains(Environment.SYSTEM.disk(), store)) {
+            LogRemains log =
+                    LogRemains.read(Environment.SYSTEM, home.path().resolve(StoreDirectory.LOG), listing::list);
             return new Result(
                     listing.records,
                     Stream.concat(log.problems().stream(), listing.problems.stream())

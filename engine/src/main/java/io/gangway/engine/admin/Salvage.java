@@ -72,16 +72,17 @@ public final class Salvage {
 
     static Result run(Environment environment, Path source, Path target, LongConsumer progress) {
         try {
-            return new Salvage(environment, source, progress).into(target);
+            checkSource(environment.disk(), source);
+            return new Salvage(environment, environment.disk().realPath(source), progress).into(target);
         } catch (IOException e) {
             throw Errors.of(e);
         }
     }
 
     private Result into(Path target) throws IOException {
-        checkDirectories(target);
+        StoreDirectory.checkTarget(disk, source, target);
         try (Resources resources = new Resources()) {
-            resources.add(disk.lock(source, false));
+            resources.add(StoreDirectory.lockRemains(disk, source));
             Root root = readRoot();
             int fileBlocks =
                     root == null ? (int) (Sizes.DEFAULT.pageFileBytes() / Disk.BLOCK_BYTES) : root.fileBlocks();
@@ -98,12 +99,11 @@ public final class Salvage {
         }
     }
 
-    private void checkDirectories(Path target) throws IOException {
+    private static void checkSource(Disk disk, Path source) throws IOException {
         List<String> names = disk.listContent(source);
         if (names.stream().noneMatch(name -> PageFiles.isName(name) || name.equals(StoreDirectory.ROOT))) {
             throw new StoreException(Text.quote(source) + " holds no part of a store; check the path");
         }
-        StoreDirectory.checkTarget(disk, source, target);
     }
 
     private @Nullable Root readRoot() {

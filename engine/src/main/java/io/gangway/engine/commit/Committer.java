@@ -13,8 +13,8 @@ import io.gangway.engine.record.StoreRecord;
 import io.gangway.engine.state.StoreState;
 import io.gangway.engine.state.TableInfo;
 import io.gangway.io.Failure;
-import io.gangway.io.NoSpaceException;
 import io.gangway.wal.core.Log;
+import io.gangway.wal.core.Payload;
 import io.gangway.wal.core.Reservation;
 import java.io.IOException;
 import java.util.Objects;
@@ -124,7 +124,8 @@ public final class Committer {
     /** Queues the record for the next flush, and gives it its LSN. Returns false if the log has no room for it. */
     @GuardedBy("state.lock")
     private boolean append(Commit commit) throws IOException {
-        commit.lsn = log.tryAppend(commit.record.logged(), state.prepared().reservationOf(commit.record));
+        commit.lsn = log.tryAppend(
+                Payload.of(commit.record.logged()), state.prepared().reservationOf(commit.record));
         return commit.lsn != Log.NO_ROOM;
     }
 
@@ -162,7 +163,7 @@ public final class Committer {
         } else if (cause instanceof StalledException stalled) {
             told = Errors.stalled(stalled.failure());
         } else {
-            told = cause instanceof NoSpaceException full ? Errors.of(full) : failed(cause);
+            told = cause instanceof IOException passing && failure.cause() == null ? Errors.of(passing) : failed(cause);
         }
         commit.transaction.fail(told);
         return told;

@@ -27,7 +27,8 @@ public final class Errors {
         if (cause instanceof DirectoryLockedException) {
             return new StoreLockedException(String.valueOf(cause.getMessage()), cause);
         }
-        return new StoreException("A file operation failed: " + Text.quote(cause) + "; check the directory", cause);
+        return new StoreException(
+                "A file operation failed: " + Text.quote(cause) + "; mend the cause, and try again", cause);
     }
 
     /** Returns the exception for a commit that finds no room, of the kind that the checkpoint's failure has. */

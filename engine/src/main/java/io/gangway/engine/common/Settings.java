@@ -4,9 +4,10 @@ import io.gangway.checkpoint.core.CheckpointSettings;
 import io.gangway.checkpoint.policy.Schedule;
 import io.gangway.checkpoint.policy.SyncPolicy;
 import io.gangway.io.Clock;
-import io.gangway.io.DirectBuffer;
 import io.gangway.io.Disk;
 import io.gangway.io.Environment;
+import io.gangway.io.Home;
+import io.gangway.io.Memory;
 import io.gangway.wal.SyncMethod;
 import io.gangway.wal.core.LogSettings;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -14,12 +15,22 @@ import java.nio.file.Path;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** A store's options, with the defaults filled in, and what it runs on. */
+/**
+ * A store's options, with the defaults filled in, and what it runs on.
+ *
+ * @param directory where the files are; once the store has its {@link Home}, this is the real path
+ * @param name the absolute path as the user gave it, by which meters and MXBeans know the store
+ * @param sharesCache whether the cache has its default size, and so may be one that other stores use too
+ * @param sharesBuffer whether the write buffer has its default size, and so shrinks when memory is short
+ */
 public record Settings(
         Path directory,
+        Path name,
         Environment environment,
         long cacheBytes,
+        boolean sharesCache,
         long writeBufferBytes,
+        boolean sharesBuffer,
         long maxLogBytes,
         long maxTransactionBytes,
         long checkpointIntervalNanos,
@@ -39,9 +50,12 @@ public record Settings(
     public static Settings defaults(Path directory, Environment environment, Sizes sizes) {
         return new Settings(
                 directory.toAbsolutePath(),
+                directory.toAbsolutePath(),
                 environment,
-                defaultCacheBytes(),
-                defaultWriteBufferBytes(),
+                defaultCacheBytes(environment.memory()),
+                /* sharesCache= */ true,
+                defaultWriteBufferBytes(environment.memory()),
+                /* sharesBuffer= */ true,
                 DEFAULT_LOG_BYTES,
                 DEFAULT_TRANSACTION_BYTES,
                 Clock.toNanos(DEFAULT_CHECKPOINT_INTERVAL),
@@ -54,12 +68,34 @@ public record Settings(
                 sizes);
     }
 
-    public static long defaultCacheBytes() {
-        return Math.min(256 << 20, DirectBuffer.limitBytes() / 4);
+    public static long defaultCacheBytes(Memory memory) {
+        return Math.min(256 << 20, memory.directBytes() / 4);
     }
 
-    public static long defaultWriteBufferBytes() {
-        return Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 10);
+    public static long defaultWriteBufferBytes(Memory memory) {
+        return Math.min(64 << 20, memory.heapBytes() / 10);
+    }
+
+    /** Returns these settings for the files of one directory. */
+    public Settings in(Home home) {
+        return new Settings(
+                home.path(),
+                name,
+                environment.in(home),
+                cacheBytes,
+                sharesCache,
+                writeBufferBytes,
+                sharesBuffer,
+                maxLogBytes,
+                maxTransactionBytes,
+                checkpointIntervalNanos,
+                lockTimeoutNanos,
+                pacing,
+                syncMethod,
+                createIfMissing,
+                readOnly,
+                meterRegistry,
+                sizes);
     }
 
     public Disk disk() {

@@ -9,9 +9,6 @@ import io.gangway.io.metrics.Meters;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.Closeable;
 import java.io.IOException;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.Comparator;
 
 /**
  * All that an open store has registered elsewhere. One thread at a time. Closing it leaves nothing that refers to the
@@ -53,15 +50,6 @@ public final class Monitoring implements Closeable {
         return registry == null
                 ? new Latencies(monitor, null, (nanos, records) -> {})
                 : StoreMeters.register(monitor, registered.add(new Meters(registry, monitor.directory())));
-    }
-
-    static Duration oldestPrepared(Monitor monitor) {
-        Instant now = Instant.now();
-        return monitor.preparedTimes().stream()
-                .filter(now::isAfter)
-                .min(Comparator.naturalOrder())
-                .map(oldest -> Duration.between(oldest, now))
-                .orElse(Duration.ZERO);
     }
 
     @Override

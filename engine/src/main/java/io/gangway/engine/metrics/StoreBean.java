@@ -33,6 +33,11 @@ record StoreBean(Monitor monitor, Latencies latencies) implements StoreMXBean {
     }
 
     @Override
+    public boolean isDiskFull() {
+        return monitor.diskFull();
+    }
+
+    @Override
     public long getCommits() {
         return monitor.commits();
     }
@@ -119,12 +124,12 @@ record StoreBean(Monitor monitor, Latencies latencies) implements StoreMXBean {
 
     @Override
     public int getPrepared() {
-        return monitor.preparedTimes().size();
+        return monitor.prepared();
     }
 
     @Override
     public long getOldestPreparedMillis() {
-        return Monitoring.oldestPrepared(monitor).toMillis();
+        return monitor.oldestPreparedAge().toMillis();
     }
 
     @Override

@@ -18,6 +18,7 @@ final class StoreMeters {
         meters.counter("gangway.conflicts", "Conflicts, deadlocks and lock timeouts", null, monitor::conflicts);
         meters.gauge("gangway.failed", "1 if a failure has stopped all writing", null, () -> monitor.failed() ? 1 : 0);
 
+        meters.gauge("gangway.disk.full", "1 while the disk has no room", null, () -> monitor.diskFull() ? 1 : 0);
         // The first call starts the counting.
         monitor.cacheHits();
         String gets = "Looks into the page cache";
@@ -33,12 +34,8 @@ final class StoreMeters {
         meters.gauge("gangway.pages.size", "Size of the page files", BYTES, monitor::pageFileBytes);
 
         meters.age("gangway.snapshot.age", "The oldest snapshot, cursor or transaction", monitor::oldestSnapshotAge);
-        meters.gauge(
-                "gangway.prepared",
-                "Prepared transactions, XA's too",
-                null,
-                () -> monitor.preparedTimes().size());
-        meters.age("gangway.prepared.age", "The oldest prepared transaction", () -> Monitoring.oldestPrepared(monitor));
+        meters.gauge("gangway.prepared", "Prepared transactions, XA's too", null, monitor::prepared);
+        meters.age("gangway.prepared.age", "The oldest prepared transaction", monitor::oldestPreparedAge);
 
         LongConsumer commits = meters.timer("gangway.commits", "Commits that wrote something");
         return new Latencies(

@@ -35,6 +35,9 @@ public interface BranchStore {
     /** Throws {@link IllegalStateException} if the store is closed, and {@code StoreFailedException} if it failed. */
     void checkUsable();
 
+    /** Says whether the log or a checkpoint has found no room on the disk, and none since. */
+    boolean isDiskFull();
+
     /** Returns the store's one object of a type, made on first use, and closed when the store closes. */
     <T extends AutoCloseable> T attachment(Class<T> type, Supplier<T> factory);
 }

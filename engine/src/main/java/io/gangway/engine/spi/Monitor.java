@@ -7,8 +7,6 @@ import io.gangway.wal.core.FlushTimes;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -67,8 +65,14 @@ public interface Monitor {
     /** Returns the age of the oldest snapshot, cursor or transaction, or zero. */
     Duration oldestSnapshotAge();
 
-    /** Returns when each prepared transaction was prepared, XA's too. */
-    List<Instant> preparedTimes();
+    /** Returns how many transactions are prepared, XA's too. */
+    int prepared();
+
+    /** Returns the age of the oldest of them, or zero. A step back of the clock does not lower it. */
+    Duration oldestPreparedAge();
+
+    /** Says whether the log or a checkpoint has found no room on the disk, and none since. */
+    boolean diskFull();
 
     /** Says whether a failure has stopped all writing. */
     boolean failed();

@@ -6,7 +6,9 @@ import io.gangway.engine.record.HiddenChange;
 import io.gangway.engine.record.PreparedId;
 import io.gangway.engine.record.PreparedState;
 import io.gangway.engine.record.StoreRecord;
+import io.gangway.io.Clock;
 import io.gangway.wal.core.Reservation;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -22,9 +24,14 @@ public final class PreparedSet {
         final PreparedState state;
         final Claims claims;
 
-        Entry(PreparedState state, long lsn) {
+        /** When it was prepared, by the monotonic clock. */
+        final long sinceNanos;
+
+        Entry(PreparedState state, long lsn, Clock clock) {
             super(lsn);
             this.state = state;
+            Duration age = Duration.between(state.preparedAt(), clock.now());
+            this.sinceNanos = clock.nanos() - (age.isNegative() ? 0 : Clock.toNanos(age));
             this.claims = new Claims(state.id().bytes(), state.globalId());
             state.forEachWrite(claims::addWrite);
             state.forEachRead(claims::addRead);
@@ -32,9 +39,11 @@ public final class PreparedSet {
     }
 
     private final LockTable locks;
+    private final Clock clock;
     private final Roster<PreparedId, Entry> entries;
 
-    PreparedSet(Marks marks, LockTable locks) {
+    PreparedSet(Marks marks, LockTable locks, Clock clock) {
+        this.clock = clock;
         this.locks = locks;
         this.entries = new Roster<>(marks);
     }
@@ -42,7 +51,7 @@ public final class PreparedSet {
     /** Adds a transaction, in place of any with the same id. */
     void add(PreparedState state, long lsn) {
         remove(state.id(), lsn);
-        Entry entry = new Entry(state, lsn);
+        Entry entry = new Entry(state, lsn, clock);
         entries.add(state.id(), entry);
         locks.add(entry.claims);
     }
@@ -67,6 +76,16 @@ public final class PreparedSet {
     /** Returns those whose prepare is durable, and whose outcome is not, in no order. */
     public List<PreparedState> inDoubt() {
         return entries.durable().stream().map(entry -> entry.state).toList();
+    }
+
+    /** Returns the age of the oldest in doubt, or zero. */
+    public Duration oldestAge() {
+        List<Entry> inDoubt = entries.durable();
+        long now = clock.nanos();
+        return Duration.ofNanos(inDoubt.stream()
+                .mapToLong(entry -> now - entry.sinceNanos)
+                .max()
+                .orElse(0));
     }
 
     /** Returns what a record does to the log space that is set aside for outcomes, if it is applied next. */

@@ -67,7 +67,7 @@ public final class StoreState {
         views = new Views(new View(buffers.unmerged(), tree, root), marks, gaps.gaps(), gaps::offer, gate, clock);
         locks = new LockTable(lock);
         catalog = new Catalog(marks);
-        prepared = new PreparedSet(marks, locks);
+        prepared = new PreparedSet(marks, locks, clock);
     }
 
     /**

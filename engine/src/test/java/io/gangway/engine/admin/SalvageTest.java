@@ -35,6 +35,7 @@ import io.gangway.testing.Seeds;
 import io.gangway.testing.SmallSizes;
 import io.gangway.testing.StoreFixture;
 import io.gangway.testing.StoredRoots;
+import io.gangway.wal.core.Payload;
 import io.gangway.wal.core.Reservation;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -235,9 +236,9 @@ class SalvageTest {
             assertThatCode(() -> engine.log()
                             .sync(engine.log()
                                     .tryAppend(
-                                            new Batches()
+                                            Payload.of(new Batches()
                                                     .delete(Keys.of(3, new byte[1]))
-                                                    .build(),
+                                                    .build()),
                                             Reservation.NONE)))
                     .doesNotThrowAnyException();
         });

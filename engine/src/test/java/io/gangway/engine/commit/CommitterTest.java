@@ -27,6 +27,7 @@ import io.gangway.testing.Rows;
 import io.gangway.testing.StoreFixture;
 import io.gangway.testing.Task;
 import io.gangway.wal.core.Log;
+import io.gangway.wal.core.Payload;
 import io.gangway.wal.core.Reservation;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -77,7 +78,7 @@ class CommitterTest extends StoreFixture {
     @Test
     void aFailureAfterTheAppendStopsTheStore() throws IOException {
         // A record that bypasses the commit path makes the next one's apply refuse its LSN.
-        engine.log().tryAppend(bytes(), Reservation.NONE);
+        engine.log().tryAppend(Payload.of(bytes()), Reservation.NONE);
 
         assertThatThrownBy(() -> commit(new Commit(record, transaction))).isInstanceOf(StoreFailedException.class);
 

@@ -1,5 +1,7 @@
 package io.gangway.spring;
 
+import io.gangway.twophase.spi.StoreCondition;
+
 import io.gangway.Store;
 import io.gangway.twophase.ResourceManager;
 import io.gangway.twophase.XaConnection;
@@ -8,7 +10,10 @@ import javax.transaction.xa.XAResource;
 import org.springframework.boot.actuate.health.AbstractHealthIndicator;
 import org.springframework.boot.actuate.health.Health;
 
-/** Down when the store is closed or has failed; out of service while it has branches that nothing recovers. */
+/**
+ * Down when the store is closed or has failed; out of service while its disk is full, or it has branches that nothing
+ * recovers.
+ */
 final class StoreHealth extends AbstractHealthIndicator {
     private final Store store;
 
@@ -25,7 +30,8 @@ final class StoreHealth extends AbstractHealthIndicator {
             connection.xaResource().recover(XAResource.TMNOFLAGS);
         }
         int unrecovered = manager.unrecovered();
-        (unrecovered == 0 ? health.up() : health.outOfService())
+        boolean diskFull = StoreCondition.isDiskFull(store);
+(unrecovered == 0 && !diskFull ? health.up() : health.outOfService()).withDetail("diskFull", diskFull)
                 .withDetail("inDoubt", manager.inDoubt().size())
                 .withDetail("unrecovered", unrecovered);
     }

@@ -66,10 +66,10 @@ class ArchitectureTest {
             engine.tools:      engine.admin
             api:               io wal checkpoint checkpoint.policy engine engine.common engine.spi engine.metrics \
                                engine.record engine.view engine.state engine.commit engine.tx engine.admin
-            twophase.spi:      api
+            twophase.spi:      api engine.spi
             twophase:          api io io.metrics engine.spi twophase.spi
             jta:               api twophase twophase.spi
-            spring:            api wal checkpoint twophase jta
+            spring:            api wal checkpoint twophase twophase.spi jta
             connector:         api wal twophase twophase.spi
             chronicle:         api
             cli.text:          api engine.admin

@@ -22,13 +22,13 @@ final class Backlog {
     private static final long MARGIN = LAST_BLOCK + 2 * Disk.BLOCK_BYTES;
 
     /** The records of one flush. */
-    record Taken(List<byte[]> records, long firstLsn, long payloadBytes) {}
+    record Taken(List<Payload> records, long firstLsn, long payloadBytes) {}
 
     private final ReentrantLock lock = new ReentrantLock();
     private final Waits waits;
 
     @GuardedBy("lock")
-    private List<byte[]> records = new ArrayList<>();
+    private List<Payload> records = new ArrayList<>();
 
     @GuardedBy("lock")
     private boolean closed;
@@ -41,24 +41,29 @@ final class Backlog {
     /** Unwritten space in the segments, less the most that the flush under way can take. */
     private volatile long roomBytes;
 
-    Backlog(Waits waits, long lastLsn, long roomBytes) {
+    /** The part of that space which lies in segments that were not yet opened. They come last. */
+    private volatile long unopenedBytes;
+
+    Backlog(Waits waits, long lastLsn, long roomBytes, long unopenedBytes) {
+        this.unopenedBytes = unopenedBytes;
         this.waits = waits;
         this.lastLsn = lastLsn;
         this.roomBytes = roomBytes;
     }
 
     /** See {@link Log#tryAppend}. */
-    long tryAppend(byte[] record, Reservation reservation) {
+    long tryAppend(Payload record, Reservation reservation) {
         waits.lock(lock, WaitEvent.LOG_INSERT);
         try {
             if (closed) {
                 throw Log.closed();
             }
-            if (shortfall(record.length, reservation) > 0) {
+            int length = record.length();
+            if (shortfall(length, reservation) > 0 || needsOpening(length)) {
                 return Log.NO_ROOM;
             }
             records.add(record);
-            payloadBytes = payloadBytes + Integer.BYTES + record.length;
+            payloadBytes = payloadBytes + Integer.BYTES + length;
             if (reservation.growthBytes() != 0) {
                 reservedBytes = reservedBytes + reservation.growthBytes();
             }
@@ -74,6 +79,12 @@ final class Backlog {
     long shortfall(int recordBytes, Reservation reservation) {
         long kept = reservation.isPromised() ? LAST_BLOCK : MARGIN + reservedBytes + reservation.growthBytes();
         return Frame.cost(payloadBytes + Integer.BYTES + recordBytes) + kept - roomBytes;
+    }
+
+    /** Says whether an append could take the writer into a segment that was not yet opened. */
+    boolean needsOpening(int recordBytes) {
+        return unopenedBytes > 0
+                && Frame.cost(payloadBytes + Integer.BYTES + recordBytes) + MARGIN > roomBytes - unopenedBytes;
     }
 
     /** Returns the space that is promised to nothing. */
@@ -110,13 +121,39 @@ final class Backlog {
         }
     }
 
-    /** Gives up room if at least {@code keptBytes} stays spare without it. */
+    /** Adds the room of a new last segment, which is not open. */
+    void addUnopened(long bytes) {
+        waits.lock(lock, WaitEvent.LOG_INSERT);
+        try {
+            unopenedBytes = unopenedBytes + bytes;
+            roomBytes = roomBytes + bytes;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Notes that the first of the unopened segments was opened. */
+    void opened(long bytes) {
+        waits.lock(lock, WaitEvent.LOG_INSERT);
+        try {
+            unopenedBytes = unopenedBytes - bytes;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    boolean hasUnopened() {
+        return unopenedBytes > 0;
+    }
+
+    /** Gives up the room of the last segment, if at least {@code keptBytes} stays spare without it. */
     boolean tryGiveUp(long bytes, long keptBytes) {
         waits.lock(lock, WaitEvent.LOG_INSERT);
         try {
             boolean possible = spareBytes() - bytes >= keptBytes;
             if (possible) {
                 roomBytes = roomBytes - bytes;
+                unopenedBytes = Math.max(0, unopenedBytes - bytes);
             }
             return possible;
         } finally {

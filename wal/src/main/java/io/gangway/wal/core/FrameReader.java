@@ -55,7 +55,7 @@ final class FrameReader implements Closeable {
             open = segment;
         }
         if (length > window.capacity()) {
-            DirectBuffer larger = new DirectBuffer(Math.min(Frame.MAX_BYTES, 2 * length));
+            DirectBuffer larger = new DirectBuffer(Integer.highestOneBit(length - 1) << 1);
             window.close();
             window = larger;
         }

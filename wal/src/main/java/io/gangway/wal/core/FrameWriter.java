@@ -1,5 +1,6 @@
 package io.gangway.wal.core;
 
+import io.gangway.io.BufferBudget;
 import io.gangway.io.DirectBuffer;
 import io.gangway.io.Disk;
 import io.gangway.io.DiskFile;
@@ -26,8 +27,13 @@ final class FrameWriter implements Closeable {
     private final LogSettings settings;
     private final Segments segments;
     private final int nonce = new SecureRandom().nextInt();
-    private DirectBuffer buffer = new DirectBuffer(64 << 10, Disk.BLOCK_BYTES);
-    private volatile SyncMethod method;
+    private final OpenSegments files;
+    private final BufferBudget budget;
+    private final DirectBuffer small = new DirectBuffer(BufferBudget.SMALL_BYTES, Disk.BLOCK_BYTES);
+
+    /** The small one, or a larger one from the budget. */
+    private DirectBuffer buffer = small;
+
     private volatile long durableEnd;
     private @Nullable DiskFile file;
     private Segment segment;
@@ -36,10 +42,11 @@ final class FrameWriter implements Closeable {
     private long firstLsnOfSegment = Segment.NO_FRAMES;
     private boolean sealed;
 
-    FrameWriter(LogSettings settings, Segments segments, LogScan scan) {
+    FrameWriter(LogSettings settings, Segments segments, OpenSegments files, LogScan scan) {
         this.settings = settings;
         this.segments = segments;
-        this.method = settings.syncMethod();
+        this.files = files;
+        this.budget = settings.environment().memory().buffers();
         this.position = scan.end();
         this.durableEnd = scan.end();
         this.segment = segments.at(position);
@@ -50,11 +57,6 @@ final class FrameWriter implements Closeable {
     /** Returns the position below which the log is durable. Any thread may ask. */
     long durableEnd() {
         return durableEnd;
-    }
-
-    /** Returns the method in use, which differs from the one asked for after a fallback. */
-    SyncMethod method() {
-        return method;
     }
 
     boolean sealed() {
@@ -79,7 +81,7 @@ final class FrameWriter implements Closeable {
 
     /** Falls back to {@code DSYNC} unless a real write, of zeros to the next free block, works with O_DIRECT. */
     void proveDirect() {
-        if (method != SyncMethod.DIRECT) {
+        if (files.method() != SyncMethod.DIRECT) {
             return;
         }
         try (DiskFile probe = settings.disk().open(segment.path, Disk.Mode.DIRECT)) {
@@ -89,7 +91,7 @@ final class FrameWriter implements Closeable {
             }
             probe.writeFully(buffer.bytes().clear().put(ZEROS).flip(), Segment.offsetAt(position));
         } catch (IOException e) {
-            method = SyncMethod.DSYNC;
+            files.fallBackTo(SyncMethod.DSYNC);
             LOG.log(
                     Level.WARNING,
                     "O_DIRECT does not work in {0}, so the log uses DSYNC: {1}",
@@ -99,7 +101,7 @@ final class FrameWriter implements Closeable {
     }
 
     /** Makes records durable, and returns the space that they took. */
-    long flush(List<byte[]> records, long firstLsn, long payloadBytes) throws IOException {
+    long flush(List<Payload> records, long firstLsn, long payloadBytes) throws IOException {
         grow(Frame.cost(payloadBytes));
         long usedBytes = 0;
         int index = 0;
@@ -109,19 +111,22 @@ final class FrameWriter implements Closeable {
             long lsn = firstLsn + index;
             int owedAtStart = owed;
             while (index < records.size() && bytes.remaining() >= (owed > 0 ? 1 : Integer.BYTES)) {
-                byte[] record = records.get(index);
+                Payload record = records.get(index);
                 if (owed == 0) {
-                    bytes.putInt(record.length);
-                    owed = record.length;
+                    owed = record.length();
+                    bytes.putInt(owed);
                 }
                 int part = Math.min(owed, bytes.remaining());
-                bytes.put(record, record.length - owed, part);
+                record.copyTo(bytes, record.length() - owed, part);
                 owed -= part;
                 index += owed == 0 ? 1 : 0;
             }
             usedBytes += writeFrame(bytes, lsn, owedAtStart, false);
         }
         sync();
+        if (buffer != small && budget.isTight()) {
+            shrink();
+        }
         return usedBytes;
     }
 
@@ -131,16 +136,21 @@ final class FrameWriter implements Closeable {
         sync();
     }
 
+    /** Without a larger buffer, the flush only takes more writes. */
     private void grow(long wantedBytes) {
-        if (wantedBytes > buffer.capacity() && buffer.capacity() < Frame.MAX_BYTES) {
-            try {
-                int capacity = (int) Math.min(Frame.MAX_BYTES, Long.highestOneBit(wantedBytes - 1) << 1);
-                DirectBuffer larger = new DirectBuffer(capacity, Disk.BLOCK_BYTES);
-                buffer.close();
-                buffer = larger;
-            } catch (OutOfMemoryError e) {
-                LOG.log(Level.DEBUG, "No direct memory for a larger frame; the flush takes more writes", e);
-            }
+        long capacity =
+                Math.min(Math.min(Frame.MAX_BYTES, budget.largestBytes()), Long.highestOneBit(wantedBytes - 1) << 1);
+        DirectBuffer larger = capacity > buffer.capacity() ? budget.tryAllocate((int) capacity) : null;
+        if (larger != null) {
+            shrink();
+            buffer = larger;
+        }
+    }
+
+    private void shrink() {
+        if (buffer != small) {
+            buffer.close();
+            buffer = small;
         }
     }
 
@@ -172,6 +182,7 @@ final class FrameWriter implements Closeable {
         if (durableEnd == position) {
             return;
         }
+        SyncMethod method = files.method();
         if (method == SyncMethod.FDATASYNC || method == SyncMethod.FSYNC) {
             file().sync(method == SyncMethod.FSYNC);
         }
@@ -181,14 +192,14 @@ final class FrameWriter implements Closeable {
         durableEnd = position;
     }
 
+    /** Opens the segment that the next frame goes to. */
+    void open() throws IOException {
+        file();
+    }
+
     private DiskFile file() throws IOException {
         if (file == null) {
-            Disk.Mode mode = switch (method) {
-                case FDATASYNC, FSYNC -> Disk.Mode.WRITE;
-                case DSYNC -> Disk.Mode.DSYNC;
-                case DIRECT -> Disk.Mode.DIRECT;
-            };
-            file = settings.disk().open(segment.path, mode);
+            file = files.take(segment);
         }
         return file;
     }
@@ -203,7 +214,8 @@ final class FrameWriter implements Closeable {
 
     @Override
     public void close() throws IOException {
-        buffer.close();
+        shrink();
+        small.close();
         closeFile();
     }
 }

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <ol>
  * <li>LSNs are consecutive, and the durable records are a prefix of them, since one flush runs at a time.
- * <li>The segments have room for every record that was accepted, so a full disk cannot fail a flush.
+ * <li>The segments are open and have room for every record that was accepted, so neither a full disk nor a lack of descriptors can fail a flush.
  * <li>A block that holds a durable record is never changed, so a crash cannot tear it.
  * <li>After a failed write or sync nothing more is written, since what reached the disk is then unknown.
  * </ol>
@@ -54,6 +54,7 @@ public final class Log implements Closeable {
     private final @Nullable Frame lastRecovered;
     private final Segments segments;
     private final Backlog backlog;
+    private final OpenSegments files;
     private final FrameWriter writer;
     private final GroupCommit group;
     private final LogSpace space;
@@ -65,11 +66,17 @@ public final class Log implements Closeable {
         this.settings = settings;
         writtenBytes = new AtomicLong(scan.usedBytes());
         lastRecovered = scan.last();
-        segments = new Segments(settings, scan.segments());
-        backlog = new Backlog(settings.waits(), scan.lastLsn(), segments.bytesAfter(scan.end()));
-        writer = new FrameWriter(settings, segments, scan);
+        segments = new Segments(settings, scan.segments(), failure);
+        long current = Segment.numberAt(scan.end());
+        backlog = new Backlog(
+                settings.waits(),
+                scan.lastLsn(),
+                segments.bytesAfter(scan.end()),
+                segments.bytesAfter(Segment.startOf(current + 1)));
+        files = new OpenSegments(settings);
+        writer = new FrameWriter(settings, segments, files, scan);
         group = new GroupCommit(settings, scan.lastLsn(), failure, this::flush);
-        space = new LogSpace(settings, segments, backlog, failure, flushes);
+        space = new LogSpace(settings, segments, files, backlog, failure, flushes, current);
         background = new BackgroundWriter(settings.environment(), group, backlog, callbacks);
     }
 
@@ -78,13 +85,17 @@ public final class Log implements Closeable {
         return Segment.isName(name) || name.equals(Segments.TEMPORARY);
     }
 
+    public static boolean isSegment(String name) {
+        return Segment.isName(name);
+    }
+
     public static boolean exists(LogSettings settings) throws IOException {
         return settings.disk().list(settings.directory()).stream().anyMatch(Segment::isName);
     }
 
     /** Durably creates an empty log in a directory that has none. */
     public static void create(LogSettings settings) throws IOException {
-        new Segments(settings, List.of()).add(settings.firstSegmentBytes(), () -> Segments.HURRIED);
+        new Segments(settings, List.of(), new Failure()).add(settings.firstSegmentBytes(), () -> Segments.HURRIED);
     }
 
     /**
@@ -109,6 +120,7 @@ public final class Log implements Closeable {
             writer.rewrite(lastRecovered);
         }
         writer.proveDirect();
+        writer.open();
         seal();
         writing = true;
     }
@@ -134,12 +146,12 @@ public final class Log implements Closeable {
      *
      * @return the LSN, or {@link #NO_ROOM}
      */
-    public long tryAppend(byte[] record, Reservation reservation) throws IOException {
+    public long tryAppend(Payload record, Reservation reservation) throws IOException {
         failure.check();
         return backlog.tryAppend(record, reservation);
     }
 
-    /** Adds segments for an append, or throws {@link NoSpaceException}. */
+    /** Adds and opens segments for an append. A failure, such as {@link NoSpaceException}, need not stop the log. */
     public void makeRoom(int recordBytes, Reservation reservation) throws IOException {
         space.makeRoom(recordBytes, reservation);
     }
@@ -289,13 +301,18 @@ public final class Log implements Closeable {
         return space.affordableBytes();
     }
 
+    /** Says whether a record was refused for lack of space, and none has been found since. */
+    public boolean isDiskFull() {
+        return space.isDiskFull();
+    }
+
     public long fileBytes() {
         return segments.fileBytes();
     }
 
     /** Returns the sync method in use, which differs from the one asked for after a fallback. */
     public SyncMethod syncMethod() {
-        return writer.method();
+        return files.method();
     }
 
     public FlushTimes flushes() {
@@ -333,6 +350,7 @@ public final class Log implements Closeable {
         }
         backlog.close();
         try (Resources resources = new Resources()) {
+            resources.add(files);
             resources.add(writer);
             readers.forEach(resources::add);
             resources.add(space);

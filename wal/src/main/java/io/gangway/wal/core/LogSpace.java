@@ -3,18 +3,23 @@ package io.gangway.wal.core;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.gangway.io.Failure;
 import io.gangway.io.NoSpaceException;
+import io.gangway.io.Text;
 import io.gangway.io.WaitEvent;
 import io.gangway.io.Worker;
 import java.io.Closeable;
 import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongSupplier;
 
 /** Keeps the log supplied with segments, and takes back those that are discarded. Thread-safe. */
 final class LogSpace implements Closeable {
+    private static final Logger LOG = System.getLogger(LogSpace.class.getName());
     private static final long MIN_SLICE_NANOS = TimeUnit.MICROSECONDS.toNanos(1500);
-    private static final long FULL_DISK_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private interface Change {
         void run() throws IOException;
@@ -22,6 +27,7 @@ final class LogSpace implements Closeable {
 
     private final LogSettings settings;
     private final Segments segments;
+    private final OpenSegments files;
     private final Backlog backlog;
     private final Failure failure;
     private final FlushTimes flushes;
@@ -31,10 +37,28 @@ final class LogSpace implements Closeable {
     @GuardedBy("lock")
     private boolean closed;
 
-    private volatile boolean diskFull;
+    /** The last segment that the writer may go into. Used only within a {@link #change}. */
+    private long openedThrough;
+
+    /** Whether the background work has failed, and is waiting to try again. */
+    private volatile boolean pausing;
+
+    /** The size of the last record that found no room, or -1 if room has been found since. Written under the lock. */
+    private volatile int refusedBytes = -1;
+
+    private volatile long refusedAt;
     private volatile long affordableBytes;
 
-    LogSpace(LogSettings settings, Segments segments, Backlog backlog, Failure failure, FlushTimes flushes) {
+    LogSpace(
+            LogSettings settings,
+            Segments segments,
+            OpenSegments files,
+            Backlog backlog,
+            Failure failure,
+            FlushTimes flushes,
+            long currentSegment) {
+        this.files = files;
+        this.openedThrough = currentSegment;
         this.flushes = flushes;
         this.settings = settings;
         this.segments = segments;
@@ -55,7 +79,7 @@ final class LogSpace implements Closeable {
 
     /** Starts on the next segment in the background, if it will soon be needed. */
     void prepareAhead() {
-        if (!diskFull && runningLow()) {
+        if (!pausing && (runningLow() || (files.hasNoneAhead() && backlog.hasUnopened()))) {
             worker.wake();
         }
     }
@@ -80,16 +104,44 @@ final class LogSpace implements Closeable {
     long step() {
         try {
             change(() -> {
+                openOneAhead();
+                lookForRoomAgain();
                 if (runningLow()) {
                     add(nextSize(0), this::sliceNanos);
+                    openOneAhead();
                 }
             });
-            diskFull = false;
-            return Worker.IDLE;
+            pausing = false;
         } catch (IOException | IllegalStateException e) {
             // The next append that lacks room meets the same trouble, and reports it.
-            diskFull = e instanceof NoSpaceException;
-            return diskFull ? FULL_DISK_PAUSE_NANOS : Worker.IDLE;
+            pausing = true;
+        }
+        return (pausing || isDiskFull()) && failure.cause() == null ? RETRY_NANOS : Worker.IDLE;
+    }
+
+    private void openOneAhead() throws IOException {
+        if (files.hasNoneAhead() && backlog.hasUnopened()) {
+            openNext();
+        }
+    }
+
+    private void openNext() throws IOException {
+        Segment next = Objects.requireNonNull(segments.find(openedThrough + 1));
+        files.openAhead(next);
+        openedThrough = next.number;
+        backlog.opened(next.capacity());
+    }
+
+    boolean isDiskFull() {
+        return refusedBytes >= 0;
+    }
+
+    /** The alarm must end by itself, since a service that is reported as unhealthy may get no more commits. */
+    private void lookForRoomAgain() throws IOException {
+        if (isDiskFull() && settings.environment().clock().nanos() - refusedAt >= RETRY_NANOS) {
+            addUntilItFits((int) Math.min(refusedBytes, largestSize()), Reservation.NONE);
+            refusedBytes = -1;
+            LOG.log(Level.INFO, "The disk of {0} has room again", Text.quote(settings.directory()));
         }
     }
 
@@ -98,24 +150,47 @@ final class LogSpace implements Closeable {
         return lock.hasQueuedThreads() ? Segments.HURRIED : Math.max(MIN_SLICE_NANOS, flushes.usualNanos() * 5 / 2);
     }
 
-    /** Adds segments until an append would fit; on a nearly full disk, smaller ones. */
+    /** Adds and opens segments until an append would fit. */
     void makeRoom(int recordBytes, Reservation reservation) throws IOException {
         change(() -> {
-            long spareBefore = Math.max(0, backlog.spareBytes());
-            int limit = Integer.MAX_VALUE;
-            for (long lacking; (lacking = backlog.shortfall(recordBytes, reservation)) > 0; ) {
-                int size = Math.min(limit, nextSize(lacking));
-                try {
-                    add(size, () -> Segments.HURRIED);
-                } catch (NoSpaceException e) {
-                    if (size <= LogSettings.MIN_SEGMENT_BYTES) {
-                        dropSpares(spareBefore);
-                        throw e;
-                    }
-                    limit = (int) Math.max(LogSettings.MIN_SEGMENT_BYTES, Frame.pad(size / 4));
-                }
+            try {
+                addUntilItFits(recordBytes, reservation);
+            } catch (NoSpaceException e) {
+                noteRefusal(recordBytes, e);
+                throw e;
+            }
+            while (backlog.needsOpening(recordBytes)) {
+                openNext();
             }
         });
+    }
+
+    private void noteRefusal(int recordBytes, NoSpaceException cause) {
+        boolean first = !isDiskFull();
+        refusedAt = settings.environment().clock().nanos();
+        refusedBytes = recordBytes;
+        if (first) {
+            LOG.log(Level.WARNING, "The disk is full, so commits are refused: {0}", cause.getMessage());
+            worker.wake();
+        }
+    }
+
+    /** On a nearly full disk, it tries smaller and smaller segments. */
+    private void addUntilItFits(int recordBytes, Reservation reservation) throws IOException {
+        long spareBefore = Math.max(0, backlog.spareBytes());
+        int limit = Integer.MAX_VALUE;
+        for (long lacking; (lacking = backlog.shortfall(recordBytes, reservation)) > 0; ) {
+            int size = Math.min(limit, nextSize(lacking));
+            try {
+                add(size, () -> Segments.HURRIED);
+            } catch (NoSpaceException e) {
+                if (size <= LogSettings.MIN_SEGMENT_BYTES) {
+                    dropSpares(spareBefore);
+                    throw e;
+                }
+                limit = (int) Math.max(LogSettings.MIN_SEGMENT_BYTES, Frame.pad(size / 4));
+            }
+        }
     }
 
     /** Releases the segments before the one that holds an LSN, and keeps at most about so much spare. */
@@ -126,7 +201,7 @@ final class LogSpace implements Closeable {
                 Segment old = segments.first();
                 if (old.size <= settings.fullSegmentBytes() && backlog.spareBytes() + old.size <= maxSpareBytes) {
                     Segment recycled = segments.recycleFirst();
-                    backlog.adjust(recycled == null ? 0 : recycled.capacity(), 0);
+                    backlog.addUnopened(recycled == null ? 0 : recycled.capacity());
                 } else {
                     segments.delete(old);
                 }
@@ -147,7 +222,7 @@ final class LogSpace implements Closeable {
     private void add(int size, LongSupplier sliceNanos) throws IOException {
         long began = settings.waits().begin(WaitEvent.LOG_SEGMENT);
         try {
-            backlog.adjust(segments.add(size, sliceNanos).capacity(), 0);
+            backlog.addUnopened(segments.add(size, sliceNanos).capacity());
         } finally {
             settings.waits().end(WaitEvent.LOG_SEGMENT, began);
         }
@@ -155,8 +230,16 @@ final class LogSpace implements Closeable {
 
     /** Room that is spare lies at the end, so the writer can never reach a segment that this deletes. */
     private void dropSpares(long keptBytes) throws IOException {
-        while (backlog.tryGiveUp(segments.last().capacity(), keptBytes)) {
-            segments.delete(segments.last());
+        for (Segment last; backlog.tryGiveUp((last = segments.last()).capacity(), keptBytes); ) {
+            openedThrough = Math.min(openedThrough, last.number - 1);
+            try {
+                files.forget(last);
+                segments.delete(last);
+            } finally {
+                if (segments.find(last.number) == last) {
+                    backlog.addUnopened(last.capacity());
+                }
+            }
         }
     }
 
@@ -169,11 +252,6 @@ final class LogSpace implements Closeable {
             }
             measureDisk();
             change.run();
-        } catch (NoSpaceException e) {
-            throw e;
-        } catch (IOException e) {
-            failure.set(e);
-            throw e;
         } finally {
             lock.unlock();
         }

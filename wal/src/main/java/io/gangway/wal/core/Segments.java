@@ -5,6 +5,7 @@ import io.gangway.io.DamageException;
 import io.gangway.io.DirectBuffer;
 import io.gangway.io.Disk;
 import io.gangway.io.DiskFile;
+import io.gangway.io.Failure;
 import io.gangway.io.NoSpaceException;
 import io.gangway.wal.SyncMethod;
 import java.io.IOException;
@@ -35,11 +36,13 @@ final class Segments {
 
     private final LogSettings settings;
     private final Disk disk;
+    private final Failure failure;
     private final ConcurrentNavigableMap<Long, Segment> byNumber = new ConcurrentSkipListMap<>();
     private final AtomicLong fileBytes = new AtomicLong();
     private int sliceBytes = 4 * MIN_SLICE_BYTES;
 
-    Segments(LogSettings settings, List<Segment> found) {
+    Segments(LogSettings settings, List<Segment> found, Failure failure) {
+        this.failure = failure;
         this.settings = settings;
         this.disk = settings.disk();
         found.forEach(this::register);
@@ -126,13 +129,22 @@ final class Segments {
         try {
             zeroFill(temporary, segment, sliceNanos);
             disk.rename(temporary, segment.path);
-        } catch (NoSpaceException e) {
-            disk.delete(temporary);
+        } catch (IOException e) {
+            // If the rename took place after all, the next attempt replaces the file.
+            abandon(temporary, e);
             throw e;
         }
-        disk.syncDirectory(settings.directory());
+        syncDirectory();
         register(segment);
         return segment;
+    }
+
+    private void abandon(Path temporary, IOException cause) {
+        try {
+            disk.delete(temporary);
+        } catch (IOException e) {
+            cause.addSuppressed(e);
+        }
     }
 
     private void zeroFill(Path path, Segment segment, LongSupplier sliceNanos) throws IOException {
@@ -175,8 +187,10 @@ final class Segments {
         } catch (NoSpaceException e) {
             delete(old);
             return null;
+        } catch (IOException e) {
+            throw restore(old, e);
         }
-        disk.syncDirectory(settings.directory());
+        syncDirectory();
         register(recycled);
         return recycled;
     }
@@ -184,8 +198,31 @@ final class Segments {
     /** Deletes the first or the last segment. */
     void delete(Segment segment) throws IOException {
         unregister(segment);
-        disk.delete(segment.path);
-        disk.syncDirectory(settings.directory());
+        try {
+            disk.delete(segment.path);
+        } catch (IOException e) {
+            throw restore(segment, e);
+        }
+        syncDirectory();
+    }
+
+    /** Takes back a segment that could not be removed. Unless it is known to be there, the numbers may have a gap. */
+    private IOException restore(Segment segment, IOException cause) {
+        if (disk.exists(segment.path)) {
+            register(segment);
+        } else {
+            failure.set(cause);
+        }
+        return cause;
+    }
+
+    private void syncDirectory() throws IOException {
+        try {
+            disk.syncDirectory(settings.directory());
+        } catch (IOException e) {
+            failure.set(e);
+            throw e;
+        }
     }
 
     private void register(Segment segment) {

@@ -2,13 +2,14 @@ package io.gangway.wal.metrics;
 
 import io.gangway.io.Resources;
 import io.gangway.io.WaitEvent;
+import io.gangway.io.Waits;
 import io.gangway.io.metrics.Flight;
 import io.gangway.io.metrics.Meters;
 import io.gangway.wal.core.FlushTimes;
 import io.gangway.wal.core.Log;
-import io.gangway.wal.core.LogSettings;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.BaseUnits;
+import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
@@ -20,12 +21,12 @@ public final class LogMonitoring {
     private LogMonitoring() {}
 
     /** Starts monitoring a log that has no store, which ends when the owner's resources are closed. */
-    public static void start(Log log, LogSettings settings, @Nullable MeterRegistry registry, Resources owner) {
-        Flight.recordLongWaits(settings.waits(), settings.directory());
+    public static void start(Log log, Waits waits, Path directory, @Nullable MeterRegistry registry, Resources owner) {
+        Flight.recordLongWaits(waits, directory);
         if (registry != null) {
-            Meters meters = owner.add(new Meters(registry, settings.directory()));
+            Meters meters = owner.add(new Meters(registry, directory));
             log.flushes().listen(register(meters, log::loggedBytes, log::fileBytes));
-            meters.waits(settings.waits(), EnumSet.range(WaitEvent.LOG_INSERT, WaitEvent.LOG_SEGMENT));
+            meters.waits(waits, EnumSet.range(WaitEvent.LOG_INSERT, WaitEvent.LOG_SEGMENT));
         }
     }
 
