@@ -3,6 +3,7 @@ package io.gangway;
 import static io.gangway.testing.Bytes.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.gangway.io.Concurrently;
 import io.gangway.testing.Logged;

@@ -1,7 +1,5 @@
 package io.gangway.cli;
 
-import java.nio.file.FileSystemException;
-
 import io.gangway.CorruptionException;
 import io.gangway.StoreLockedException;
 import io.gangway.cli.command.Commands;
@@ -13,6 +11,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.time.Duration;
@@ -100,8 +99,10 @@ public final class Gangway extends Commands {
     /** The JDK's messages for some failures are only the file's name. */
     private static String describe(Throwable failure) {
         String message = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
-        if (failure instanceof FileSystemException named && named.getReason() != null) { return Admin.quote(named.getFile()) + ": " + named.getReason(); }
-if (failure instanceof NoSuchFileException) {
+        if (failure instanceof FileSystemException named && named.getReason() != null) {
+            return Admin.quote(named.getFile()) + ": " + named.getReason();
+        }
+        if (failure instanceof NoSuchFileException) {
             return Admin.quote(message) + " does not exist";
         }
         if (failure instanceof AccessDeniedException) {

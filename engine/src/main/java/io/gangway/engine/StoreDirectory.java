@@ -185,7 +185,9 @@ public final class StoreDirectory {
         RootPublisher.publishFirst(settings, rootFile, settings.sizes().pageFileBytes(), Changes.NONE, pacer);
     }
 
-    /** Throws unless a directory can take a copy of the store at a real path. A copy inside it would be lost with it. */
+    /**
+     * Throws unless a directory can take a copy of the store at a real path. A copy inside it would be lost with it.
+     */
     public static void checkTarget(Disk disk, Path source, Path target) throws IOException {
         Path existing = target.toAbsolutePath();
         while (!disk.exists(existing) && existing.getParent() != null) {

@@ -29,7 +29,9 @@ public final class BufferBudget {
         return Long.highestOneBit(limitBytes / 2);
     }
 
-    /** Returns a buffer that is aligned to a block, and is given back when it is closed; or null if there is no room. */
+    /**
+     * Returns a buffer that is aligned to a block, and is given back when it is closed; or null if there is no room.
+     */
     public @Nullable DirectBuffer tryAllocate(int capacity) {
         if (usedBytes.addAndGet(capacity) <= limitBytes && System.nanoTime() - pausedUntil >= 0) {
             try {

@@ -25,7 +25,8 @@ public interface WriteAheadLog extends Closeable {
      * Opens a log, or creates one in a directory that is empty or absent. Reads all of it, and drops records that a
      * crash cut short.
      *
-     * @throws IOException if the log is damaged, is open already or has a newer format, or the directory holds other files and no log
+     * @throws IOException if the log is damaged, is open already or has a newer format, or the directory holds other
+     *     files and no log
      */
     static WriteAheadLog open(Path directory, LogOptions options) throws IOException {
         return StandaloneLog.open(directory, options, Environment.SYSTEM);

@@ -1,7 +1,5 @@
 package io.gangway.cli.command;
 
-import java.io.FileInputStream;
-
 import io.gangway.Store;
 import io.gangway.StoreException;
 import io.gangway.cli.cleanup.Cleanup;
@@ -12,9 +10,9 @@ import io.gangway.cli.text.Fields;
 import io.gangway.cli.text.Progress;
 import io.gangway.cli.text.Terminal;
 import io.gangway.engine.admin.Admin;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.AccessMode;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
@@ -62,12 +60,12 @@ final class LoadCommand extends Action {
     }
 
     /** The JDK's channel streams ask a file for its position, which a pipe does not have. */
-private static InputStream open(Path file) throws IOException {
-file.getFileSystem().provider().checkAccess(file, AccessMode.READ);
-return new FileInputStream(file.toFile());
-}
+    private static InputStream open(Path file) throws IOException {
+        file.getFileSystem().provider().checkAccess(file, AccessMode.READ);
+        return new FileInputStream(file.toFile());
+    }
 
-private static void close(Loader loader, Terminal terminal, boolean isNew) {
+    private static void close(Loader loader, Terminal terminal, boolean isNew) {
         try {
             loader.close();
         } catch (StoreException e) {

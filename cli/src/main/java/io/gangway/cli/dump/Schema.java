@@ -21,11 +21,14 @@ public record Schema(String name, Encoding keys, Encoding values, boolean unlogg
         return Admin.of(store).tables().stream().map(Schema::of).toList();
     }
 
-public static Schema named(Store store, String name) {
-TableSummary table = Admin.of(store).table(name);
-if (table == null) { throw new IllegalArgumentException("There is no table " + Admin.quote(name) + "; gangway info lists the tables"); }
-return of(table);
-}
+    public static Schema named(Store store, String name) {
+        TableSummary table = Admin.of(store).table(name);
+        if (table == null) {
+            throw new IllegalArgumentException(
+                    "There is no table " + Admin.quote(name) + "; gangway info lists the tables");
+        }
+        return of(table);
+    }
 
     /** Creates the table with its codecs, or checks that it has them. */
     public void create(Store store) {

@@ -1,10 +1,9 @@
 package io.gangway.spring;
 
-import io.gangway.twophase.spi.StoreCondition;
-
 import io.gangway.Store;
 import io.gangway.twophase.ResourceManager;
 import io.gangway.twophase.XaConnection;
+import io.gangway.twophase.spi.StoreCondition;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import org.springframework.boot.actuate.health.AbstractHealthIndicator;
@@ -31,7 +30,8 @@ final class StoreHealth extends AbstractHealthIndicator {
         }
         int unrecovered = manager.unrecovered();
         boolean diskFull = StoreCondition.isDiskFull(store);
-(unrecovered == 0 && !diskFull ? health.up() : health.outOfService()).withDetail("diskFull", diskFull)
+        (unrecovered == 0 && !diskFull ? health.up() : health.outOfService())
+                .withDetail("diskFull", diskFull)
                 .withDetail("inDoubt", manager.inDoubt().size())
                 .withDetail("unrecovered", unrecovered);
     }

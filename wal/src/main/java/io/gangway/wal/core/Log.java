@@ -30,7 +30,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <ol>
  * <li>LSNs are consecutive, and the durable records are a prefix of them, since one flush runs at a time.
- * <li>The segments are open and have room for every record that was accepted, so neither a full disk nor a lack of descriptors can fail a flush.
+ * <li>The segments are open and have room for every record that was accepted, so neither a full disk nor a lack of
+ *     descriptors can fail a flush.
  * <li>A block that holds a durable record is never changed, so a crash cannot tear it.
  * <li>After a failed write or sync nothing more is written, since what reached the disk is then unknown.
  * </ol>

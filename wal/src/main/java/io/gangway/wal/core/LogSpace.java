@@ -230,7 +230,7 @@ final class LogSpace implements Closeable {
 
     /** Room that is spare lies at the end, so the writer can never reach a segment that this deletes. */
     private void dropSpares(long keptBytes) throws IOException {
-        for (Segment last; backlog.tryGiveUp((last = segments.last()).capacity(), keptBytes); ) {
+        for (Segment last = segments.last(); backlog.tryGiveUp(last.capacity(), keptBytes); last = segments.last()) {
             openedThrough = Math.min(openedThrough, last.number - 1);
             try {
                 files.forget(last);
