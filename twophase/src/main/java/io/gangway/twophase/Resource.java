@@ -98,7 +98,7 @@ final class Resource implements XAResource {
     @Override
     public int prepare(Xid xid) throws XAException {
         BranchId id = checked(xid);
-        return call(() -> find(id).phaseOne(false, branches.clock().nanos()));
+        return call(() -> find(id).phaseOne(false, manager.usable().clock().nanos()));
     }
 
     @Override
@@ -115,7 +115,7 @@ final class Resource implements XAResource {
 
     private void commitOnePhase(BranchId id) throws XAException {
         try {
-            run(() -> find(id).phaseOne(true, branches.clock().nanos()));
+            run(() -> find(id).phaseOne(true, manager.usable().clock().nanos()));
         } catch (XAException e) {
             // Atomikos takes every error but a rollback for success. So a branch that a close, a failure of the store
             // or a long timeout ended before this call must not be reported as unknown or unreachable.
