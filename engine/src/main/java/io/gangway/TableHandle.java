@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A table with its codecs: turns users' keys and values into stored ones, within the limits. Immutable. */
 record TableHandle<K, V>(Engine engine, TableInfo info, Codec<K> keys, Codec<V> values) implements Table<K, V> {
+    static final String VALUE_OF = "the value of ";
+
     private static final int MAX_VALUE_BYTES = 64 << 20;
     private static final int MAX_SHOWN_KEY_BYTES = 128;
 
@@ -78,15 +80,31 @@ record TableHandle<K, V>(Engine engine, TableInfo info, Codec<K> keys, Codec<V> 
         return Keys.of(info.id(), checkSize("A key", bytes, Keys.MAX_USER_KEY_BYTES));
     }
 
+    /** Returns a value's bytes, which must be copied before the codec is used again. */
     byte[] storedValue(V value) {
-        byte[] bytes = checkSize("A value", values.encode(Objects.requireNonNull(value, "value")), MAX_VALUE_BYTES);
-        // Only the built-in codecs are known to return a fresh array.
-        return FunctionCodec.idOf(values) == FunctionCodec.CUSTOM ? bytes.clone() : bytes;
+        return checkSize("A value", values.encode(Objects.requireNonNull(value, "value")), MAX_VALUE_BYTES);
     }
 
     @Nullable
-    V valueOrNull(byte @Nullable [] stored) {
-        return stored == null ? null : values.decode(stored);
+    V valueOrNull(byte[] key, byte @Nullable [] stored) {
+        try {
+            return stored == null ? null : values.decode(stored);
+        } catch (RuntimeException e) {
+            throw undecodable(values, VALUE_OF, key, e);
+        }
+    }
+
+    /**
+     * Returns a codec's failure with the table and the key added, and of the same type. A user's own exception cannot
+     * be made again with another message, so it gets them as a suppressed exception.
+     */
+    RuntimeException undecodable(Codec<?> codec, String part, byte[] storedKey, RuntimeException failure) {
+        String message = "Cannot decode " + part + info.describe(storedKey);
+        if (FunctionCodec.idOf(codec) != FunctionCodec.CUSTOM) {
+            return new IllegalArgumentException(message + ": " + failure.getMessage(), failure);
+        }
+        failure.addSuppressed(new StoreException(message));
+        return failure;
     }
 
     private static byte[] checkSize(String what, byte[] bytes, int limit) {

@@ -15,13 +15,23 @@ record TypedCursor<K, V>(TableHandle<K, V> table, Scan scan) implements Cursor<K
     @Override
     public K key() {
         table.info().checkExists();
-        return table.keys().decode(scan.userKey());
+        byte[] key = scan.userKey();
+        try {
+            return table.keys().decode(key);
+        } catch (RuntimeException e) {
+            throw table.undecodable(table.keys(), "", scan.key(), e);
+        }
     }
 
     @Override
     public V value() {
         table.info().checkExists();
-        return table.values().decode(scan.value());
+        byte[] value = scan.value();
+        try {
+            return table.values().decode(value);
+        } catch (RuntimeException e) {
+            throw table.undecodable(table.values(), TableHandle.VALUE_OF, scan.key(), e);
+        }
     }
 
     @Override

@@ -21,7 +21,8 @@ class TypedReads implements ReadAccess {
     @Override
     public <K, V> @Nullable V get(Table<K, V> table, K key) {
         TableHandle<K, V> handle = TableHandle.of(table, engine);
-        return handle.valueOrNull(reads.get(handle.storedKey(key)));
+        byte[] stored = handle.storedKey(key);
+        return handle.valueOrNull(stored, reads.get(stored));
     }
 
     @Override

@@ -1,19 +1,19 @@
 package io.gangway;
 
 import io.gangway.engine.Engine;
-import io.gangway.engine.view.Pin;
+import io.gangway.engine.view.SnapshotReads;
 
-/** A {@link Snapshot} over a pin. */
+/** A {@link Snapshot} over reads by stored key. */
 final class TypedSnapshot extends TypedReads implements Snapshot {
-    private final Pin pin;
+    private final SnapshotReads reads;
 
-    TypedSnapshot(Engine engine, Pin pin) {
-        super(engine, pin);
-        this.pin = pin;
+    TypedSnapshot(Engine engine, SnapshotReads reads) {
+        super(engine, reads);
+        this.reads = reads;
     }
 
     @Override
     public void close() {
-        pin.close();
+        reads.close();
     }
 }

@@ -14,7 +14,7 @@ import io.gangway.engine.spi.BranchTransaction;
 import io.gangway.engine.spi.Monitor;
 import io.gangway.engine.spi.PreparedBranch;
 import io.gangway.engine.tx.Transactions;
-import io.gangway.engine.view.Pin;
+import io.gangway.engine.view.SnapshotReads;
 import io.gangway.io.Environment;
 import io.gangway.io.Text;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -118,7 +118,7 @@ final class TypedStore extends TypedReads implements Store, BranchStore, Adminis
     @Override
     public Snapshot snapshot() {
         engine.checkOpen();
-        return new TypedSnapshot(engine, engine.state().views().pin(Pin.Use.SNAPSHOT));
+        return new TypedSnapshot(engine, SnapshotReads.of(engine.state().views()));
     }
 
     @Override

@@ -39,12 +39,12 @@ final class TypedTransaction extends TypedWrites implements BranchTransaction {
 
     @Override
     public void rollback() {
-        txn.lifecycle().rollBack();
+        txn.rollBack();
     }
 
     @Override
     public void close() {
-        txn.lifecycle().close();
+        txn.close();
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.gangway;
 
 import io.gangway.engine.Engine;
+import io.gangway.engine.common.Layer;
 import io.gangway.engine.tx.Txn;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +24,7 @@ class TypedWrites extends TypedReads implements WriteAccess {
     @Override
     public <K, V> void delete(Table<K, V> table, K key) {
         TableHandle<K, V> handle = TableHandle.of(table, engine);
-        txn.delete(handle.info(), handle.storedKey(key));
+        txn.put(handle.info(), handle.storedKey(key), Layer.DELETED);
     }
 
     @Override
@@ -35,9 +36,10 @@ class TypedWrites extends TypedReads implements WriteAccess {
     @Override
     public <K, V> @Nullable V getForUpdate(Table<K, V> table, K key) {
         TableHandle<K, V> handle = TableHandle.of(table, engine);
-        byte[] value = txn.getForUpdate(handle.storedKey(key));
+        byte[] stored = handle.storedKey(key);
+        byte[] value = txn.getForUpdate(stored);
         // The table may have been dropped during the wait.
         handle.info().checkExists();
-        return handle.valueOrNull(value);
+        return handle.valueOrNull(stored, value);
     }
 }

@@ -7,6 +7,7 @@ import io.gangway.checkpoint.core.Checkpointer;
 import io.gangway.checkpoint.core.Job;
 import io.gangway.checkpoint.policy.Cause;
 import io.gangway.engine.commit.Admission;
+import io.gangway.engine.commit.AsyncLoad;
 import io.gangway.engine.commit.BlockedCommits;
 import io.gangway.engine.commit.Committer;
 import io.gangway.engine.commit.Conflicts;
@@ -14,6 +15,8 @@ import io.gangway.engine.commit.LockWaits;
 import io.gangway.engine.common.Errors;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Settings;
+import io.gangway.engine.memory.Account;
+import io.gangway.engine.memory.HeapBudget;
 import io.gangway.engine.merge.Compaction;
 import io.gangway.engine.merge.LogRetention;
 import io.gangway.engine.merge.MergeJob;
@@ -78,6 +81,7 @@ public final class Engine implements Closeable {
     private final RootPublisher roots;
     private final LogRetention retention;
     private final Checkpointer checkpointer;
+    private final Compaction compaction;
     private final BackPressure backPressure;
     private final Committer committer;
     private final BlockedCommits blockedCommits;
@@ -102,9 +106,10 @@ public final class Engine implements Closeable {
         pages = owned.add(PageStore.open(settings, directory.resolve(StoreDirectory.ROOT), waits));
         log = owned.add(Log.recover(StoreDirectory.logSettings(settings, directory, waits), failure, callbacks));
 
+        Account account = owned.add(HeapBudget.open(settings));
         Tree tree = Tree.of(pages.reader(), pages.current().manifest());
-        state = new StoreState(tree, pages.current(), log::durableLsn, gate, settings.clock(), waits);
-        expiry = new Expiry(state, settings.sizes().retainedBytes());
+        state = new StoreState(tree, pages.current(), log::durableLsn, account, gate, settings.clock(), waits);
+        expiry = new Expiry(state, settings.clock(), settings.sizes().youngNanos());
 
         ThreadPool readers = owned.add(new ThreadPool(environment, "read-ahead", TreeMerger.READERS));
         roots = new RootPublisher(
@@ -113,20 +118,30 @@ public final class Engine implements Closeable {
         Job job = new MergeJob(state, log, roots, retention);
         checkpointer =
                 owned.add(new Checkpointer(settings.forCheckpoints(), job, new WriterLoad(state, log), failure, waits));
+        compaction = new Compaction(checkpointer, roots, pages, gate::checkOpen);
         backPressure = new BackPressure(checkpointer, failure, environment, waits);
 
-        Admission admission = new Admission(gate, log, backPressure, settings.readOnly());
+        Admission admission = new Admission(gate, log, backPressure, account, settings.readOnly());
         Conflicts conflicts = new Conflicts(state);
         LockWaits lockWaits = new LockWaits(state, conflicts, environment, waits, settings.lockTimeoutNanos());
         committer = new Committer(state, log, failure, admission, conflicts, lockWaits);
         blockedCommits = new BlockedCommits(environment, committer, lockWaits, callbacks);
 
         transactions = new Transactions(
-                state, admission, conflicts, lockWaits, committer, blockedCommits, settings.maxTransactionBytes());
-        retryLoop = new RetryLoop(state, transactions, committer, lockWaits);
-        prepared = new PreparedTransactions(state, committer, transactions.counters(), settings.clock());
-        tables = new Tables(state, committer);
-        housekeeper = owned.add(new Housekeeper(settings, home));
+                state,
+                admission,
+                conflicts,
+                lockWaits,
+                committer,
+                blockedCommits,
+                new AsyncLoad(account, backPressure),
+                settings.maxTransactionBytes());
+        retryLoop = new RetryLoop(state, transactions, committer, lockWaits, conflicts);
+        prepared = new PreparedTransactions(
+                state, committer, transactions.nesting(), transactions.counters(), settings.clock());
+        tables = new Tables(state, committer, transactions.nesting());
+        housekeeper = owned.add(new Housekeeper(settings, home, gate, state, expiry));
+        account.connect(state, checkpointer::wake, housekeeper::reclaim);
     }
 
     /** Opens a store, creating it if the settings say so, and recovers it. */
@@ -159,7 +174,7 @@ public final class Engine implements Closeable {
     }
 
     public void compact() {
-        maintain("compact", () -> Compaction.run(checkpointer, roots, pages, gate::checkOpen));
+        maintain("compact", compaction::run);
     }
 
     /** Runs work that writes to this store, and so may stop it. */

@@ -94,7 +94,7 @@ record EngineMonitor(
 
     @Override
     public double bufferFill() {
-        return state.activeBytes() / (double) settings.writeBufferBytes();
+        return state.fillingBytes() / (double) state.account().bufferLimit();
     }
 
     @Override

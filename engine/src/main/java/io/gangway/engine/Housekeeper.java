@@ -1,6 +1,10 @@
 package io.gangway.engine;
 
 import io.gangway.engine.common.Settings;
+import io.gangway.engine.memory.Account;
+import io.gangway.engine.state.StoreState;
+import io.gangway.engine.tx.Expiry;
+import io.gangway.io.Gate;
 import io.gangway.io.Home;
 import io.gangway.io.Text;
 import io.gangway.io.Worker;
@@ -14,10 +18,17 @@ final class Housekeeper implements Closeable {
 
     private final Settings settings;
     private final Home home;
+    private final Gate gate;
+    private final Account account;
+    private final Expiry expiry;
     private final Worker worker;
     private boolean toldOfFailure;
 
-    Housekeeper(Settings settings, Home home) {
+    Housekeeper(Settings settings, Home home, Gate gate, StoreState state, Expiry expiry) {
+        this.gate = gate;
+        this.account = state.account();
+        this.expiry = expiry;
+        state.views().leaks().onFirst(this::warnOfLeak);
         this.settings = settings;
         this.home = home;
         this.worker = new Worker(settings.environment(), "housekeeper", this::step);
@@ -29,7 +40,31 @@ final class Housekeeper implements Closeable {
 
     long step() {
         watchDirectory();
+        reclaim();
+        if (account.isShort()) {
+            account.rebalance();
+        }
         return Home.WATCH_NANOS;
+    }
+
+    /** Lets go of the memory that nobody needs any more. Any thread may call it, that of another store too. */
+    void reclaim() {
+        int stripe = gate.tryEnter();
+        if (stripe != Gate.SHUT) {
+            try {
+                expiry.reclaim();
+            } finally {
+                gate.leave(stripe);
+            }
+        }
+    }
+
+    private void warnOfLeak() {
+        LOG.log(
+                Level.WARNING,
+                "A cursor, stream, snapshot or transaction of {0} was never closed, and held memory until it was"
+                        + " collected. Use try-with-resources; further leaks are not reported",
+                Text.quote(settings.name()));
     }
 
     private void watchDirectory() {

@@ -1,15 +1,17 @@
 package io.gangway.engine;
 
+import io.gangway.StoreException;
 import io.gangway.checkpoint.core.Checkpointer;
 import io.gangway.checkpoint.policy.Cause;
+import io.gangway.engine.batch.MalformedException;
 import io.gangway.engine.common.Settings;
 import io.gangway.engine.merge.RootPublisher;
 import io.gangway.engine.page.Manifest;
 import io.gangway.engine.page.PageStore;
-import io.gangway.engine.record.MalformedException;
 import io.gangway.engine.record.StoreRecord;
 import io.gangway.engine.state.StoreState;
 import io.gangway.io.DamageException;
+import io.gangway.io.Memory;
 import io.gangway.io.NoSpaceException;
 import io.gangway.io.Text;
 import io.gangway.wal.core.Log;
@@ -17,6 +19,7 @@ import io.gangway.wal.core.RecordReader;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Brings a store back: the state of its root, and then the log's records from the root's LSN on, each through the apply
@@ -40,6 +43,7 @@ final class Recovery {
     private final Checkpointer checkpointer;
     private boolean writing;
     private boolean mayCheckpoint;
+    private long checkedBytes;
 
     Recovery(
             Settings settings,
@@ -102,12 +106,40 @@ final class Recovery {
     private void replay() throws IOException {
         try (RecordReader records = log.read(state.marks().applied() + 1)) {
             while (records.next()) {
-                apply(records.lsn(), decode(records));
-                if (mayCheckpoint && state.activeBytes() > BUFFERS * settings.writeBufferBytes()) {
-                    checkpoint();
+                apply(records.lsn(), decode(records).asLayerFrom(state.account().largeCommitBytes()));
+                state.account().noteChange();
+                if (state.fillingBytes() > BUFFERS * state.account().bufferLimit()) {
+                    makeRoom();
                 }
             }
+        } catch (OutOfMemoryError e) {
+            state.close();
+            throw tooLarge(e);
         }
+    }
+
+    /** Without a checkpoint the records stay in memory, for as long as that leaves the application some. */
+    private void makeRoom() throws IOException {
+        long stepBytes = settings.environment().memory().heapBytes() / 64;
+        long bytes = state.bufferBytes() + state.otherBytes();
+        if (mayCheckpoint) {
+            checkpoint();
+        } else if (bytes > checkedBytes + stepBytes) {
+            checkedBytes = bytes;
+            if (!Memory.isFree(4 * stepBytes)) {
+                throw tooLarge(null);
+            }
+        }
+    }
+
+    private StoreException tooLarge(@Nullable Throwable cause) {
+        String remedy = mayCheckpoint
+                ? ""
+                : settings.readOnly() ? ", or open it for writing once" : ", or free some disk space";
+        return new StoreException(
+                "The commits in the log of " + Text.quote(settings.name()) + " do not fit in the free heap; raise -Xmx"
+                        + remedy,
+                cause);
     }
 
     private static StoreRecord decode(RecordReader records) throws DamageException {

@@ -1,8 +1,8 @@
 package io.gangway.testing;
 
+import io.gangway.engine.batch.Batch;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
-import io.gangway.engine.record.Batch;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 

@@ -9,7 +9,7 @@ import java.util.SplittableRandom;
 public final class SmallSizes {
     /** Every replaced page ends a round, and every second page a slice. */
     public static final Sizes SMALLEST =
-            new Sizes(32 * KIB, 4 * KIB, 4 * KIB, 8 * KIB, 8 * KIB, 2, Sizes.DEFAULT.retainedBytes());
+            new Sizes(32 * KIB, 4 * KIB, 4 * KIB, 8 * KIB, 8 * KIB, 2, Sizes.DEFAULT.retainedBytes(), 0);
 
     private SmallSizes() {}
 
@@ -24,7 +24,8 @@ public final class SmallSizes {
                 oneOf(random, 2 * smallestSlice, usual.largestSliceBytes()),
                 oneOf(random, 8 * KIB, 64 * KIB, usual.writeBytes()),
                 oneOf(random, 2, 4, usual.openPageFiles()),
-                usual.retainedBytes());
+                usual.retainedBytes(),
+                0);
     }
 
     private static int oneOf(SplittableRandom random, int... choices) {

@@ -248,7 +248,7 @@ class ConflictTest extends StoreFixture {
         return Task.run(() -> store.update(tx -> {
             tx.put(table, "result", tx.getOrDefault(table, "contested", 0L));
             if (attempts.incrementAndGet() <= OPTIMISTIC_ATTEMPTS) {
-                put("contested", attempts.get());
+                Task.run(() -> put("contested", attempts.get())).join();
             } else {
                 work.accept(tx);
             }

@@ -10,6 +10,7 @@ import io.gangway.Transaction;
 import io.gangway.io.Environment;
 import io.gangway.io.SteppedClock;
 import io.gangway.testing.StoreFixture;
+import io.gangway.testing.Task;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -60,9 +61,9 @@ class LockTimeoutTest extends StoreFixture {
         store.update(tx -> {
             tx.put(table, "result", tx.getOrDefault(table, "contested", 0L));
             if (attempts.incrementAndGet() <= OPTIMISTIC_ATTEMPTS) {
-                put("contested", attempts.get());
+                Task.run(() -> put("contested", attempts.get())).join();
             } else {
-                work.run();
+                Task.run(work).join();
             }
         });
     }

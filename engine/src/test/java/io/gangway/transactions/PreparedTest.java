@@ -19,6 +19,7 @@ import io.gangway.testing.StoreFixture;
 import io.gangway.testing.Task;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,9 +52,16 @@ class PreparedTest extends StoreFixture {
         tx.first(table, Range.prefix("scanned"));
         tx.deleteRange(table, Range.prefix("deleted"));
         Instant preparedAt = tx.prepare(ID).preparedAt();
+        List<String> claimed = new ArrayList<>(List.of("written", "locked", "deleted1"));
+        if (level == Isolation.SERIALIZABLE) {
+            claimed.addAll(List.of("read", "scanned1"));
+        } else {
+            put("read", 1);
+        }
+
         for (Runnable event : List.<Runnable>of(() -> store.checkpoint(), this::crash, this::reopen, this::crash)) {
             event.run();
-            for (String key : List.of("written", "read", "locked", "scanned1", "deleted1")) {
+            for (String key : claimed) {
                 assertConflicts(() -> put(key, 2)).hasMessageContainingAll(key, "order-17");
             }
             assertConflicts(() -> store.dropTable(TABLE));

@@ -8,6 +8,9 @@ import java.util.concurrent.atomic.AtomicIntegerArray;
  * <p>Counts are striped by thread, so passing costs no shared cache line.
  */
 public final class Gate {
+    /** What {@link #tryEnter} returns in place of a stripe. */
+    public static final int SHUT = -1;
+
     private static final int STRIPES = 32;
     private static final int SPACING = 32;
 
@@ -15,13 +18,22 @@ public final class Gate {
     private volatile boolean shut;
 
     /** Returns the stripe to give to {@link #leave}, or throws {@link IllegalStateException} if the gate is shut. */
-    @SuppressWarnings("deprecation") // Thread.threadId needs Java 19
     public int enter() {
+        int stripe = tryEnter();
+        if (stripe == SHUT) {
+            throw closed();
+        }
+        return stripe;
+    }
+
+    /** As {@link #enter}, but returns {@link #SHUT} if the gate is. */
+    @SuppressWarnings("deprecation") // Thread.threadId needs Java 19
+    public int tryEnter() {
         int stripe = (1 + (int) (Thread.currentThread().getId() & (STRIPES - 1))) * SPACING;
         inside.getAndIncrement(stripe);
         if (shut) {
             leave(stripe);
-            throw closed();
+            return SHUT;
         }
         return stripe;
     }

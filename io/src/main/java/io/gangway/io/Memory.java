@@ -36,6 +36,19 @@ public final class Memory {
         return buffers;
     }
 
+    /** Says whether the heap has so much free. Only if it seems not to is a collection asked for, to find out. */
+    public static boolean isFree(long bytes) {
+        if (freeBytes() < bytes) {
+            System.gc();
+        }
+        return freeBytes() >= bytes;
+    }
+
+    private static long freeBytes() {
+        Runtime runtime = Runtime.getRuntime();
+        return runtime.maxMemory() - runtime.totalMemory() + runtime.freeMemory();
+    }
+
     /** Returns the one object of a type that divides a part of this memory, which is made on first use. */
     public <T> T shared(Class<T> type, Function<Memory, T> factory) {
         return type.cast(shared.computeIfAbsent(type, absent -> factory.apply(this)));

@@ -49,7 +49,7 @@ final class StandaloneLog implements WriteAheadLog {
         try {
             Home home = resources.add(environment.disk().enter(directory, directory.resolve(ANCHOR), true));
             home.lock(true);
-            home.disk().open(home.path().resolve(ANCHOR), Disk.Mode.CREATE).close();
+
             home.anchor(ANCHOR);
             LogSettings settings = new LogSettings(
                     home.path(), options.syncMethod, options.segmentBytes, environment.in(home), new Waits());
@@ -58,6 +58,9 @@ final class StandaloneLog implements WriteAheadLog {
             }
             Callbacks callbacks = new Callbacks(environment);
             Log log = resources.add(Log.recover(settings, home.failure(), callbacks));
+            // An older log has no anchor yet, and gets one only now, since a refusal must change nothing.
+            home.disk().open(home.path().resolve(ANCHOR), Disk.Mode.CREATE).close();
+            home.anchor(ANCHOR);
             log.startWriting();
             LogMonitoring.start(log, settings.waits(), directory, options.meterRegistry, resources);
             resources

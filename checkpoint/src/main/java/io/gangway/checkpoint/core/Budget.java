@@ -16,6 +16,11 @@ final class Budget implements Pacer.Gauges {
     private final Schedule schedule;
     private final Load load;
     private final AtomicInteger hurrying = new AtomicInteger();
+
+    /** The size of the large commit that waits for room. It counts as if it were there, so that room is made. */
+    private volatile long wantedBytes;
+
+    private volatile double frozenFill;
     private volatile long loggedAtFreeze;
     private volatile boolean running;
     private volatile double progress;
@@ -28,17 +33,52 @@ final class Budget implements Pacer.Gauges {
     /** Returns why a checkpoint is due, or null. */
     @Nullable
     Cause due(long elapsedNanos) {
-        return schedule.due(elapsedNanos, logUse(0), load.bufferedBytes());
+        return schedule.due(elapsedNanos, logUse(wantedBytes), bufferUse(wantedBytes));
     }
 
     /** Returns how much of the budget for the next checkpoint would be used with more bytes. */
     double fillWith(long moreBytes) {
-        return schedule.fill(logUse(moreBytes), load.bufferedBytes() + moreBytes);
+        return schedule.fill(logUse(moreBytes), bufferUse(moreBytes));
+    }
+
+    /** As {@link #fillWith}, without the large commits. */
+    double smallFillWith(long moreBytes) {
+        return fillWith(moreBytes - load.largeBytes());
+    }
+
+    /** Returns how much of a budget some bytes would use by themselves. */
+    double fillOf(long bytes) {
+        return schedule.fill(scaleLog(bytes), scaleBuffer(bytes));
+    }
+
+    /** Returns how full the budgets were for the checkpoint under way, or zero if there is none. */
+    double frozenFill() {
+        return running ? frozenFill : 0;
+    }
+
+    void want(long bytes) {
+        wantedBytes = bytes;
+    }
+
+    long wantedBytes() {
+        return wantedBytes;
+    }
+
+    private long bufferUse(long moreBytes) {
+        return scaleBuffer(load.bufferedBytes() + moreBytes);
+    }
+
+    /** Scales bytes so that the schedule meets the buffer's size that really holds. */
+    private long scaleBuffer(long bytes) {
+        long limit = load.bufferLimit();
+        return limit >= schedule.bufferBytes()
+                ? bytes
+                : (long) Math.ceil((double) bytes / limit * schedule.bufferBytes());
     }
 
     @Override
     public double fill() {
-        return fillWith(0);
+        return fillWith(wantedBytes);
     }
 
     /** Returns the fill up to which writers may go at this moment. */
@@ -58,11 +98,16 @@ final class Budget implements Pacer.Gauges {
 
     /** Returns the log's volume since the freeze, scaled so that the schedule meets the budget that really holds. */
     private long logUse(long moreBytes) {
-        double scale = (double) schedule.maxLogBytes() / logBytes();
-        return (long) ((load.loggedBytes() - loggedAtFreeze + moreBytes) * scale);
+        return scaleLog(load.loggedBytes() - loggedAtFreeze + moreBytes);
     }
 
-    void checkpointBegan() {
+    private long scaleLog(long bytes) {
+        return (long) (bytes * ((double) schedule.maxLogBytes() / logBytes()));
+    }
+
+    /** Takes the {@link #fillWith fill} just before the freeze. */
+    void checkpointBegan(double fill) {
+        frozenFill = fill;
         restartLog();
         progress = 0;
         running = true;
@@ -97,7 +142,7 @@ final class Budget implements Pacer.Gauges {
 
     @Override
     public boolean hurried() {
-        return hurrying.get() > 0;
+        return hurrying.get() > 0 || load.isShortOfMemory();
     }
 
     @Override

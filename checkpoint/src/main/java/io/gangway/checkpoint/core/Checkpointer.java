@@ -15,6 +15,7 @@ import java.util.OptionalDouble;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,6 +72,8 @@ public final class Checkpointer implements Closeable {
     @GuardedBy("lock")
     private long changedSince;
 
+    private final AtomicLong requested = new AtomicLong();
+    private volatile long served;
     private volatile boolean idle = true;
     private volatile boolean started;
     private volatile @Nullable Setback setback;
@@ -118,6 +121,10 @@ public final class Checkpointer implements Closeable {
         lock.lock();
         try {
             budget.relax();
+            long request = requested.get();
+            if (request > served) {
+                serve(request);
+            }
             Cause cause = due();
             if (cause != null) {
                 checkpoint(cause);
@@ -129,6 +136,21 @@ public final class Checkpointer implements Closeable {
         } finally {
             lock.unlock();
         }
+    }
+
+    private void serve(long request) throws IOException {
+        try {
+            run(Cause.REQUEST);
+        } finally {
+            served = request;
+        }
+    }
+
+    /** Asks the background thread to {@link #run} a checkpoint, and returns what says when it has tried. */
+    BooleanSupplier request() {
+        long request = requested.incrementAndGet();
+        wake();
+        return () -> served >= request;
     }
 
     @GuardedBy("lock")
@@ -155,8 +177,9 @@ public final class Checkpointer implements Closeable {
         long attempt = attempts.incrementAndGet();
         try {
             if (!job.isFrozen()) {
+                double fill = budget.fillWith(0);
                 job.freeze();
-                budget.checkpointBegan();
+                budget.checkpointBegan(fill);
                 changedSince = clock.nanos();
                 frozenFor = cause;
             }
@@ -222,7 +245,8 @@ public final class Checkpointer implements Closeable {
         }
     }
 
-    void wake() {
+    /** Has the background thread look at the budgets. */
+    public void wake() {
         if (started) {
             worker.wake();
         }

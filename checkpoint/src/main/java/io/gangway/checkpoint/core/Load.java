@@ -5,6 +5,21 @@ public interface Load {
     /** Returns the memory of the commits since the last freeze. */
     long bufferedBytes();
 
+    /** Returns the part of {@link #bufferedBytes} that is large commits. */
+    default long largeBytes() {
+        return 0;
+    }
+
+    /** Returns the size at which the buffer is full for now, if memory is too short for the schedule's. */
+    default long bufferLimit() {
+        return Long.MAX_VALUE;
+    }
+
+    /** Says whether others are waiting for the memory that a checkpoint frees. */
+    default boolean isShortOfMemory() {
+        return false;
+    }
+
     /** Returns the volume of the log since it was opened. */
     long loggedBytes();
 

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.Test;
 
 /** The checkpointer on a stepped clock, with a job that only notes what it is asked. */
 class CheckpointerTest {
-    private static final long BUFFER_BYTES = 1000;
+    private static final long BUFFER_BYTES = 100_000;
     private static final long LOG_BYTES = 100 << 20;
     private static final Duration INTERVAL = Duration.ofMinutes(1);
 
@@ -146,9 +146,9 @@ class CheckpointerTest {
     void aWriterWaitsOnlyPastTheShareOfTheBufferThatTheProgressAllows() throws IOException {
         List<Long> waitsSoFar = new ArrayList<>();
         store.halfWay = () -> {
-            for (long buffered : new long[] {640, 660}) {
+            for (long buffered : new long[] {64_000, 66_000}) {
                 store.buffered = buffered;
-                assertThatCode(() -> backPressure.leave(backPressure.admit(1, false)))
+                assertThatCode(() -> backPressure.leave(1, backPressure.admit(1, false)))
                         .doesNotThrowAnyException();
                 waitsSoFar.add(waits.count(WaitEvent.BACK_PRESSURE));
             }
@@ -161,16 +161,16 @@ class CheckpointerTest {
     }
 
     @Test
-    void aWriterThatHadToWaitCountsAgainstTheBudgetUntilItLeaves() throws StalledException {
-        store.buffered = 2 * BUFFER_BYTES;
-        long counted = backPressure.admit(2 * BUFFER_BYTES, false);
-        assertThat(store.buffered).isZero();
-        backPressure.leave(backPressure.admit(1, false));
-        assertThat(waits.count(WaitEvent.BACK_PRESSURE)).isEqualTo(2);
+    void writersCountAgainstTheBudgetFromTheirAdmissionUntilTheyLeave() throws StalledException {
+        long bytes = BUFFER_BYTES / 10;
+        for (int i = 0; i < 11; i++) {
+            assertThat(waitsToAdmit(bytes, false)).isFalse();
+        }
+        assertThat(waitsToAdmit(bytes, false)).isTrue();
 
-        backPressure.leave(counted);
-
-        assertThat(backPressure.admit(1, false)).isZero();
+        backPressure.leave(bytes, false);
+        backPressure.leave(bytes, false);
+        assertThat(waitsToAdmit(bytes, false)).isFalse();
     }
 
     @Test
@@ -179,22 +179,78 @@ class CheckpointerTest {
         store.buffered = 1;
         assertThatIOException().isThrownBy(() -> checkpointer.run(Cause.REQUEST));
         store.buffered = BUFFER_BYTES;
-        assertThat(backPressure.admit(1, false)).isZero();
+        assertThat(waitsToAdmit(1, false)).isFalse();
         store.buffered++;
 
         assertThatThrownBy(() -> backPressure.admit(1, false))
                 .isInstanceOf(StalledException.class)
                 .hasCause(store.trouble);
-        assertThat(backPressure.admit(1, true)).isEqualTo(1);
+        assertThat(waitsToAdmit(1, true)).isTrue();
         store.trouble = null;
-        assertThat(backPressure.admit(1, false))
+        assertThat(waitsToAdmit(1, false))
                 .as("a fresh attempt is made for each writer")
-                .isEqualTo(1);
+                .isTrue();
+    }
+
+    @Test
+    void aLargeCommitThatDoesNotFitStartsACheckpointAndWaitsForIt() throws StalledException {
+        store.buffered = BUFFER_BYTES * 7 / 10;
+
+        assertThat(waitsToAdmit(BUFFER_BYTES / 2, false)).isTrue();
+        assertThat(store.calls).contains("write BUFFER");
+    }
+
+    @Test
+    void aCommitLargerThanTheBudgetGoesInWhenLittleElseIsThere() throws StalledException {
+        store.buffered = BUFFER_BYTES / 10;
+
+        assertThat(waitsToAdmit(3 * BUFFER_BYTES, false)).isFalse();
+        assertThat(waitsToAdmit(BUFFER_BYTES / 2, false))
+                .as("the first is still on its way")
+                .isTrue();
+    }
+
+    @Test
+    void smallCommitsKeepALaneBesideALargeOne() throws StalledException {
+        store.large = 3 * BUFFER_BYTES;
+        store.buffered = store.large + BUFFER_BYTES * 14 / 100;
+        assertThat(waitsToAdmit(1, false)).isFalse();
+
+        store.buffered = store.large + BUFFER_BYTES * 16 / 100;
+        assertThat(waitsToAdmit(1, false)).isTrue();
+    }
+
+    @Test
+    void aBufferThatMustShrinkIsFullSooner() {
+        store.buffered = BUFFER_BYTES / 10;
+        checkpointer.step();
+        assertThat(store.calls).isEmpty();
+
+        store.limit = store.buffered;
+        checkpointer.step();
+        assertThat(store.calls).contains("write BUFFER");
+    }
+
+    @Test
+    void aWriterCanAskForACheckpointAtFullSpeed() {
+        store.buffered = 1;
+
+        backPressure.awaitCheckpoint();
+
+        assertThat(store.calls).containsExactly("freeze", "write REQUEST", "release REQUEST");
+    }
+
+    private boolean waitsToAdmit(long bytes, boolean promised) throws StalledException {
+        long before = waits.count(WaitEvent.BACK_PRESSURE);
+        backPressure.admit(bytes, promised);
+        return waits.count(WaitEvent.BACK_PRESSURE) > before;
     }
 
     private static final class Store implements Job, Load {
         final List<String> calls = new ArrayList<>();
         long buffered;
+        long large;
+        long limit = Long.MAX_VALUE;
         long logged;
         long affordable = Long.MAX_VALUE;
         long logBudget;
@@ -218,6 +274,7 @@ class CheckpointerTest {
             calls.add("freeze");
             frozen = true;
             buffered = 0;
+            large = 0;
         }
 
         @Override
@@ -243,6 +300,16 @@ class CheckpointerTest {
         @Override
         public long bufferedBytes() {
             return buffered;
+        }
+
+        @Override
+        public long largeBytes() {
+            return large;
+        }
+
+        @Override
+        public long bufferLimit() {
+            return limit;
         }
 
         @Override

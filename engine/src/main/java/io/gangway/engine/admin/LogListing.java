@@ -1,10 +1,10 @@
 package io.gangway.engine.admin;
 
 import io.gangway.engine.StoreDirectory;
+import io.gangway.engine.batch.Batch;
+import io.gangway.engine.batch.MalformedException;
 import io.gangway.engine.common.Keys;
-import io.gangway.engine.record.Batch;
 import io.gangway.engine.record.HiddenChange;
-import io.gangway.engine.record.MalformedException;
 import io.gangway.engine.record.StoreRecord;
 import io.gangway.io.Environment;
 import io.gangway.io.Home;

@@ -11,6 +11,7 @@ import io.gangway.engine.tree.Page;
 import io.gangway.io.DirectBuffer;
 import io.gangway.io.Disk;
 import io.gangway.io.DiskFile;
+import io.gangway.io.Environment;
 import io.gangway.io.Resources;
 import io.gangway.io.Waits;
 import java.io.ByteArrayOutputStream;
@@ -40,7 +41,8 @@ final class PageRemains {
 
     PageRemains(Disk disk, Path directory, int fileBlocks, Resources owner) throws IOException {
         files = owner.add(new PageFiles(disk, directory, fileBlocks, false, Sizes.DEFAULT.openPageFiles()));
-        reader = owner.add(new PageReader(files, owner.add(new PageCache(0)), new Waits()));
+        reader = owner.add(new PageReader(
+                files, owner.add(new PageCache(0)), Environment.SYSTEM.memory().buffers(), new Waits()));
         buffer = owner.add(new DirectBuffer(Disk.BLOCK_BYTES)).bytes();
         for (String name : disk.list(directory)) {
             if (PageFiles.isName(name)) {

@@ -2,13 +2,13 @@ package io.gangway.engine.admin;
 
 import io.gangway.Durability;
 import io.gangway.engine.Engine;
+import io.gangway.engine.batch.Batch;
+import io.gangway.engine.batch.MalformedException;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
-import io.gangway.engine.record.Batch;
 import io.gangway.engine.record.HiddenChange;
 import io.gangway.engine.record.HiddenKeys;
-import io.gangway.engine.record.MalformedException;
 import io.gangway.engine.record.StoreRecord;
 import io.gangway.engine.record.TableEntry;
 import io.gangway.engine.state.Catalog;

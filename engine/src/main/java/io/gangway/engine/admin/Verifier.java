@@ -1,9 +1,9 @@
 package io.gangway.engine.admin;
 
 import io.gangway.engine.Engine;
+import io.gangway.engine.batch.MalformedException;
 import io.gangway.engine.page.Manifest;
 import io.gangway.engine.page.PageStore;
-import io.gangway.engine.record.MalformedException;
 import io.gangway.engine.tree.Tree;
 import io.gangway.engine.tree.TreeChecker;
 import io.gangway.engine.view.Pin;

@@ -1,6 +1,8 @@
 package io.gangway.engine.buffer;
 
+import io.gangway.engine.common.HeapCost;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A write buffer's memory: a few large arrays, so that the collector has little to trace. One thread allocates.
@@ -12,8 +14,10 @@ final class Arena {
     private static final int OFFSET_BITS = 20;
     private static final int MIN_CHUNK_BYTES = 4 << 10;
 
-    /** Leaves room for the array's header within a power of two. */
-    private static final int MAX_CHUNK_BYTES = (4 << 20) - 64;
+    private static final int MAX_CHUNK_BYTES = 4 << 20;
+
+    /** A chunk is a power of two with its header, so that it fills the regions that a collector gives it. */
+    private static final int HEADER_BYTES = 64;
 
     private static final int ADOPTED_BYTES = 16 << 10;
 
@@ -27,6 +31,10 @@ final class Arena {
     private int bytesUsed;
     private int storedOffset;
     private long usedBytes;
+    private long heapBytes;
+
+    /** The next chunk of ints, if it was allocated ahead of need. */
+    private int @Nullable [] spareInts;
 
     Arena(long expectedBytes) {
         firstChunkBytes = (int) Math.min(MAX_CHUNK_BYTES, Math.max(MIN_CHUNK_BYTES, expectedBytes / 12));
@@ -36,7 +44,8 @@ final class Arena {
     int allocate(int count) {
         if (intChunkCount == 0 || intsUsed + count > intChunks[intChunkCount - 1].length) {
             int[][] chunks = intChunkCount < intChunks.length ? intChunks : Arrays.copyOf(intChunks, 2 * intChunkCount);
-            chunks[intChunkCount] = new int[nextChunkBytes() / Integer.BYTES];
+            chunks[intChunkCount] = spareInts == null ? newInts(0) : spareInts;
+            spareInts = null;
             intChunks = chunks;
             intChunkCount++;
             intsUsed = 0;
@@ -45,6 +54,29 @@ final class Arena {
         intsUsed += count;
         usedBytes += (long) count * Integer.BYTES;
         return address;
+    }
+
+    private int[] newInts(int count) {
+        int[] ints = new int[nextChunkBytes((long) count * Integer.BYTES) / Integer.BYTES];
+        heapBytes += HeapCost.ofArray((long) ints.length * Integer.BYTES);
+        return ints;
+    }
+
+    /** Allocates now the chunks that a record and so many ints would need. */
+    void reserve(int recordBytes, int ints) {
+        if (spareInts == null && intsUsed + ints > intChunks[intChunkCount - 1].length) {
+            spareInts = newInts(ints);
+        }
+        if (recordBytes < ADOPTED_BYTES) {
+            makeRoom(recordBytes);
+        }
+    }
+
+    private void makeRoom(int recordBytes) {
+        if (currentBytes < 0 || bytesUsed + recordBytes > byteChunks[currentBytes].length) {
+            currentBytes = addChunk(new byte[nextChunkBytes(4L * recordBytes)]);
+            bytesUsed = 0;
+        }
     }
 
     int[] ints(int address) {
@@ -62,10 +94,7 @@ final class Arena {
             storedOffset = 0;
             return addChunk(record);
         }
-        if (currentBytes < 0 || bytesUsed + record.length > byteChunks[currentBytes].length) {
-            currentBytes = addChunk(new byte[Math.max(4 * record.length, nextChunkBytes())]);
-            bytesUsed = 0;
-        }
+        makeRoom(record.length);
         System.arraycopy(record, 0, byteChunks[currentBytes], bytesUsed, record.length);
         storedOffset = bytesUsed;
         bytesUsed += record.length;
@@ -85,15 +114,21 @@ final class Arena {
         return usedBytes;
     }
 
+    long heapBytes() {
+        return heapBytes;
+    }
+
     private int addChunk(byte[] chunk) {
         byte[][] chunks =
                 byteChunkCount < byteChunks.length ? byteChunks : Arrays.copyOf(byteChunks, 2 * byteChunkCount);
         chunks[byteChunkCount] = chunk;
         byteChunks = chunks;
+        heapBytes += HeapCost.ofArray(chunk.length);
         return byteChunkCount++;
     }
 
-    private int nextChunkBytes() {
-        return (int) Math.min(MAX_CHUNK_BYTES, Math.max(firstChunkBytes, usedBytes / 8));
+    private int nextChunkBytes(long neededBytes) {
+        long wanted = Math.max(2 * (neededBytes + HEADER_BYTES), Math.max(firstChunkBytes, usedBytes / 8));
+        return (int) Long.highestOneBit(Math.min(MAX_CHUNK_BYTES, wanted)) - HEADER_BYTES;
     }
 }

@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
  * The net effect of a frozen write buffer: each key's newest version, and deleted ranges cut around those keys. One
  * thread.
  */
-public final class BufferChanges implements Changes {
+final class BufferChanges implements Changes {
     private static final int PREFETCHED = 32;
 
-    private final WriteBuffer buffer;
+    private final Versions versions;
     private final Nodes nodes;
     private final int[] sorted;
     private final ClearedRanges cleared;
@@ -24,8 +24,8 @@ public final class BufferChanges implements Changes {
     @SuppressWarnings("UnusedVariable") // keeps the JIT from dropping the loads
     private int touched;
 
-    BufferChanges(WriteBuffer buffer, Nodes nodes, int[] sorted, ClearedRanges cleared, byte[] from) {
-        this.buffer = buffer;
+    BufferChanges(Versions versions, Nodes nodes, int[] sorted, ClearedRanges cleared, byte[] from) {
+        this.versions = versions;
         this.nodes = nodes;
         this.sorted = sorted;
         this.cleared = cleared;
@@ -51,7 +51,7 @@ public final class BufferChanges implements Changes {
         }
         int version = nodes.newest(sorted[position]);
         step();
-        return new Change(key, null, buffer.isDelete(version) ? null : buffer.value(version));
+        return new Change(key, null, versions.isDelete(version) ? null : versions.value(version));
     }
 
     /** Moves past keys that a later range delete covers. */
@@ -59,7 +59,7 @@ public final class BufferChanges implements Changes {
         for (; position < sorted.length; step()) {
             int node = sorted[position];
             byte[] key = nodes.key(node);
-            if (buffer.lsnOf(nodes.newest(node)) >= cleared.lsnAt(key)) {
+            if (versions.lsnOf(nodes.newest(node)) >= cleared.lsnAt(key)) {
                 return key;
             }
         }
@@ -78,7 +78,7 @@ public final class BufferChanges implements Changes {
             touched += nodes.length(sorted[i]);
         }
         for (int i = position; i < end; i++) {
-            touched += buffer.touchValue(nodes.newest(sorted[i]));
+            touched += versions.touchValue(nodes.newest(sorted[i]));
         }
     }
 
@@ -107,8 +107,8 @@ public final class BufferChanges implements Changes {
         return low;
     }
 
-    /** Returns how many of the buffer's keys have been passed. */
-    public int keysDone() {
+    @Override
+    public long keysDone() {
         return position - first;
     }
 }

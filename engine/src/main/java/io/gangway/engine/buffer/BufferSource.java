@@ -8,58 +8,57 @@ import org.jspecify.annotations.Nullable;
 
 /** Scans a write buffer as of an LSN. */
 final class BufferSource implements LayerSource {
-    private final WriteBuffer buffer;
+    private final Versions versions;
     private final Nodes nodes;
     private final SkipList list;
     private final ClearedRanges cleared;
     private final byte[] end;
     private final Direction direction;
     private final long lsn;
+    private final int bornBy;
     private int node;
     private int version;
     private byte @Nullable [] key;
 
     BufferSource(
-            WriteBuffer buffer,
+            Versions versions,
             Nodes nodes,
             SkipList list,
             ClearedRanges cleared,
             byte[] end,
             Direction direction,
             long lsn) {
-        this.buffer = buffer;
+        this.versions = versions;
         this.nodes = nodes;
         this.list = list;
         this.cleared = cleared;
         this.end = end;
         this.direction = direction;
         this.lsn = lsn;
+        this.bornBy = versions.relative(lsn);
     }
 
     @Override
     public void seek(byte[] bound) {
-        node = direction == Direction.FORWARD ? list.ceiling(bound) : list.lower(bound);
+        node = direction == Direction.FORWARD ? list.ceiling(bound, bornBy) : list.lower(bound, bornBy);
         settle();
     }
 
     @Override
     public void advance() {
-        node = direction == Direction.FORWARD ? list.next(node) : list.lower(Objects.requireNonNull(key));
+        node = direction == Direction.FORWARD
+                ? list.next(node, bornBy)
+                : list.lower(Objects.requireNonNull(key), bornBy);
         settle();
     }
 
     private void settle() {
         key = node == Nodes.NONE ? null : nodes.key(node);
         if (key != null && direction.precedes(key, end)) {
-            version = buffer.versionAt(node, lsn);
+            version = versions.asOf(node, lsn);
         } else {
             key = null;
         }
-    }
-
-    @Override
-    public boolean tooNew() {
-        return version == Nodes.NONE;
     }
 
     @Override
@@ -69,12 +68,12 @@ final class BufferSource implements LayerSource {
 
     @Override
     public boolean deleted() {
-        return buffer.isDelete(version) || buffer.lsnOf(version) < cleared.lsnAt(Objects.requireNonNull(key));
+        return versions.isDelete(version) || versions.lsnOf(version) < cleared.lsnAt(Objects.requireNonNull(key));
     }
 
     @Override
     public byte[] value() {
-        return buffer.copyValue(version);
+        return versions.copyValue(version);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.gangway.engine.buffer;
 
+import io.gangway.engine.common.HeapCost;
 import io.gangway.engine.common.Keys;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -51,7 +52,7 @@ final class KeyIndex {
     }
 
     /** Returns the node of a key that lies in the arena, adding one without versions if there is none. */
-    int findOrAdd(int chunk, int offset, int length) {
+    int findOrAdd(int chunk, int offset, int length, int birth) {
         byte[] bytes = arena.bytes(chunk);
         int hash = hash(bytes, offset, length);
         int node = find(bytes, offset, length, hash);
@@ -59,13 +60,23 @@ final class KeyIndex {
             return node;
         }
         int height = Math.min(Nodes.MAX_HEIGHT, 1 + Integer.numberOfLeadingZeros(hash) / 2);
-        node = nodes.create(chunk, offset, length, height);
+        node = nodes.create(chunk, offset, length, height, birth);
         order.add(node);
-        if (++count > slots.length / 2) {
-            grow();
-        }
+        reserve(1);
+        count++;
         insert(slots, (long) hash << Integer.SIZE | node);
         return node;
+    }
+
+    /** Makes room for more keys. */
+    void reserve(int more) {
+        while (count + more > slots.length / 2) {
+            grow();
+        }
+    }
+
+    long heapBytes() {
+        return HeapCost.ofArray((long) Long.BYTES * slots.length);
     }
 
     private void grow() {

@@ -2,6 +2,7 @@ package io.gangway.engine.buffer;
 
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
+import io.gangway.io.Headroom;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentNavigableMap;
@@ -38,7 +39,7 @@ final class KeyOrder {
     /** Held to insert into the list. {@link #add} only ever tries for it. */
     private final ReentrantLock lock = new ReentrantLock();
 
-    /** Stays set if an error, such as a reader's stack overflowing, left a queue half inserted. Under the lock. */
+    /** Stays set if an error left a queue half inserted, which {@link Headroom} is there to prevent. Under the lock. */
     private boolean linking;
 
     /** The writer's own copy of {@link #tables}, which is quicker. */
@@ -114,6 +115,7 @@ final class KeyOrder {
 
     private void catchUp(Queued queued) {
         if (queued.newest != queued.inserted) {
+            Headroom.checkDeep();
             lock.lock();
             try {
                 insertAll(queued);
@@ -147,6 +149,16 @@ final class KeyOrder {
         }
         queued.inserted = newest;
         linking = false;
+    }
+
+    /** Returns how many keys of a range are in the list, counting no further than a limit. Never sorts or waits. */
+    int countInOrder(KeyRange range, int limit) {
+        int count = 0;
+        int node = list.ceiling(range.lower());
+        for (; count < limit && node != Nodes.NONE && nodes.compare(node, range.upper()) < 0; count++) {
+            node = list.next(node);
+        }
+        return count;
     }
 
     /** Says false if no key in a range can have been added. */

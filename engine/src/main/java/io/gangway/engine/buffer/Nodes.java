@@ -7,20 +7,25 @@ import java.util.Arrays;
 
 /**
  * The layout of a write buffer's nodes, one for each key. A node is whole before a releasing store makes it reachable,
- * and then only its newest version and its links change.
+ * and then only its newest version, its links and their births change.
  *
  * <pre>
  * node, in ints:  key chunk, key offset, height and key length (16 bits each), newest version, head (three),
- *                 a link for each level of its height
+ *                 and for each level of its height a link and a birth
  * </pre>
  *
- * <p>The head is the key's first twelve bytes, padded with zeros, which decide most comparisons without a cache miss.
+ * <p>The head is the key's first twelve bytes, padded with zeros, which decide most comparisons without a cache miss. A
+ * birth is the LSN, less the buffer's base, of a key's first version. At the lowest level it is the node's own, and at
+ * the others the earliest among the nodes that the link passes over.
  */
 final class Nodes {
     /** No node and no version. The address belongs to a node without a key, which comes before all others. */
     static final int NONE = 0;
 
     static final int MAX_HEIGHT = 14;
+
+    /** The birth of a link that passes over nothing. */
+    static final int UNBORN = Integer.MAX_VALUE;
 
     private static final int CHUNK = 0;
     private static final int OFFSET = 1;
@@ -34,16 +39,21 @@ final class Nodes {
 
     Nodes(Arena arena) {
         this.arena = arena;
-        arena.allocate(LINKS + MAX_HEIGHT);
+        arena.allocate(LINKS + 2 * MAX_HEIGHT);
+        arena.ints(NONE)[SIZES] = MAX_HEIGHT << Character.SIZE;
+        for (int level = 1; level < MAX_HEIGHT; level++) {
+            setBirth(NONE, level, UNBORN);
+        }
     }
 
     /** Returns a new node, without versions or links, for a key that lies in the arena. */
-    int create(int chunk, int offset, int length, int height) {
-        int node = arena.allocate(LINKS + height);
+    int create(int chunk, int offset, int length, int height, int birth) {
+        int node = arena.allocate(LINKS + 2 * height);
         int[] ints = arena.ints(node);
         int at = Arena.index(node);
         ints[at + CHUNK] = chunk;
         ints[at + OFFSET] = offset;
+        ints[at + LINKS + 1] = birth;
         ints[at + SIZES] = height << Character.SIZE | length;
         byte[] bytes = arena.bytes(chunk);
         for (int i = 0; i < LINKS - HEAD; i++) {
@@ -109,11 +119,19 @@ final class Nodes {
     }
 
     int link(int node, int level) {
-        return (int) INTS.getAcquire(arena.ints(node), Arena.index(node) + LINKS + level);
+        return (int) INTS.getAcquire(arena.ints(node), Arena.index(node) + LINKS + 2 * level);
+    }
+
+    int birth(int node, int level) {
+        return (int) INTS.getAcquire(arena.ints(node), Arena.index(node) + LINKS + 2 * level + 1);
+    }
+
+    void setBirth(int node, int level, int birth) {
+        INTS.setRelease(arena.ints(node), Arena.index(node) + LINKS + 2 * level + 1, birth);
     }
 
     void setLink(int node, int level, int target) {
-        INTS.setRelease(arena.ints(node), Arena.index(node) + LINKS + level, target);
+        INTS.setRelease(arena.ints(node), Arena.index(node) + LINKS + 2 * level, target);
     }
 
     int newest(int node) {

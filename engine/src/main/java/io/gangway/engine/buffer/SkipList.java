@@ -2,7 +2,13 @@ package io.gangway.engine.buffer;
 
 import org.jspecify.annotations.Nullable;
 
-/** A write buffer's nodes in key order. One thread at a time inserts; any number read. Nothing is removed. */
+/**
+ * A write buffer's nodes in key order. One thread at a time inserts; any number read. Nothing is removed.
+ *
+ * <p>Each link knows the earliest birth among the nodes that it passes over, so a reader skips any number of keys that
+ * are newer than it in a logarithmic number of steps. A link is written before its birth rises, and read after it. So
+ * a reader may take a birth for earlier than it is, which costs it steps, but never for later.
+ */
 final class SkipList {
     private final Nodes nodes;
 
@@ -29,11 +35,88 @@ final class SkipList {
                 descend(finger[stale - 1], stale - 1, bytes, offset, length, finger);
             }
         }
-        for (int level = 0, height = nodes.height(node); level < height; level++) {
-            nodes.setLink(node, level, nodes.link(finger[level], level));
-            nodes.setLink(finger[level], level, node);
+        int height = nodes.height(node);
+        int birth = nodes.birth(node, 0);
+        for (int level = height; level < Nodes.MAX_HEIGHT && nodes.birth(finger[level], level) > birth; level++) {
+            nodes.setBirth(finger[level], level, birth);
+        }
+        for (int level = 0; level < height; level++) {
+            int before = finger[level];
+            int after = nodes.link(before, level);
+            nodes.setLink(node, level, after);
+            nodes.setLink(before, level, node);
+            if (level > 0) {
+                nodes.setBirth(node, level, earliestBetween(node, after, level - 1));
+                nodes.setBirth(before, level, earliestBetween(before, node, level - 1));
+            }
             finger[level] = node;
         }
+    }
+
+    /** Returns the earliest birth strictly between two nodes, by the links of a level that both have. */
+    private int earliestBetween(int first, int last, int level) {
+        int earliest = Nodes.UNBORN;
+        for (int node = first; ; ) {
+            earliest = level == 0 ? earliest : Math.min(earliest, nodes.birth(node, level));
+            node = nodes.link(node, level);
+            if (node == last) {
+                return earliest;
+            }
+            earliest = Math.min(earliest, nodes.birth(node, 0));
+        }
+    }
+
+    /** Returns the first node at or after a bound that was born by a time. */
+    int ceiling(byte[] bound, int bornBy) {
+        int node = ceiling(bound);
+        return isOldOrNone(node, bornBy) ? node : next(node, bornBy);
+    }
+
+    /** Returns the first node after another that was born by a time. */
+    int next(int from, int bornBy) {
+        int node = next(from);
+        while (!isOldOrNone(node, bornBy)) {
+            int level = nodes.height(node) - 1;
+            while (level > 0 && nodes.birth(node, level) <= bornBy) {
+                level--;
+            }
+            node = nodes.link(node, level);
+        }
+        return node;
+    }
+
+    /** Returns the last node below a bound that was born by a time. */
+    int lower(byte[] bound, int bornBy) {
+        int found = lower(bound);
+        if (isOldOrNone(found, bornBy)) {
+            return found;
+        }
+        // Each descent finds the last link that passes over an old node, and the next one looks beneath that link.
+        for (int end = found; end != Nodes.NONE; ) {
+            byte[] below = nodes.key(end);
+            found = Nodes.NONE;
+            end = Nodes.NONE;
+            for (int node = Nodes.NONE, level = Nodes.MAX_HEIGHT - 1; level >= 0; ) {
+                boolean passesOld = level > 0 && nodes.birth(node, level) <= bornBy;
+                int next = nodes.link(node, level);
+                if (!isBelow(next, below, 0, below.length)) {
+                    level--;
+                    continue;
+                }
+                node = next;
+                if (isOldOrNone(node, bornBy)) {
+                    found = node;
+                    end = Nodes.NONE;
+                } else if (passesOld) {
+                    end = node;
+                }
+            }
+        }
+        return found;
+    }
+
+    private boolean isOldOrNone(int node, int bornBy) {
+        return node == Nodes.NONE || nodes.birth(node, 0) <= bornBy;
     }
 
     /** Returns the last node below a bound. */

@@ -5,9 +5,9 @@ import io.gangway.engine.lock.Request;
 import io.gangway.io.Environment;
 import io.gangway.io.Worker;
 import java.io.Closeable;
-import java.util.LinkedHashSet;
+import java.util.NavigableSet;
 import java.util.Queue;
-import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.ReentrantLock;
@@ -30,10 +30,11 @@ public final class BlockedCommits implements Closeable {
         @Nullable
         Request request;
 
-        boolean wasBlocked;
-
         /** The deadline that it had when it took its place in {@link #waiting}. */
         long queuedDeadline;
+
+        /** Tells it from others with the same deadline, and is 0 until it first waits. */
+        long serial;
 
         Pending(Commit commit, Consumer<@Nullable RuntimeException> callback) {
             this.commit = commit;
@@ -41,14 +42,9 @@ public final class BlockedCommits implements Closeable {
         }
 
         @Override
-        public boolean mayWaitForRoom() {
-            return !wasBlocked;
-        }
-
-        @Override
         public boolean awaitLock(Commit blocked, Request blocker) {
             request = blocker;
-            wasBlocked = true;
+
             return false;
         }
 
@@ -70,9 +66,14 @@ public final class BlockedCommits implements Closeable {
     private final Queue<Pending> ready = new ConcurrentLinkedQueue<>();
     private final ReentrantLock stepping = new ReentrantLock();
 
-    /** In the order of their deadlines, since all have the same timeout and a renewed one goes last. */
+    /** In the order of their deadlines, which are compared by difference since the clock may wrap. */
     @GuardedBy("stepping")
-    private final Set<Pending> waiting = new LinkedHashSet<>();
+    private final NavigableSet<Pending> waiting = new TreeSet<>((a, b) -> a.queuedDeadline == b.queuedDeadline
+            ? Long.compare(a.serial, b.serial)
+            : Long.signum(a.queuedDeadline - b.queuedDeadline));
+
+    @GuardedBy("stepping")
+    private long serials;
 
     private volatile boolean closed;
 
@@ -100,7 +101,7 @@ public final class BlockedCommits implements Closeable {
         pending.request = null;
         try {
             if (ended != null) {
-                lockWaits.checkOutcome(ended);
+                lockWaits.checkOutcome(ended, pending.commit.deadline);
             }
             committer.commit(pending.commit, pending);
         } catch (RuntimeException e) {
@@ -140,7 +141,7 @@ public final class BlockedCommits implements Closeable {
                 advance(pending);
             }
             while (!waiting.isEmpty()) {
-                Pending oldest = waiting.iterator().next();
+                Pending oldest = waiting.first();
                 long left = oldest.remainingNanos();
                 if (left == 0) {
                     advance(oldest);
@@ -168,14 +169,16 @@ public final class BlockedCommits implements Closeable {
         }
     }
 
-    /** Puts a commit last if it is new or its deadline was renewed, and says whether it did. */
+    /** Gives a commit the place of its deadline, and says whether that is new. */
     @GuardedBy("stepping")
     private boolean keepInOrder(Pending pending) {
         long deadline = pending.commit.deadline.nanos();
-        if (deadline != pending.queuedDeadline) {
-            pending.queuedDeadline = deadline;
+        if (pending.serial == 0) {
+            pending.serial = ++serials;
+        } else if (deadline != pending.queuedDeadline) {
             waiting.remove(pending);
         }
+        pending.queuedDeadline = deadline;
         return waiting.add(pending);
     }
 

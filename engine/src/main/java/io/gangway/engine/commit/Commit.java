@@ -1,6 +1,7 @@
 package io.gangway.engine.commit;
 
 import io.gangway.engine.common.Footprint;
+import io.gangway.engine.lock.Owner;
 import io.gangway.engine.lock.Request;
 import io.gangway.engine.record.StoreRecord;
 import io.gangway.engine.state.TableInfo;
@@ -26,7 +27,7 @@ public final class Commit {
         DECLINED
     }
 
-    final StoreRecord record;
+    StoreRecord record;
     final Lifecycle transaction;
     final LockDeadline deadline = new LockDeadline();
 
@@ -46,6 +47,18 @@ public final class Commit {
     public Commit(StoreRecord record, Lifecycle transaction) {
         this.record = record;
         this.transaction = transaction;
+    }
+
+    public StoreRecord record() {
+        return record;
+    }
+
+    public Footprint written() {
+        return written;
+    }
+
+    public Owner owner() {
+        return transaction.owner();
     }
 
     /** Declines the commit unless a condition holds. That is tested under the commit lock, and must not wait. */

@@ -13,8 +13,8 @@ import io.gangway.engine.record.StoreRecord;
 import io.gangway.engine.state.StoreState;
 import io.gangway.engine.state.TableInfo;
 import io.gangway.io.Failure;
+import io.gangway.io.Headroom;
 import io.gangway.wal.core.Log;
-import io.gangway.wal.core.Payload;
 import io.gangway.wal.core.Reservation;
 import java.io.IOException;
 import java.util.Objects;
@@ -72,8 +72,10 @@ public final class Committer {
 
     /** Takes a commit through its steps, or as far as a lock wait from which its waiter will resume it. */
     void commit(Commit commit, Waiter waiter) {
+        Headroom.check();
+        commit.record = commit.record.asLayerFrom(state.account().largeCommitBytes());
         do {
-            try (Admission.Pass pass = admission.admit(commit.record, waiter.mayWaitForRoom())) {
+            try (Admission.Pass pass = admission.admit(commit.record)) {
                 state.lock.lock();
                 try {
                     while (check(commit)) {
@@ -95,6 +97,7 @@ public final class Committer {
         } while (commit.stage == Stage.BLOCKED && waiter.awaitLock(commit, Objects.requireNonNull(commit.blocker)));
         if (commit.stage != Stage.BLOCKED) {
             waiter.awaitFlush(commit.lsn);
+            admission.relieveHeap(commit.record);
         }
     }
 
@@ -124,8 +127,8 @@ public final class Committer {
     /** Queues the record for the next flush, and gives it its LSN. Returns false if the log has no room for it. */
     @GuardedBy("state.lock")
     private boolean append(Commit commit) throws IOException {
-        commit.lsn = log.tryAppend(
-                Payload.of(commit.record.logged()), state.prepared().reservationOf(commit.record));
+        state.reserve(commit.record);
+        commit.lsn = log.tryAppend(commit.record.payload(), state.prepared().reservationOf(commit.record));
         return commit.lsn != Log.NO_ROOM;
     }
 
@@ -149,7 +152,7 @@ public final class Committer {
         Reservation reservation = state.prepared().reservationOf(commit.record);
         state.lock.unlock();
         try {
-            log.makeRoom(commit.record.logged().length, reservation);
+            log.makeRoom(commit.record.loggedBytes(), reservation);
         } finally {
             state.lock.lock();
         }
@@ -171,6 +174,7 @@ public final class Committer {
 
     /** Returns once everything through an applied LSN is visible, and a crash cannot take its logged writes back. */
     public void settle(long lsn) {
+        Headroom.check();
         try {
             log.sync(state.marks().flushNeededFor(lsn));
         } catch (IOException e) {
@@ -204,11 +208,6 @@ public final class Committer {
 
         Blocking(Durability durability) {
             this.durability = durability;
-        }
-
-        @Override
-        public boolean mayWaitForRoom() {
-            return true;
         }
 
         @Override

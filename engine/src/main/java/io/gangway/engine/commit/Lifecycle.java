@@ -2,6 +2,7 @@ package io.gangway.engine.commit;
 
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.lock.Owner;
+import io.gangway.engine.memory.Charge;
 import io.gangway.engine.state.StoreState;
 import io.gangway.engine.view.Pin;
 import java.util.Objects;
@@ -9,7 +10,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The status of one transaction, with the locks and the pin that end when it does. Thread-safe.
+ * The status of one transaction, with the locks, the pin and the charge that end when it does. Thread-safe.
  *
  * <table>
  * <caption>Changes of status</caption>
@@ -35,6 +36,7 @@ public final class Lifecycle {
     private final StoreState state;
     private final Owner owner;
     private final @Nullable Pin pin;
+    private final Charge charge;
     private volatile Status status = Status.ACTIVE;
 
     /** What any use throws once the transaction is no longer active. */
@@ -44,6 +46,7 @@ public final class Lifecycle {
         this.state = state;
         this.owner = owner;
         this.pin = pin;
+        this.charge = state.account().newCharge();
     }
 
     /** Begins a transaction that reads as of the applied LSN. */
@@ -61,6 +64,11 @@ public final class Lifecycle {
 
     public Owner owner() {
         return owner;
+    }
+
+    /** Returns the memory that the transaction has reserved until it ends. */
+    public Charge charge() {
+        return charge;
     }
 
     public Pin pin() {
@@ -143,6 +151,23 @@ public final class Lifecycle {
         }
     }
 
+    /**
+     * Lets go of a transaction that nobody can use any more. One that has locked keys keeps them until it expires,
+     * since others may rely on the exclusion.
+     */
+    public void abandon() {
+        state.lock.lock();
+        try {
+            if (status == Status.ACTIVE && owner.lockCount() == 0) {
+                close();
+            } else if (status == Status.ACTIVE) {
+                charge.release();
+            }
+        } finally {
+            state.lock.unlock();
+        }
+    }
+
     /** Rolls back after a failure, unless the transaction has ended. */
     public void fail(RuntimeException cause) {
         revoke(() -> new IllegalStateException("The transaction failed and was rolled back; begin a new one", cause));
@@ -165,6 +190,7 @@ public final class Lifecycle {
         refusal = reason;
         status = outcome;
         state.locks().releaseKeys(owner);
+        charge.release();
         if (pin != null) {
             pin.end(reason);
         }

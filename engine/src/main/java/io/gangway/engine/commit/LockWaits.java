@@ -54,7 +54,7 @@ public final class LockWaits {
                 }
                 park(request, turnLeft > 0 ? Math.min(left, turnLeft) : left);
             }
-            checkOutcome(request);
+            checkOutcome(request, deadline);
         } finally {
             Threads.restore(interrupted);
             waits.end(WaitEvent.KEY_LOCK, began);
@@ -84,8 +84,8 @@ public final class LockWaits {
             return 0;
         }
         long now = environment.clock().nanos();
-        if (deadline.startsWith(request)) {
-            deadline.start(request, now + timeoutNanos);
+        if (!deadline.isFor(request)) {
+            deadline.start(request, now, timeoutNanos);
         } else if (now - deadline.nanos() >= 0 && isAdvancing(request)) {
             deadline.extend(now + timeoutNanos);
         }
@@ -102,10 +102,13 @@ public final class LockWaits {
     }
 
     /** Throws unless a wait that is over has ended well. */
-    void checkOutcome(Request request) {
+    void checkOutcome(Request request, LockDeadline deadline) {
+        deadline.stop(environment.clock().nanos());
         switch (request.outcome()) {
             case GRANTED, CANCELLED -> {}
             case DEADLOCK -> throw giveUp(request, "A deadlock was broken at ", "", true);
+            case ENCLOSED_DEADLOCK -> throw giveUp(request, "A deadlock was broken at ", "", false);
+            case ENCLOSED -> throw conflicts.enclosed(request.key(), "has locked");
             case SIBLING -> throw giveUp(request, "Another branch of the same global transaction holds ", "", false);
             case PENDING ->
                 throw giveUp(
@@ -120,11 +123,9 @@ public final class LockWaits {
     private ConflictException giveUp(Request request, String before, String after, boolean retryable) {
         lock.lock();
         try {
+            String blocker = request.outcome() == Request.Outcome.PENDING ? locks.describeBlocker(request) : "";
             locks.cancel(request, Request.Outcome.CANCELLED);
-            String blocker = locks.preparedBlocker(request.key());
-            String claimed =
-                    blocker == null ? "" : ", which prepared transaction " + blocker + " holds until it is resolved";
-            return conflicts.at(request.owner(), request.key(), before, after + claimed, retryable);
+            return conflicts.at(request.owner(), request.key(), before, after + blocker, retryable);
         } finally {
             lock.unlock();
         }

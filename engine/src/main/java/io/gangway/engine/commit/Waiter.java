@@ -4,8 +4,6 @@ import io.gangway.engine.lock.Request;
 
 /** How a commit waits: in the caller's thread, or by arranging to go on later. */
 interface Waiter {
-    /** Says whether the commit is subject to back-pressure. One that is resumed has been through that already. */
-    boolean mayWaitForRoom();
 
     /** Returns true once a lock wait is over, or false at once if the commit will be resumed then. */
     boolean awaitLock(Commit commit, Request blocker);

@@ -25,4 +25,9 @@ public interface Changes {
     default byte @Nullable [] peek(byte[] bound) {
         return null;
     }
+
+    /** Returns how many keys have been passed, as a measure of progress. */
+    default long keysDone() {
+        return 0;
+    }
 }

@@ -18,5 +18,5 @@ public interface Layer {
     LayerSource scan(KeyRange range, Direction direction, long lsn);
 
     /** Returns the memory that is freed once nothing refers to this layer. */
-    long bytes();
+    long heapBytes();
 }

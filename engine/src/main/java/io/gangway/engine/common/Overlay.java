@@ -42,10 +42,7 @@ public final class Overlay implements Source {
 
     private void choose() {
         int order = order();
-        while (order <= 0 && !top.atEnd() && top.tooNew()) {
-            top.advance();
-            order = order();
-        }
+
         onTop = order <= 0;
         tied = order == 0;
         cleared = order > 0 && top.hasClears() ? top.clearedAround(Objects.requireNonNull(below.key())) : null;

@@ -1,6 +1,7 @@
 package io.gangway.engine.common;
 
 import io.gangway.checkpoint.policy.DiskModel;
+import java.util.concurrent.TimeUnit;
 
 /**
  * The sizes at which the engine changes from one mechanism to another. Users cannot set them. Tests shrink them, so
@@ -13,6 +14,7 @@ import io.gangway.checkpoint.policy.DiskModel;
  * @param writeBytes the largest write to a page file, and how much is written before writeback is started early
  * @param openPageFiles how many page files stay open
  * @param retainedBytes how much of old write buffers readers may hold before the oldest of them expires
+ * @param youngNanos how long a reader is safe from that
  */
 public record Sizes(
         long pageFileBytes,
@@ -21,7 +23,8 @@ public record Sizes(
         int largestSliceBytes,
         int writeBytes,
         int openPageFiles,
-        long retainedBytes) {
+        long retainedBytes,
+        long youngNanos) {
     /** The sizes of every store outside the tests. */
     public static final Sizes DEFAULT = new Sizes(
             256 << 20,
@@ -30,16 +33,25 @@ public record Sizes(
             DiskModel.MAX_SLICE_BYTES,
             512 << 10,
             64,
-            Runtime.getRuntime().maxMemory() / 4);
+            Runtime.getRuntime().maxMemory() / 4,
+            TimeUnit.SECONDS.toNanos(1));
 
     public Sizes withPageFileBytes(long bytes) {
         return new Sizes(
-                bytes, roundBytes, smallestSliceBytes, largestSliceBytes, writeBytes, openPageFiles, retainedBytes);
+                bytes,
+                roundBytes,
+                smallestSliceBytes,
+                largestSliceBytes,
+                writeBytes,
+                openPageFiles,
+                retainedBytes,
+                youngNanos);
     }
 
+    /** Returns sizes under which readers of any age expire once they hold so much. */
     public Sizes withRetainedBytes(long bytes) {
         return new Sizes(
-                pageFileBytes, roundBytes, smallestSliceBytes, largestSliceBytes, writeBytes, openPageFiles, bytes);
+                pageFileBytes, roundBytes, smallestSliceBytes, largestSliceBytes, writeBytes, openPageFiles, bytes, 0);
     }
 
     /** Returns a model of a disk of which nothing is known yet. */

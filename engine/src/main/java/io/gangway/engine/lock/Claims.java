@@ -1,5 +1,6 @@
 package io.gangway.engine.lock;
 
+import io.gangway.engine.common.Footprint;
 import io.gangway.engine.common.KeyRange;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -11,22 +12,41 @@ import java.util.Set;
  * cannot be part of a deadlock. One thread fills it; once it is in the {@link LockTable}, the commit lock guards it.
  */
 public final class Claims {
+    /** The claims of one kind. */
+    public final class Part {
+        final List<Intervals.Node> single = new ArrayList<>(0);
+        final List<Footprint> bulk = new ArrayList<>(0);
+
+        public void add(KeyRange range) {
+            single.add(new Intervals.Node(range, Claims.this));
+        }
+
+        /** Claims a sorted footprint as a whole, in constant time. */
+        public void addAll(Footprint footprint) {
+            bulk.add(footprint);
+        }
+
+        Claims claims() {
+            return Claims.this;
+        }
+    }
+
     final byte[] id;
     final byte[] globalId;
-    final List<Intervals.Node> writes = new ArrayList<>(1);
-    final List<Intervals.Node> reads = new ArrayList<>(0);
     final Set<Request> waiters = new LinkedHashSet<>(0);
+    private final Part writes = new Part();
+    private final Part reads = new Part();
 
     public Claims(byte[] id, byte[] globalId) {
         this.id = id;
         this.globalId = globalId;
     }
 
-    public void addWrite(KeyRange range) {
-        writes.add(new Intervals.Node(range, this));
+    public Part writes() {
+        return writes;
     }
 
-    public void addRead(KeyRange range) {
-        reads.add(new Intervals.Node(range, this));
+    public Part reads() {
+        return reads;
     }
 }

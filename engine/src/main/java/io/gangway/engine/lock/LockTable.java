@@ -4,14 +4,17 @@ import io.gangway.engine.common.Footprint;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
 import io.gangway.io.Text;
+import java.util.Collection;
 import java.util.HashSet;
-import java.util.Iterator;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +33,8 @@ import org.jspecify.annotations.Nullable;
  * <ol>
  * <li>A key is in {@code locks} exactly while it has a holder, so the table is as small as the locks in use.
  * <li>An owner has one pending request at most, so a deadlock is found by following one chain of holders.
- * <li>Nobody waits for the turn while holding a key, so the turn is never part of a deadlock.
+ * <li>Nobody waits for the turn while it, or an {@code update} that encloses it, holds a key or the turn, so the turn
+ *     is never part of a deadlock.
  * <li>Whatever ends an owner calls {@link #releaseKeys}, since a lock may have been handed to it while it waited.
  * </ol>
  */
@@ -43,8 +47,8 @@ public final class LockTable {
 
     private final NavigableMap<byte[], KeyLock> locks = new TreeMap<>(Keys.ORDER);
     private final KeyLock turn = new KeyLock(Keys.EMPTY);
-    private final Intervals preparedWrites = new Intervals();
-    private final Intervals preparedReads = new Intervals();
+    private final ClaimIndex preparedWrites = new ClaimIndex();
+    private final ClaimIndex preparedReads = new ClaimIndex();
     private final Set<Request> pending = new HashSet<>();
     private final ReentrantLock commitLock;
     private boolean closed;
@@ -72,7 +76,7 @@ public final class LockTable {
         }
         giveBack(owner, turn);
         Request request = acquire(owner, locks.computeIfAbsent(key, KeyLock::new), key, false);
-        return request != null ? request : awaitClaims(owner, claimOn(KeyRange.ofKey(key)), key);
+        return request != null ? request : awaitClaims(owner, claimOn(key));
     }
 
     /** Says what keeps an owner from writing these keys and ranges now. */
@@ -81,66 +85,92 @@ public final class LockTable {
         if (isIdle()) {
             return null;
         }
-        Request request = null;
-        for (Iterator<byte[]> keys = writes.keys().iterator(); request == null && keys.hasNext(); ) {
-            request = blockerOfWrite(owner, KeyRange.ofKey(keys.next()), true);
+        byte[] guarded = firstInTables(writes, guardedFrom(owner));
+        if (guarded != null) {
+            return borrow(owner, turn, guarded);
         }
-        for (int i = 0; request == null && i < writes.ranges().size(); i++) {
-            request = blockerOfWrite(owner, writes.ranges().get(i), false);
+        KeyLock lock = firstLock(writes, held -> held.holder != owner);
+        if (lock != null) {
+            return borrow(owner, lock, lock.key);
         }
-        return request;
-    }
-
-    private @Nullable Request blockerOfWrite(Owner owner, KeyRange range, boolean isKey) {
-        byte[] key = range.lower();
-        if (guardedFrom(owner).contains(Keys.table(key))) {
-            return borrow(owner, turn, key);
-        }
-        for (KeyLock lock : locks.isEmpty()
-                ? List.<KeyLock>of()
-                : locks.subMap(key, range.upper()).values()) {
-            if (lock.holder != owner) {
-                return borrow(owner, lock, lock.key);
-            }
-        }
-        Intervals.Node claim = claimOn(range);
+        ClaimIndex.Hit claim = claimOn(writes);
         if (claim == null) {
             return null;
         }
         // Holding the key's lock puts later writers in a queue behind this one.
-        KeyLock place = isKey ? locks.computeIfAbsent(key, KeyLock::new) : null;
+        KeyLock place = locks.computeIfAbsent(claim.key(), KeyLock::new);
         giveBackBorrowed(owner, place);
-        if (place != null) {
-            acquire(owner, place, key, true);
+        acquire(owner, place, claim.key(), true);
+        return awaitClaims(owner, claim);
+    }
+
+    private static byte @Nullable [] firstInTables(Footprint footprint, Set<Integer> tables) {
+        for (int table : tables) {
+            byte[] key = footprint.firstIn(KeyRange.ofTable(table));
+            if (key != null) {
+                return key;
+            }
         }
-        return awaitClaims(owner, claim, Keys.max(key, claim.lower));
+        return null;
+    }
+
+    /** Returns a lock on a key of a footprint that meets a condition. It walks whichever side is the smaller. */
+    private @Nullable KeyLock firstLock(Footprint footprint, Predicate<KeyLock> condition) {
+        if (locks.size() < footprint.size()) {
+            return first(locks.values(), lock -> condition.test(lock) && footprint.covers(lock.key));
+        }
+        for (byte[] key : footprint.keys()) {
+            KeyLock lock = locks.get(key);
+            if (lock != null && condition.test(lock)) {
+                return lock;
+            }
+        }
+        for (KeyRange range : footprint.ranges()) {
+            KeyLock lock = first(locks.subMap(range.lower(), range.upper()).values(), condition);
+            if (lock != null) {
+                return lock;
+            }
+        }
+        return null;
+    }
+
+    private static @Nullable KeyLock first(Collection<KeyLock> candidates, Predicate<KeyLock> condition) {
+        for (KeyLock lock : candidates) {
+            if (condition.test(lock)) {
+                return lock;
+            }
+        }
+        return null;
+    }
+
+    /** Says whether an owner has locked a key of a footprint. */
+    public boolean holdsAny(Owner owner, Footprint footprint) {
+        checkLocked();
+        return firstLock(footprint, lock -> lock.holder == owner) != null;
     }
 
     /** Says what keeps an owner from claiming its reads: a prepared writer could still change them. */
     public @Nullable Request blockerOfReads(Owner owner, Footprint reads) {
         checkLocked();
-        Request request = null;
-        for (Iterator<byte[]> keys = reads.keys().iterator(); request == null && keys.hasNext(); ) {
-            request = blockerOfRead(owner, KeyRange.ofKey(keys.next()));
+        ClaimIndex.Hit claim = preparedWrites.find(reads);
+        if (claim != null) {
+            giveBackBorrowed(owner, null);
         }
-        for (int i = 0; request == null && i < reads.ranges().size(); i++) {
-            request = blockerOfRead(owner, reads.ranges().get(i));
-        }
-        return request;
-    }
-
-    private @Nullable Request blockerOfRead(Owner owner, KeyRange range) {
-        Intervals.Node claim = preparedWrites.overlapping(range);
-        if (claim == null) {
-            return null;
-        }
-        giveBackBorrowed(owner, null);
-        return awaitClaims(owner, claim, Keys.max(range.lower(), claim.lower));
+        return awaitClaims(owner, claim);
     }
 
     /** Takes the turn, with which no other owner writes to these tables. */
     public @Nullable Request takeTurn(Owner owner, Set<Integer> tables, byte[] contestedKey) {
         checkLocked();
+        Owner holder = turn.holder;
+        if (holder != null && owner.isWithin(holder)) {
+            holder.guardedTables = Stream.concat(holder.guardedTables.stream(), tables.stream())
+                    .collect(Collectors.toUnmodifiableSet());
+            return null;
+        }
+        if (holder != null && holder != owner && owner.holdsKeys()) {
+            return null;
+        }
         owner.guardedTables = tables;
         return acquire(owner, turn, contestedKey, false);
     }
@@ -154,11 +184,11 @@ public final class LockTable {
         }
     }
 
-    /** Gives up the turn, if a request's owner holds it and still waits. */
+    /** Gives up the turn, if its holder still waits for a request. */
     public void yieldTurn(Request request) {
         checkLocked();
-        if (turn.holder == request.owner && request.owner.waiting == request) {
-            releaseTurn(request.owner);
+        if (turn.holder != null && turn.holder.blockedBy() == request) {
+            releaseTurn(turn.holder);
         }
     }
 
@@ -182,14 +212,14 @@ public final class LockTable {
 
     public void add(Claims claims) {
         checkLocked();
-        claims.writes.forEach(preparedWrites::add);
-        claims.reads.forEach(preparedReads::add);
+        preparedWrites.add(claims.writes());
+        preparedReads.add(claims.reads());
     }
 
     public void remove(Claims claims) {
         checkLocked();
-        claims.writes.forEach(preparedWrites::remove);
-        claims.reads.forEach(preparedReads::remove);
+        preparedWrites.remove(claims.writes());
+        preparedReads.remove(claims.reads());
         while (!claims.waiters.isEmpty()) {
             cancel(claims.waiters.iterator().next(), Request.Outcome.GRANTED);
         }
@@ -205,11 +235,24 @@ public final class LockTable {
         return moved;
     }
 
-    /** Returns the name of a prepared transaction that claims a key, or null. */
-    public @Nullable String preparedBlocker(byte[] key) {
+    /** Says what holds a request up, as the end of a sentence about its key. */
+    public String describeBlocker(Request request) {
         checkLocked();
-        Intervals.Node claim = claimOn(KeyRange.ofKey(key));
-        return claim == null ? null : Text.bytes(claim.claims.id);
+        if (request.isForTurn()) {
+            return ", because an update that lost repeatedly holds the turn, which keeps writers out of its tables";
+        }
+        ClaimIndex.Hit claim = claimOn(request.key());
+        if (claim != null) {
+            return ", which prepared transaction " + Text.bytes(claim.claims().id) + " holds until it is resolved";
+        }
+        Request last = request;
+        while (last != null && last.lock != null) {
+            last = last.lock.holder == null || last.lock.holder == request.owner ? null : last.lock.holder.blockedBy();
+        }
+        return ", which another transaction has locked"
+                + (last == null || last.claims == null
+                        ? ""
+                        : " while it waits for prepared transaction " + Text.bytes(last.claims.id));
     }
 
     /** Ends every wait, now and from now on. */
@@ -219,9 +262,13 @@ public final class LockTable {
         List.copyOf(pending).forEach(request -> cancel(request, Request.Outcome.CLOSED));
     }
 
-    private Intervals.@Nullable Node claimOn(KeyRange range) {
-        Intervals.Node claim = preparedWrites.overlapping(range);
-        return claim != null ? claim : preparedReads.overlapping(range);
+    private ClaimIndex.@Nullable Hit claimOn(byte[] key) {
+        return claimOn(Footprint.ofKeys(List.of(key)));
+    }
+
+    private ClaimIndex.@Nullable Hit claimOn(Footprint footprint) {
+        ClaimIndex.Hit claim = preparedWrites.find(footprint);
+        return claim != null ? claim : preparedReads.find(footprint);
     }
 
     private @Nullable Request borrow(Owner owner, KeyLock lock, byte[] key) {
@@ -249,7 +296,7 @@ public final class LockTable {
      * because the holder of the turn may need that key, and each would wait for the other.
      */
     private Set<Integer> guardedFrom(Owner owner) {
-        boolean exempt = turn.holder == owner || !owner.held.isEmpty() || !owner.borrowed.isEmpty();
+        boolean exempt = turn.holder == owner || owner.holdsKeys() || owner.isWithin(turn.holder);
         return turn.holder == null || exempt ? Set.of() : turn.holder.guardedTables;
     }
 
@@ -269,17 +316,17 @@ public final class LockTable {
         return start(request, sibling);
     }
 
-    private @Nullable Request awaitClaims(Owner owner, Intervals.@Nullable Node claim, byte[] key) {
+    private @Nullable Request awaitClaims(Owner owner, ClaimIndex.@Nullable Hit claim) {
         if (claim == null) {
             return null;
         }
-        Request request = new Request(owner, key, null, claim.claims, false);
-        claim.claims.waiters.add(request);
+        Request request = new Request(owner, claim.key(), null, claim.claims(), false);
+        claim.claims().waiters.add(request);
         return start(request, false);
     }
 
     private Request start(Request request, boolean sibling) {
-        request.owner.waiting = request;
+        request.owner.setWaiting(request);
         pending.add(request);
         if (closed || sibling) {
             cancel(request, closed ? Request.Outcome.CLOSED : Request.Outcome.SIBLING);
@@ -304,12 +351,20 @@ public final class LockTable {
                 cancel(favoured ? Objects.requireNonNull(second) : request, Request.Outcome.DEADLOCK);
                 return;
             }
+            if (blocker != null && self.holdsUpEnclosing && self.isWithin(blocker)) {
+                if (wait != request) {
+                    // Running the inner work again would meet the same deadlock, so the holder must run again.
+                    blocker.setContestedKey(request.key());
+                }
+                cancel(request, wait == request ? Request.Outcome.ENCLOSED : Request.Outcome.ENCLOSED_DEADLOCK);
+                return;
+            }
             byte[] globalId = blocker != null ? blocker.globalId : Objects.requireNonNull(wait.claims).globalId;
             if (self.isSiblingOf(globalId)) {
                 cancel(request, Request.Outcome.SIBLING);
                 return;
             }
-            wait = blocker == null ? null : blocker.waiting;
+            wait = blocker == null ? null : blocker.blockedBy();
             second = second == null ? wait : second;
         }
     }

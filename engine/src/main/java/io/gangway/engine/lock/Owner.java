@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A transaction, as the {@link LockTable} knows it. The attempts of one {@code update} share an owner. Guarded by the
- * commit lock, but for the global id and the contested key, which any thread may use.
+ * commit lock, but for the global id, the contested key and the enclosing owner, which any thread may use.
  */
 public final class Owner {
     final byte[] globalId;
@@ -25,6 +25,18 @@ public final class Owner {
 
     int timesBlocked;
 
+    /** The request of an owner within this one, for which this one's thread waits. */
+    @Nullable
+    Request waitingWithin;
+
+    /** The owner of the {@code update} in whose work this one acts. */
+    volatile @Nullable Owner enclosing;
+
+    /**
+     * Whether its waits hold up the thread, and with it the enclosing owners. Those of an asynchronous commit do not.
+     */
+    volatile boolean holdsUpEnclosing;
+
     private volatile byte @Nullable [] contestedKey;
 
     /**
@@ -33,6 +45,38 @@ public final class Owner {
      */
     public Owner(byte[] globalId) {
         this.globalId = globalId;
+    }
+
+    /** Sets in whose work, if any, its next request is made, and whether the thread will wait for that request. */
+    public void actWithin(@Nullable Owner outer, boolean threadWaits) {
+        if (outer != null || enclosing != null) {
+            enclosing = outer;
+            holdsUpEnclosing = threadWaits;
+        }
+    }
+
+    boolean isWithin(@Nullable Owner other) {
+        Owner outer = enclosing;
+        return outer != null && (outer == other || outer.isWithin(other));
+    }
+
+    /** Says whether it, or an owner that encloses it, holds a key. */
+    boolean holdsKeys() {
+        Owner outer = enclosing;
+        return !held.isEmpty() || !borrowed.isEmpty() || (outer != null && outer.holdsKeys());
+    }
+
+    /** Returns what it waits for, itself or through an owner within it. */
+    @Nullable
+    Request blockedBy() {
+        return waiting != null ? waiting : waitingWithin;
+    }
+
+    void setWaiting(@Nullable Request request) {
+        waiting = request;
+        for (Owner outer = holdsUpEnclosing ? enclosing : null; outer != null; outer = outer.enclosing) {
+            outer.waitingWithin = request;
+        }
     }
 
     boolean isSiblingOf(byte[] otherGlobalId) {
@@ -50,6 +94,10 @@ public final class Owner {
 
     public byte[] globalId() {
         return globalId;
+    }
+
+    public int lockCount() {
+        return held.size();
     }
 
     /** Returns the keys that were locked on request. */

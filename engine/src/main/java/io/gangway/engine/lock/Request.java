@@ -13,6 +13,10 @@ public final class Request {
         /** The wait is over, and the owner should look again. */
         GRANTED,
         DEADLOCK,
+        /** It would wait for a lock of an {@code update} that encloses it. */
+        ENCLOSED,
+        /** It would close a deadlock through such a lock, which only that {@code update} can break. */
+        ENCLOSED_DEADLOCK,
         /** It would wait for another branch of its own global transaction. */
         SIBLING,
         CANCELLED,
@@ -65,7 +69,7 @@ public final class Request {
     }
 
     void end(Outcome result) {
-        owner.waiting = null;
+        owner.setWaiting(null);
         outcome = result;
         wake.run();
     }

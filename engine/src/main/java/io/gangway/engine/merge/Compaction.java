@@ -3,51 +3,136 @@ package io.gangway.engine.merge;
 import io.gangway.checkpoint.core.Checkpointer;
 import io.gangway.checkpoint.policy.Cause;
 import io.gangway.checkpoint.policy.Pacer;
+import io.gangway.checkpoint.policy.Report;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.page.PageStore;
+import io.gangway.engine.page.Pointer;
 import io.gangway.engine.tree.Sweep;
 import io.gangway.io.Disk;
+import io.gangway.io.NoSpaceException;
 import java.io.IOException;
 import java.util.Optional;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 
 /**
- * Packs loose leaves, moves pages towards the start of the files, and cuts the rest off. It works in short rounds, so
- * checkpoints go on between them. Pages that a snapshot holds stay where they are.
+ * Packs loose leaves, moves pages towards the start of the files, and cuts the rest off. Thread-safe; one runs at a
+ * time. Pages that a snapshot holds stay where they are.
+ *
+ * <p>It lets a checkpoint in as soon as one is wanted, but after that it first does its own share of work. So it ends
+ * even if checkpoints follow each other without a pause.
  */
 public final class Compaction {
     /** A page can only move into space that an earlier round freed, so a pass may leave some behind. */
     private static final int MAX_PASSES = 4;
 
-    private Compaction() {}
+    /** Sliding needs room for one window beyond the end of the files. */
+    private static final int WINDOWS = 8;
 
-    /** Compacts a store; {@code checkOpen} may end the work by throwing. */
-    public static void run(Checkpointer checkpointer, RootPublisher roots, PageStore pages, Runnable checkOpen)
-            throws IOException {
-        checkpointer.run(Cause.REQUEST);
-        Pacer pacer = checkpointer.newPacer(Cause.COMPACTION);
-        BooleanSupplier endEarly = () -> {
+    private static final long MIN_SHARE_LEAVES = 64;
+
+    private final Checkpointer checkpointer;
+    private final RootPublisher roots;
+    private final PageStore pages;
+    private final Runnable checkOpen;
+    private final ReentrantLock running = new ReentrantLock();
+
+    /** How many more leaves it sweeps before it lets a checkpoint in. Only the running compaction uses it. */
+    private long shareLeaves;
+
+    /** {@code checkOpen} may end the work by throwing. */
+    public Compaction(Checkpointer checkpointer, RootPublisher roots, PageStore pages, Runnable checkOpen) {
+        this.checkpointer = checkpointer;
+        this.roots = roots;
+        this.pages = pages;
+        this.checkOpen = checkOpen;
+    }
+
+    public void run() throws IOException {
+        running.lock();
+        try {
             checkOpen.run();
-            return checkpointer.isWanted();
-        };
-
-        long endBefore = Long.MAX_VALUE;
-        for (int pass = 0; pass < MAX_PASSES; pass++) {
-            long liveBlocks = pages.liveBytes() / Disk.BLOCK_BYTES;
-            // Pages that lie a little beyond the size of the data are not worth moving.
-            long limit = liveBlocks + liveBlocks / 16 + 4;
-            for (byte[] from = Keys.EMPTY; from != null; ) {
-                Sweep sweep = new Sweep(from, limit, pass == 0);
-                from = checkpointer
-                        .exclusively(() -> Optional.ofNullable(roots.compact(sweep, pacer, endEarly)))
-                        .orElse(null);
+            checkpointer.run(Cause.REQUEST);
+            Pacer pacer = checkpointer.newPacer(Cause.COMPACTION);
+            shareLeaves = 0;
+            long end = lower(pacer, true);
+            if (end > liveBlocks() * 5 / 4 + WINDOWS && checkpointer.exclusively(this::holesAreFree)) {
+                slide(pacer, end);
+                lower(pacer, false);
             }
-            long end = checkpointer.exclusively(roots::truncate);
-            if (end == endBefore || end <= pages.liveBytes() / Disk.BLOCK_BYTES * 9 / 8 + 4) {
+            checkpointer.reports().add(pacer.report());
+        } finally {
+            running.unlock();
+        }
+    }
+
+    /** Moves what lies beyond the size of the data into holes, and returns how many blocks the files then have. */
+    private long lower(Pacer pacer, boolean repack) throws IOException {
+        long end = Long.MAX_VALUE;
+        for (int pass = 0; pass < MAX_PASSES; pass++) {
+            // Pages that lie a little beyond the size of the data are not worth moving.
+            long limit = liveBlocks() + liveBlocks() / 16 + 4;
+            sweep(new Sweep(Keys.EMPTY, limit, Sweep.TO_THE_END, repack && pass == 0), pacer);
+            long before = end;
+            end = checkpointer.exclusively(roots::truncate);
+            if (end == before || end <= liveBlocks() * 9 / 8 + 4) {
                 break;
             }
-            endBefore = end;
         }
-        checkpointer.reports().add(pacer.report());
+        return end;
+    }
+
+    /** Says whether the space that is left over lies between large values, and no snapshot holds it. */
+    private boolean holesAreFree() {
+        Pointer top = pages.current().manifest().top();
+        return top != null && top.hasExtents() && !pages.hasRetired();
+    }
+
+    /**
+     * Closes the holes that are too small for any large value. It empties one window of the files after another, and
+     * each one's content fills the one before without a gap.
+     */
+    private void slide(Pacer pacer, long end) throws IOException {
+        long window = end / WINDOWS + 1;
+        try {
+            for (long low = 0; low < end; low += window) {
+                sweep(new Sweep(Keys.EMPTY, low, low + window, false), pacer);
+            }
+        } catch (NoSpaceException e) {
+            // What was moved out so far can still be moved back in, and the files are then no larger than they were.
+        }
+    }
+
+    private void sweep(Sweep sweep, Pacer pacer) throws IOException {
+        for (Optional<Sweep> rest = Optional.of(sweep); rest.isPresent(); ) {
+            Sweep next = rest.get();
+            rest = checkpointer.exclusively(() -> takeTurn(next, pacer));
+        }
+    }
+
+    /** Sweeps, round after round, until it must let a checkpoint in. Returns what is left to do. */
+    private Optional<Sweep> takeTurn(Sweep sweep, Pacer pacer) throws IOException {
+        BooleanSupplier endEarly = () -> {
+            checkOpen.run();
+            shareLeaves--;
+            return mustYield();
+        };
+        byte[] from = sweep.from();
+        do {
+            from = roots.compact(sweep.startingAt(from), pacer, endEarly);
+        } while (from != null && !mustYield());
+        if (mustYield()) {
+            Report last = checkpointer.reports().last();
+            shareLeaves = Math.max(MIN_SHARE_LEAVES, last == null ? 0 : last.pages() / 2);
+        }
+        return Optional.ofNullable(from).map(sweep::startingAt);
+    }
+
+    private boolean mustYield() {
+        return shareLeaves <= 0 && checkpointer.isWanted();
+    }
+
+    private long liveBlocks() {
+        return pages.liveBytes() / Disk.BLOCK_BYTES;
     }
 }

@@ -4,8 +4,6 @@ import io.gangway.StoreException;
 import io.gangway.checkpoint.core.Job;
 import io.gangway.checkpoint.policy.Cause;
 import io.gangway.checkpoint.policy.Pacer;
-import io.gangway.engine.buffer.BufferChanges;
-import io.gangway.engine.buffer.WriteBuffer;
 import io.gangway.engine.common.Changes;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.state.Frozen;
@@ -27,7 +25,7 @@ public final class MergeJob implements Job {
     private static final class Merge {
         final Frozen frozen;
         byte[] resumeAt = Keys.EMPTY;
-        int keysDone;
+        long keysDone;
 
         Merge(Frozen frozen) {
             this.frozen = frozen;
@@ -50,7 +48,7 @@ public final class MergeJob implements Job {
     @Override
     public boolean hasChanges() {
         // Emptying the unlogged tables has no record, and the record of a commit to them has no bytes.
-        return state.activeBytes() > 0
+        return state.fillingBytes() > 0
                 || state.marks().applied() > roots.manifest().lsn();
     }
 
@@ -84,11 +82,10 @@ public final class MergeJob implements Job {
     }
 
     private void mergeInRounds(Merge current, Pacer pacer, DoubleConsumer progress) throws IOException {
-        WriteBuffer buffer = current.frozen.buffer();
+        double keys = current.frozen.keyCount();
         while (true) {
-            BufferChanges changes = buffer.changesFrom(current.resumeAt);
-            Runnable report =
-                    () -> progress.accept((current.keysDone + changes.keysDone()) / (buffer.keyCount() + 1.0));
+            Changes changes = current.frozen.changesFrom(current.resumeAt);
+            Runnable report = () -> progress.accept(Math.min(keys, current.keysDone + changes.keysDone()) / (keys + 1));
             byte[] next = mergeRound(current.frozen, new Reporting(changes, report), pacer);
             if (next == null) {
                 return;
@@ -113,6 +110,7 @@ public final class MergeJob implements Job {
 
     @Override
     public void release(Cause cause, long logBudgetBytes) throws IOException {
+        roots.awaitYoungReaders();
         roots.freeUnused();
         retention.release(cause, logBudgetBytes);
     }

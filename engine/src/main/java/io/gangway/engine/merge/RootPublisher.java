@@ -163,6 +163,11 @@ public final class RootPublisher {
         pages.release(state.pinnedGenerations());
     }
 
+    /** Waits while readers that are too young to expire hold too many old buffers, so that they cannot pile up. */
+    void awaitYoungReaders() {
+        expiry.awaitYoungReaders();
+    }
+
     /** Cuts the free end off the page files, and returns how many blocks are left. */
     long truncate() throws IOException {
         failure.check();

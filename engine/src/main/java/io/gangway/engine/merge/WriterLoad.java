@@ -8,7 +8,7 @@ import io.gangway.wal.core.Log;
 public record WriterLoad(StoreState state, Log log) implements Load {
     @Override
     public long bufferedBytes() {
-        return state.activeBytes();
+        return state.fillingBytes();
     }
 
     @Override
@@ -29,5 +29,20 @@ public record WriterLoad(StoreState state, Log log) implements Load {
     @Override
     public long takeLongestFlushNanos() {
         return log.flushes().takeLongestNanos();
+    }
+
+    @Override
+    public long largeBytes() {
+        return state.largeBytes();
+    }
+
+    @Override
+    public long bufferLimit() {
+        return state.account().bufferLimit();
+    }
+
+    @Override
+    public boolean isShortOfMemory() {
+        return state.account().isShort();
     }
 }

@@ -5,6 +5,9 @@ import io.gangway.io.NoSpaceException;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 
 /**
  * Which blocks may be written. One thread at a time.
@@ -39,8 +42,6 @@ final class FreeSpace {
     /** Block numbers are ints here, which allows 8 TiB. The format has room for more. */
     private static final int MAX_BLOCKS = Integer.MAX_VALUE - 2 * Manifest.BLOCKS_PER_MAP;
 
-    private static final int SIZE_CLASSES = 16;
-
     private final Faults faults;
 
     /** The blocks that are not free. */
@@ -49,8 +50,18 @@ final class FreeSpace {
     private final BitSet fresh = new BitSet();
     private final RetiredRuns retired = new RetiredRuns();
 
-    /** Where the search for a run of each length goes on, so that a generation writes in file order. */
-    private final int[] cursors = new int[SIZE_CLASSES + 1];
+    /**
+     * Where the search for a run of each length goes on. Nothing is freed while a generation is built, so no run of
+     * that length or more lies before it.
+     */
+    private final NavigableMap<Integer, Integer> cursors = new TreeMap<>();
+
+    /** The same for single blocks, which most runs are. */
+    private int cursor;
+
+    // The blocks that this generation must not be given.
+    private int avoidedFrom;
+    private int avoidedTo;
 
     /** The blocks of the published tree. */
     private BitSet published;
@@ -75,19 +86,35 @@ final class FreeSpace {
         checkBuilding(false);
         live = (BitSet) published.clone();
         fresh.clear();
-        Arrays.fill(cursors, 0);
+        cursors.clear();
+        cursor = 0;
+        avoid(0, 0);
         building = true;
     }
 
-    /** Returns where {@link #allocate} would put a run. */
+    void avoid(int from, int to) {
+        avoidedFrom = from;
+        avoidedTo = to;
+    }
+
+    /** Returns where {@link #allocate} would put a run: in the first hole that fits. */
     int find(int count) {
-        int start = taken.nextClearBit(cursors[Math.min(count, SIZE_CLASSES)]);
-        if (count > 1) {
-            for (int end; (end = taken.nextSetBit(start)) >= 0 && end - start < count; ) {
-                start = taken.nextClearBit(end);
-            }
+        if (count == 1) {
+            cursor = nextFree(cursor, 1);
+            return cursor;
         }
+        Map.Entry<Integer, Integer> known = cursors.floorEntry(count);
+        int start = nextFree(Math.max(cursor, known == null ? 0 : known.getValue()), count);
+        for (int end; (end = taken.nextSetBit(start)) >= 0 && end - start < count; ) {
+            start = nextFree(end, count);
+        }
+        cursors.put(count, start);
         return start;
+    }
+
+    private int nextFree(int from, int count) {
+        int start = taken.nextClearBit(from);
+        return start < avoidedTo && start > avoidedFrom - count ? taken.nextClearBit(avoidedTo) : start;
     }
 
     /** Returns the first of a run of blocks, which are for the tree, or else for the manifest or the map. */
@@ -100,7 +127,7 @@ final class FreeSpace {
         }
         require(published, start, count, false, "the block would be overwritten while the root reaches it");
         require(live, start, count, false, "the block would be allocated twice");
-        cursors[Math.min(count, SIZE_CLASSES)] = start + count;
+
         taken.set(start, start + count);
         fresh.set(start, start + count);
         live.set(start, start + count, inTree);
@@ -158,6 +185,11 @@ final class FreeSpace {
             taken.clear(start, start + count);
             onFree.visit(start, count);
         });
+    }
+
+    /** Says whether snapshots keep blocks that the tree has dropped. */
+    boolean hasRetired() {
+        return !retired.isEmpty();
     }
 
     int liveBlocks() {

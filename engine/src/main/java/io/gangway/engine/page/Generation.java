@@ -73,6 +73,11 @@ public final class Generation implements Closeable {
         return retiredBytes;
     }
 
+    /** Keeps what it writes out of some blocks, which a compaction is emptying. */
+    public void avoid(long lowBlock, long highBlock) {
+        space.avoid((int) lowBlock, (int) highBlock);
+    }
+
     /** Says whether writing an extent again would move it nearer the start of the files. */
     public boolean canLower(Pointer extent) {
         return space.find(extent.blocks()) < extent.block();
@@ -113,6 +118,7 @@ public final class Generation implements Closeable {
     @Override
     public void close() {
         writer.close();
+        store.spareWriteBuffer();
         if (!published) {
             space.rollBack(number);
         }

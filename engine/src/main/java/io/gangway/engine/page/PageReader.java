@@ -3,9 +3,11 @@ package io.gangway.engine.page;
 import io.gangway.StoreException;
 import io.gangway.engine.common.Errors;
 import io.gangway.engine.common.Keys;
+import io.gangway.io.BufferBudget;
 import io.gangway.io.DamageException;
 import io.gangway.io.DirectBuffer;
 import io.gangway.io.Disk;
+import io.gangway.io.Headroom;
 import io.gangway.io.Threads;
 import io.gangway.io.WaitEvent;
 import io.gangway.io.Waits;
@@ -24,7 +26,7 @@ public final class PageReader implements Closeable {
     /** Larger extents bypass the cache. Every page is smaller. */
     static final int MAX_CACHED_BYTES = 64 << 10;
 
-    private static final int BUFFER_BYTES = 128 << 10;
+    private static final int BUFFER_BYTES = BufferBudget.SMALL_BYTES;
     private static final int MAX_BUFFERS = 32;
 
     /** Answers a question about a page. It may be shown garbage, so it must not loop, keep or change anything. */
@@ -35,19 +37,22 @@ public final class PageReader implements Closeable {
 
     private final PageFiles files;
     private final PageCache cache;
+    private final BufferBudget budget;
     private final Waits waits;
     private final Semaphore permits = new Semaphore(MAX_BUFFERS);
     private final Queue<DirectBuffer> buffers = new ConcurrentLinkedQueue<>();
+    private final DirectBuffer ownBuffer = new DirectBuffer(BUFFER_BYTES);
     private final RoughCounter hits = new RoughCounter();
     private final LongAdder misses = new LongAdder();
     private volatile boolean countHits;
 
-    public PageReader(PageFiles files, PageCache cache, Waits waits) {
+    public PageReader(PageFiles files, PageCache cache, BufferBudget budget, Waits waits) {
+        this.budget = budget;
         this.files = files;
         this.cache = cache;
         this.waits = waits;
-        // One buffer is taken now, so that reads work even if the cache uses up the JVM's direct memory.
-        buffers.add(new DirectBuffer(BUFFER_BYTES));
+        // One buffer is outside the budget, so that reads work however little direct memory is left.
+        buffers.add(ownBuffer);
     }
 
     /** Inspects a page, without a copy if it is one cached block. */
@@ -141,6 +146,7 @@ public final class PageReader implements Closeable {
     }
 
     private void load(Pointer pointer, byte[] target) {
+        Headroom.check();
         long began = waits.begin(WaitEvent.PAGE_READ);
         permits.acquireUninterruptibly();
         try {
@@ -148,7 +154,7 @@ public final class PageReader implements Closeable {
             try {
                 transfer(pointer.block(), buffer.bytes(), target);
             } finally {
-                buffers.add(buffer);
+                giveBack(buffer);
             }
         } catch (IOException e) {
             throw Errors.of(e);
@@ -162,14 +168,21 @@ public final class PageReader implements Closeable {
     }
 
     private DirectBuffer takeBuffer() {
-        DirectBuffer buffer = buffers.poll();
-        try {
-            return buffer == null ? new DirectBuffer(BUFFER_BYTES) : buffer;
-        } catch (OutOfMemoryError e) {
-            while ((buffer = buffers.poll()) == null) {
-                Threads.park(100_000);
+        while (true) {
+            DirectBuffer buffer = buffers.poll();
+            buffer = buffer != null ? buffer : budget.tryAllocate(BUFFER_BYTES);
+            if (buffer != null) {
+                return buffer;
             }
-            return buffer;
+            Threads.park(100_000);
+        }
+    }
+
+    private void giveBack(DirectBuffer buffer) {
+        if (buffer != ownBuffer && budget.isTight()) {
+            buffer.close();
+        } else {
+            buffers.add(buffer);
         }
     }
 

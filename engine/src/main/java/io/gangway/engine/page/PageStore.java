@@ -2,7 +2,7 @@ package io.gangway.engine.page;
 
 import io.gangway.checkpoint.policy.Pacer;
 import io.gangway.engine.common.Settings;
-import io.gangway.io.DirectBuffer;
+import io.gangway.io.BufferBudget;
 import io.gangway.io.Disk;
 import io.gangway.io.Failure;
 import io.gangway.io.Resources;
@@ -10,7 +10,6 @@ import io.gangway.io.Waits;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -30,27 +29,21 @@ public final class PageStore implements Closeable {
     private final PageCache cache;
     private final PageReader reader;
     private final Waits waits;
-    private final int writeBytes;
+    private final OutputBuffers output;
     private final boolean isNew;
     private final boolean wasClean;
     private final FreeSpace space;
-    private @Nullable DirectBuffer writeBuffer;
+
     private long serial;
     private long lastGeneration;
     private volatile @Nullable Published published;
     private volatile long liveBytes;
 
-    private PageStore(
-            Settings settings,
-            Path rootPath,
-            Disk.Mode mode,
-            int newFileBlocks,
-            long cacheBytes,
-            Waits waits,
-            Resources owned)
+    private PageStore(Settings settings, Path rootPath, Disk.Mode mode, int newFileBlocks, Waits waits, Resources owned)
             throws IOException {
         Disk disk = settings.disk();
-        this.writeBytes = settings.sizes().writeBytes();
+        BufferBudget budget = settings.environment().memory().buffers();
+        this.output = owned.add(new OutputBuffers(budget, settings.sizes().writeBytes()));
         this.resources = owned;
         this.waits = waits;
         rootFile = owned.add(new RootFile(disk, rootPath, mode));
@@ -63,8 +56,8 @@ public final class PageStore implements Closeable {
                 fileBlocks,
                 mode != Disk.Mode.READ,
                 settings.sizes().openPageFiles()));
-        cache = owned.add(new PageCache(cacheBytes));
-        reader = owned.add(new PageReader(files, cache, waits));
+        cache = owned.add(root == null ? new PageCache(0) : CachePool.open(settings));
+        reader = owned.add(new PageReader(files, cache, budget, waits));
         isNew = root == null;
         wasClean = root == null || root.clean();
         FreeSpace.Faults faults = files::corruption;
@@ -84,26 +77,19 @@ public final class PageStore implements Closeable {
 
     /** Opens the pages of a root. Nothing is changed on disk before {@link #startWriting}. */
     public static PageStore open(Settings settings, Path rootPath, Waits waits) throws IOException {
-        return of(
-                settings,
-                rootPath,
-                settings.readOnly() ? Disk.Mode.READ : Disk.Mode.WRITE,
-                0,
-                settings.cacheBytes(),
-                waits);
+        return of(settings, rootPath, settings.readOnly() ? Disk.Mode.READ : Disk.Mode.WRITE, 0, waits);
     }
 
     /** Starts pages for a new root, which the first generation writes. */
     public static PageStore create(Settings settings, Path rootPath, long fileBytes) throws IOException {
-        return of(settings, rootPath, Disk.Mode.WRITE, Math.toIntExact(fileBytes / Disk.BLOCK_BYTES), 0, new Waits());
+        return of(settings, rootPath, Disk.Mode.WRITE, Math.toIntExact(fileBytes / Disk.BLOCK_BYTES), new Waits());
     }
 
-    private static PageStore of(
-            Settings settings, Path rootPath, Disk.Mode mode, int newFileBlocks, long cacheBytes, Waits waits)
+    private static PageStore of(Settings settings, Path rootPath, Disk.Mode mode, int newFileBlocks, Waits waits)
             throws IOException {
         Resources owned = new Resources();
         try {
-            return new PageStore(settings, rootPath, mode, newFileBlocks, cacheBytes, waits, owned);
+            return new PageStore(settings, rootPath, mode, newFileBlocks, waits, owned);
         } catch (IOException | RuntimeException | Error e) {
             owned.closeAfter(e);
             throw e;
@@ -130,7 +116,7 @@ public final class PageStore implements Closeable {
 
     /** Makes both copies of the root durable and equal, with the clean flag cleared. Needs no new space. */
     public void startWriting() throws IOException {
-        writeBuffer();
+        output.small();
         // A killed process may have created a file, or renamed the root, without syncing.
         files.syncDirectory();
         rootFile.settle();
@@ -145,15 +131,12 @@ public final class PageStore implements Closeable {
     /** Starts a new generation; a failed sync of it is reported to {@code failure}. */
     public Generation begin(Pacer pacer, Failure failure) {
         // A new store is a backup or empty, and its pages will not be read soon.
-        SliceWriter writer = new SliceWriter(files, writeBuffer(), pacer, failure, waits, !isNew);
+        SliceWriter writer = new SliceWriter(files, output.largest(), pacer, failure, waits, !isNew);
         return new Generation(this, space, cache, writer, ++lastGeneration);
     }
 
-    private ByteBuffer writeBuffer() {
-        if (writeBuffer == null) {
-            writeBuffer = resources.add(new DirectBuffer(writeBytes));
-        }
-        return writeBuffer.bytes();
+    void spareWriteBuffer() {
+        output.spare();
     }
 
     void publish(Manifest manifest, Pointer location) throws IOException {
@@ -176,6 +159,11 @@ public final class PageStore implements Closeable {
     public long truncate() throws IOException {
         files.truncate(space.end());
         return space.end();
+    }
+
+    /** Says whether snapshots keep blocks that the tree has dropped. */
+    public boolean hasRetired() {
+        return space.hasRetired();
     }
 
     public void verifyRoot() throws IOException {

@@ -30,6 +30,10 @@ final class RetiredRuns {
         runs[length++] = death;
     }
 
+    boolean isEmpty() {
+        return length == 0;
+    }
+
     /** Forgets the runs that died in a generation that will never be published. */
     void revive(long death) {
         while (length > 0 && runs[length - 1] == death) {

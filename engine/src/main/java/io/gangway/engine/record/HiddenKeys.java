@@ -1,5 +1,6 @@
 package io.gangway.engine.record;
 
+import io.gangway.engine.batch.MalformedException;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
 import io.gangway.io.Text;

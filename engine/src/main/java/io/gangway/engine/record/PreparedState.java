@@ -1,5 +1,8 @@
 package io.gangway.engine.record;
 
+import io.gangway.engine.batch.Batch;
+import io.gangway.engine.batch.MalformedException;
+import io.gangway.engine.batch.PackedBatch;
 import io.gangway.engine.common.Footprint;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.wal.core.Log;
@@ -7,11 +10,12 @@ import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;
 import java.time.Instant;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a prepared transaction stores, as its value in a hidden table. Immutable; the buffers are views of that value.
+ * What a prepared transaction stores, as its value in a hidden table. Immutable; the sections are views of that value.
  *
  * <pre>
  *  0  u64  seconds since 1970, when it was prepared
@@ -24,19 +28,12 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public record PreparedState(
-        PreparedId id, Instant preparedAt, byte[] globalId, ByteBuffer writes, ByteBuffer locked, ByteBuffer reads) {
+        PreparedId id, Instant preparedAt, byte[] globalId, Section writes, Section locked, Section reads) {
     /** The most bytes that a heuristic outcome may have. */
     public static final int MAX_HEURISTIC_BYTES = 2048;
 
     private static final int SECTIONS = 12;
     private static final int SECTION_COUNT = 4;
-
-    /** A transaction's writes, which are encoded straight into the record, since they may be very large. */
-    public interface Writes {
-        long loggedBytes();
-
-        void encodeLogged(ByteBuffer target);
-    }
 
     /** Reads and checks all of a little-endian value, so that nothing can fail when the transaction is applied. */
     static PreparedState read(PreparedId id, ByteBuffer value) {
@@ -62,19 +59,13 @@ public record PreparedState(
         return section;
     }
 
-    private static ByteBuffer batch(ByteBuffer value) {
-        ByteBuffer section = section(value);
-        for (Batch batch = new Batch(section); batch.next(); ) {
-            if (HiddenKeys.isHidden(batch.table())) {
-                throw new MalformedException("has a prepared transaction that uses a hidden key");
-            }
-        }
-        return section;
+    private static Section batch(ByteBuffer value) {
+        return Section.read(section(value));
     }
 
     /** Returns the record that prepares a transaction. */
     public static StoreRecord prepare(
-            PreparedId id, Instant now, byte[] globalId, Writes writes, Footprint locked, Footprint reads) {
+            PreparedId id, Instant now, byte[] globalId, PackedBatch writes, Footprint locked, Footprint reads) {
         byte[] key = HiddenKeys.ofPrepared(id);
         long lockedBytes = Batch.deleteAllBytes(locked);
         long readBytes = Batch.deleteAllBytes(reads);
@@ -90,46 +81,50 @@ public record PreparedState(
         ByteBuffer record = Batch.startPut(Batch.allocate(Batch.putBytes(key, size)), key, (int) size);
         record.putLong(now.getEpochSecond()).putInt(now.getNano());
         record.putInt(globalId.length).put(globalId);
-        writes.encodeLogged(record.putInt((int) writes.loggedBytes()));
+        writes.encode(false, record.putInt((int) writes.loggedBytes()));
         Batch.deleteAll(record.putInt((int) lockedBytes), locked);
         Batch.deleteAll(record.putInt((int) readBytes), reads);
         return StoreRecord.decode(record.array());
     }
 
-    /** Returns the one record that removes this state, carries its writes if it commits, and may leave a heuristic. */
-    public StoreRecord outcome(boolean commit, byte @Nullable [] heuristic) {
+    /**
+     * Returns the one record that removes this state, carries its writes if it commits, and may leave a heuristic. An
+     * outcome is never refused, so large writes are not copied.
+     */
+    public StoreRecord outcome(boolean commit, byte @Nullable [] heuristic, long largeBytes) {
         byte[] key = HiddenKeys.ofPrepared(id);
         byte[] heuristicKey = HiddenKeys.ofHeuristic(id.bytes());
-        ByteBuffer carried = commit ? writes.duplicate() : ByteBuffer.allocate(0);
+        boolean large = commit && writes.bufferBytes() >= largeBytes;
+        ByteBuffer copied = commit && !large ? writes.bytes().duplicate() : ByteBuffer.allocate(0);
         long heuristicBytes = heuristic == null ? 0 : Batch.putBytes(heuristicKey, heuristic.length);
-        ByteBuffer record = Batch.allocate(carried.remaining() + Batch.deleteBytes(key) + heuristicBytes);
-        Batch.delete(record.put(carried), key);
+        ByteBuffer record = Batch.allocate(copied.remaining() + Batch.deleteBytes(key) + heuristicBytes);
+        Batch.delete(record.put(copied), key);
         if (heuristic != null) {
             Batch.put(record, heuristicKey, heuristic);
         }
-        return StoreRecord.decode(record.array());
+        if (!large) {
+            return StoreRecord.decode(record.array());
+        }
+        PackedBatch layer = Objects.requireNonNullElseGet(writes.index(), () -> PackedBatch.indexOf(writes.bytes()));
+        return StoreRecord.ofLayer(layer, record.array());
     }
 
     /** Returns the log space that is set aside for the outcome, from the prepare on, so that it fits on a full disk. */
     public long reservedLogBytes() {
         byte[] key = HiddenKeys.ofPrepared(id);
-        long largestOutcome = writes.remaining() + Batch.deleteBytes(key) + Batch.putBytes(key, MAX_HEURISTIC_BYTES);
+        long largestOutcome =
+                writes.bytes().remaining() + Batch.deleteBytes(key) + Batch.putBytes(key, MAX_HEURISTIC_BYTES);
         return Log.reservationFor((int) largestOutcome);
     }
 
     /** Visits each key and range that the transaction wrote or locked. */
     public void forEachWrite(Consumer<KeyRange> action) {
-        forEachRange(writes, action);
-        forEachRange(locked, action);
+        writes.forEach(action);
+        locked.forEach(action);
     }
 
-    public void forEachRead(Consumer<KeyRange> action) {
-        forEachRange(reads, action);
-    }
-
-    private static void forEachRange(ByteBuffer section, Consumer<KeyRange> action) {
-        for (Batch batch = new Batch(section); batch.next(); ) {
-            action.accept(batch.kind() == Batch.Kind.CLEAR ? batch.range() : KeyRange.ofKey(batch.key()));
-        }
+    /** Returns the memory that it takes while it is in doubt. */
+    public long heapBytes() {
+        return writes.heapBytes() + locked.heapBytes() + reads.heapBytes();
     }
 }

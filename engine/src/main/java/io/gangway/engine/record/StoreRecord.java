@@ -1,56 +1,105 @@
 package io.gangway.engine.record;
 
+import io.gangway.engine.batch.Batch;
+import io.gangway.engine.batch.MalformedException;
+import io.gangway.engine.batch.PackedBatch;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
+import io.gangway.wal.core.Payload;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A log record that has been decoded. Immutable, and its arrays must never change.
  *
- * <p>Only {@link #decode} makes one, and only one of these can be committed or applied. So a record that recovery would
- * refuse is never logged, and applying one never fails half-way for its content.
+ * <p>Only one of these can be committed or applied, and making one checks all of its bytes. So a record that recovery
+ * would refuse is never logged, and applying one never fails half-way for its content.
+ *
+ * <p>A small record is applied to the write buffer, key by key. A large one is sorted beforehand, and has its writes in
+ * a {@link #layer} that joins the view as it is.
  */
 public final class StoreRecord {
+    /** About what the write buffer needs for a key, beyond its bytes. */
+    private static final int KEY_BYTES = 96;
+
+    /** About what the write buffer needs for a range delete, which copies a path of boundaries. */
+    public static final int CLEAR_BYTES = 1536;
+
     private final byte[] logged;
     private final byte[] unlogged;
+    private final @Nullable PackedBatch layer;
     private final List<HiddenChange> hiddenChanges;
+    private final int keyCount;
+    private final int clearCount;
 
-    private StoreRecord(byte[] logged, byte[] unlogged, List<HiddenChange> hiddenChanges) {
-        this.logged = logged;
-        this.unlogged = unlogged;
-        this.hiddenChanges = hiddenChanges;
-    }
-
-    /** Decodes a {@link Batch}, or throws {@link MalformedException} if any part of it is unknown. */
-    public static StoreRecord decode(byte[] logged) {
-        return new StoreRecord(logged, Keys.EMPTY, hiddenChangesIn(logged));
-    }
-
-    /** As {@link #decode(byte[])}, for a commit that also has a batch for unlogged tables, which stays in memory. */
-    public static StoreRecord decode(byte[] logged, byte[] unlogged) {
-        for (Batch write = new Batch(unlogged); write.next(); ) {
+    private StoreRecord(byte[] logged, byte[] unlogged, @Nullable PackedBatch layer, List<HiddenChange> inLayer) {
+        List<HiddenChange> changes = inLayer;
+        int keys = 0;
+        int clears = 0;
+        for (Batch write = new Batch(logged); write.next(); keys++) {
+            clears += write.kind() == Batch.Kind.CLEAR ? 1 : 0;
+            if (HiddenKeys.isHidden(write.table())) {
+                changes = changes == inLayer ? new ArrayList<>(inLayer) : changes;
+                changes.add(decodeHidden(write));
+            }
+        }
+        for (Batch write = new Batch(unlogged); write.next(); keys++) {
+            clears += write.kind() == Batch.Kind.CLEAR ? 1 : 0;
             if ((write.table() & Keys.UNLOGGED) == 0) {
                 throw new MalformedException("would leave a write to a logged table out of the log");
             }
         }
-        return new StoreRecord(logged, unlogged, hiddenChangesIn(logged));
+        this.logged = logged;
+        this.unlogged = unlogged;
+        this.layer = layer;
+        this.hiddenChanges = changes;
+        this.keyCount = keys - clears;
+        this.clearCount = clears;
     }
 
-    private static List<HiddenChange> hiddenChangesIn(byte[] logged) {
-        List<HiddenChange> changes = List.of();
-        for (Batch write = new Batch(logged); write.next(); ) {
-            if (HiddenKeys.isHidden(write.table())) {
-                if (write.kind() == Batch.Kind.CLEAR) {
-                    throw new MalformedException("deletes a range of hidden keys");
-                }
-                changes = changes.isEmpty() ? new ArrayList<>(2) : changes;
-                changes.add(
-                        HiddenKeys.decode(write.key(), write.kind() == Batch.Kind.PUT ? write.valueInPlace() : null));
-            }
+    private static HiddenChange decodeHidden(Batch write) {
+        if (write.kind() == Batch.Kind.CLEAR) {
+            throw new MalformedException("deletes a range of hidden keys");
         }
-        return changes;
+        return HiddenKeys.decode(write.key(), write.kind() == Batch.Kind.PUT ? write.valueInPlace() : null);
+    }
+
+    /** Decodes a {@link Batch}, or throws {@link MalformedException} if any part of it is unknown. */
+    public static StoreRecord decode(byte[] logged) {
+        return decode(logged, Keys.EMPTY);
+    }
+
+    /** As {@link #decode(byte[])}, for a commit that also has a batch for unlogged tables, which stays in memory. */
+    public static StoreRecord decode(byte[] logged, byte[] unlogged) {
+        return new StoreRecord(logged, unlogged, null, List.of());
+    }
+
+    /** Returns a large record: writes to users' tables, which must never change again, and a batch of other keys. */
+    public static StoreRecord ofLayer(PackedBatch writes, byte[] rest) {
+        if (writes.firstIn(HiddenKeys.ALL) != null) {
+            throw new MalformedException("has a hidden key among the writes of a transaction");
+        }
+        return new StoreRecord(rest, Keys.EMPTY, writes, List.of());
+    }
+
+    /** Returns this record, as a layer if it would take so much of the write buffer. That may sort it. */
+    public StoreRecord asLayerFrom(long largeBytes) {
+        return layer != null || unlogged.length > 0 || bufferBytes() < largeBytes
+                ? this
+                : new StoreRecord(Keys.EMPTY, Keys.EMPTY, PackedBatch.indexOf(ByteBuffer.wrap(logged)), hiddenChanges);
+    }
+
+    /** Returns about how much of the write buffer some writes would take. */
+    public static long bufferBytes(long encodedBytes, long keys, long clears) {
+        return encodedBytes + KEY_BYTES * keys + CLEAR_BYTES * clears;
+    }
+
+    /** Returns about how much memory the record takes once it is applied. */
+    public long bufferBytes() {
+        return bufferBytes((long) logged.length + unlogged.length, keyCount, clearCount)
+                + (layer == null ? 0 : layer.heapBytes());
     }
 
     /** Returns the record that adds a table to the catalog, and sets the id of the next. */
@@ -93,7 +142,27 @@ public final class StoreRecord {
         return decode(record.array());
     }
 
-    /** Returns the bytes for the log. If there are none, the record only numbers a commit to unlogged tables. */
+    /** Returns the size of what is logged. If that is nothing, the record only numbers a commit to unlogged tables. */
+    public int loggedBytes() {
+        return Math.toIntExact(logged.length + (layer == null ? 0 : layer.loggedBytes()));
+    }
+
+    /** Returns the bytes for the log, to be read once. */
+    public Payload payload() {
+        return layer == null ? Payload.of(logged) : layer.payload(logged);
+    }
+
+    /** Returns the writes that become a layer, or null if the record is small. */
+    public @Nullable PackedBatch layer() {
+        return layer;
+    }
+
+    /** Returns how many keys go into the write buffer. */
+    public int keyCount() {
+        return keyCount;
+    }
+
+    /** Returns the logged writes that go into the write buffer. */
     public byte[] logged() {
         return logged;
     }

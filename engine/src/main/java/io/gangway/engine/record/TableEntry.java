@@ -1,5 +1,7 @@
 package io.gangway.engine.record;
 
+import io.gangway.engine.batch.Batch;
+import io.gangway.engine.batch.MalformedException;
 import io.gangway.engine.common.Keys;
 import io.gangway.io.Text;
 import java.nio.ByteBuffer;

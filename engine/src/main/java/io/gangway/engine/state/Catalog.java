@@ -1,7 +1,7 @@
 package io.gangway.engine.state;
 
+import io.gangway.engine.batch.MalformedException;
 import io.gangway.engine.common.Keys;
-import io.gangway.engine.record.MalformedException;
 import io.gangway.engine.record.TableEntry;
 import io.gangway.io.Text;
 import java.util.Comparator;

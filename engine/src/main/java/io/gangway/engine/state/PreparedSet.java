@@ -1,10 +1,12 @@
 package io.gangway.engine.state;
 
+import io.gangway.engine.batch.PackedBatch;
 import io.gangway.engine.lock.Claims;
 import io.gangway.engine.lock.LockTable;
 import io.gangway.engine.record.HiddenChange;
 import io.gangway.engine.record.PreparedId;
 import io.gangway.engine.record.PreparedState;
+import io.gangway.engine.record.Section;
 import io.gangway.engine.record.StoreRecord;
 import io.gangway.io.Clock;
 import io.gangway.wal.core.Reservation;
@@ -33,14 +35,25 @@ public final class PreparedSet {
             Duration age = Duration.between(state.preparedAt(), clock.now());
             this.sinceNanos = clock.nanos() - (age.isNegative() ? 0 : Clock.toNanos(age));
             this.claims = new Claims(state.id().bytes(), state.globalId());
-            state.forEachWrite(claims::addWrite);
-            state.forEachRead(claims::addRead);
+            claim(state.writes(), claims.writes());
+            claim(state.locked(), claims.writes());
+            claim(state.reads(), claims.reads());
+        }
+
+        private static void claim(Section section, Claims.Part part) {
+            PackedBatch index = section.index();
+            if (index != null) {
+                part.addAll(index);
+            } else {
+                section.forEach(part::add);
+            }
         }
     }
 
     private final LockTable locks;
     private final Clock clock;
     private final Roster<PreparedId, Entry> entries;
+    private volatile long heapBytes;
 
     PreparedSet(Marks marks, LockTable locks, Clock clock) {
         this.clock = clock;
@@ -54,13 +67,19 @@ public final class PreparedSet {
         Entry entry = new Entry(state, lsn, clock);
         entries.add(state.id(), entry);
         locks.add(entry.claims);
+        heapBytes += state.heapBytes();
     }
 
     void remove(PreparedId id, long lsn) {
         Entry entry = entries.remove(id, lsn);
         if (entry != null) {
             locks.remove(entry.claims);
+            heapBytes -= entry.state.heapBytes();
         }
+    }
+
+    long heapBytes() {
+        return heapBytes;
     }
 
     void forgetDurablyRemoved() {

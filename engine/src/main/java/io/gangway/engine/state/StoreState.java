@@ -1,14 +1,18 @@
 package io.gangway.engine.state;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.gangway.engine.batch.Batch;
+import io.gangway.engine.batch.PackedBatch;
+import io.gangway.engine.buffer.LargeCommit;
 import io.gangway.engine.buffer.WriteBuffer;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.Footprint;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Layer;
 import io.gangway.engine.lock.LockTable;
+import io.gangway.engine.memory.Account;
+import io.gangway.engine.memory.Usage;
 import io.gangway.engine.page.PageStore;
-import io.gangway.engine.record.Batch;
 import io.gangway.engine.record.HiddenChange;
 import io.gangway.engine.record.HiddenKeys;
 import io.gangway.engine.record.StoreRecord;
@@ -28,7 +32,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a store knows in memory: its write buffers, its tables, and its prepared transactions with their claims.
+ * All that a store knows in memory: its buffers, its tables, and its prepared transactions with their claims.
  * Thread-safe.
  *
  * <p>It starts as a root says, and from then on {@link #apply} alone changes it, whether the record comes from a
@@ -44,10 +48,11 @@ import org.jspecify.annotations.Nullable;
  * <li>The current view has exactly the unmerged buffers, over the tree of the last root.
  * </ol>
  */
-public final class StoreState {
+public final class StoreState implements Usage {
     /** It is a field, so that the compiler can check that callers of a guarded method hold it. */
     public final CommitLock lock;
 
+    private final Account account;
     private final Marks marks;
     private final Buffers buffers;
     private final GapKeeper gaps;
@@ -58,13 +63,20 @@ public final class StoreState {
 
     /** Makes the state of a root, which is not complete before {@link #load}. It reads nothing. */
     public StoreState(
-            Tree tree, PageStore.Published root, LongSupplier durableLsn, Gate gate, Clock clock, Waits waits) {
+            Tree tree,
+            PageStore.Published root,
+            LongSupplier durableLsn,
+            Account account,
+            Gate gate,
+            Clock clock,
+            Waits waits) {
+        this.account = account;
         long lsn = root.manifest().lsn();
         lock = new CommitLock(waits);
         marks = new Marks(lsn, durableLsn);
-        buffers = new Buffers(lock, lsn);
-        gaps = new GapKeeper(lock, buffers, new Gaps());
-        views = new Views(new View(buffers.unmerged(), tree, root), marks, gaps.gaps(), gaps::offer, gate, clock);
+        buffers = new Buffers(lock, lsn, account.layerBytes());
+        gaps = new GapKeeper(lock, buffers, new Gaps(account::gapLimit));
+        views = new Views(new View(buffers.unmerged().all(), tree, root), marks, gaps.gaps(), gaps::offer, gate, clock);
         locks = new LockTable(lock);
         catalog = new Catalog(marks);
         prepared = new PreparedSet(marks, locks, clock);
@@ -103,6 +115,14 @@ public final class StoreState {
         }
     }
 
+    /** Allocates the large arrays that applying a record will need, while a lack of memory does no harm. */
+    @GuardedBy("lock")
+    public void reserve(StoreRecord record) {
+        if (record.layer() == null) {
+            buffers.active().reserve(record);
+        }
+    }
+
     /** Applies the next record. If this throws, memory may hold a part of it, and only recovery can go on. */
     @GuardedBy("lock")
     public void apply(long lsn, StoreRecord record) {
@@ -110,8 +130,13 @@ public final class StoreState {
         if (lsn != marks.applied() + 1) {
             throw new IllegalStateException("Record " + lsn + " does not follow record " + marks.applied());
         }
-        if (record.logged().length > 0) {
+        if (record.loggedBytes() > 0) {
             marks.logged(lsn);
+        }
+        PackedBatch layer = record.layer();
+        if (layer != null) {
+            gaps.cut(layer);
+            show(buffers.afterSealing(new LargeCommit(lsn, layer)));
         }
         write(lsn, record.logged());
         write(lsn, record.unlogged());
@@ -128,8 +153,8 @@ public final class StoreState {
     @GuardedBy("lock")
     private void write(long lsn, byte[] batch) {
         if (batch.length > 0) {
-            buffers.active().apply(lsn, batch);
             gaps.cut(batch);
+            buffers.active().apply(lsn, batch);
         }
     }
 
@@ -160,31 +185,45 @@ public final class StoreState {
         return buffers.firstChanged(footprint, lsn);
     }
 
-    /** Freezes the active buffer for a checkpoint. No other may be frozen. */
+    /** Freezes the unmerged buffers for a checkpoint. None may be frozen. */
     public void freeze() {
-        // It may be large, so it is allocated outside the lock.
-        WriteBuffer next = new WriteBuffer(marks.applied(), buffers.active());
+        // It may be large, so it is allocated outside the lock. Among several stores, this one may now stay idle.
+        WriteBuffer active = buffers.active();
+        WriteBuffer next = account.isShared() || account.isShort()
+                ? active.smallSuccessor(marks.applied())
+                : new WriteBuffer(marks.applied(), active);
         lock.lock();
         try {
-            View old = views.current();
-            View view = new View(List.of(next, buffers.active()), old.tree(), old.root());
-            buffers.freeze(marks.applied(), next);
-            views.replace(view);
+            show(buffers.afterFreezing(marks.applied(), next));
         } finally {
             lock.unlock();
         }
+        account.rebalance();
     }
 
-    /** Returns the buffer that is frozen, or null. */
+    @GuardedBy("lock")
+    private void show(Unmerged next) {
+        show(next, views.current().tree(), views.current().root());
+    }
+
+    @GuardedBy("lock")
+    private void show(Unmerged next, Tree tree, PageStore.Published root) {
+        View view = new View(next.all(), tree, root);
+        buffers.moveTo(next);
+        views.replace(view);
+    }
+
+    /** Returns the buffers that are frozen, or null. */
     public @Nullable Frozen frozen() {
-        return buffers.frozen();
+        Unmerged now = buffers.unmergedIfOpen();
+        return now == null ? null : now.frozen();
     }
 
     /** Moves readers on to a tree that was just published, which holds none or a part of any frozen buffer. */
     public void install(Tree tree, PageStore.Published root) {
         lock.lock();
         try {
-            views.replace(new View(buffers.unmerged(), tree, root));
+            show(buffers.unmerged(), tree, root);
         } finally {
             lock.unlock();
         }
@@ -194,8 +233,7 @@ public final class StoreState {
     public void installMerged(Tree tree, PageStore.Published root) {
         lock.lock();
         try {
-            buffers.merged();
-            install(tree, root);
+            show(buffers.afterMerging(), tree, root);
         } finally {
             lock.unlock();
         }
@@ -234,9 +272,37 @@ public final class StoreState {
         }
     }
 
-    /** Returns the size of the active buffer, or zero after close. */
-    public long activeBytes() {
-        return buffers.activeBytes();
+    @Override
+    public long fillingBytes() {
+        Unmerged now = buffers.unmergedIfOpen();
+        return now == null ? 0 : now.active().bytes() + now.sealedBytes();
+    }
+
+    /** Returns the part of {@link #fillingBytes} that is large commits. */
+    public long largeBytes() {
+        Unmerged now = buffers.unmergedIfOpen();
+        return now == null ? 0 : now.largeBytes();
+    }
+
+    @Override
+    public long bufferBytes() {
+        Unmerged now = buffers.unmergedIfOpen();
+        return now == null ? 0 : now.active().heapBytes() + now.bufferHeapBytes();
+    }
+
+    @Override
+    public long otherBytes() {
+        Unmerged now = buffers.unmergedIfOpen();
+        return now == null ? 0 : now.largeHeapBytes() + prepared.heapBytes();
+    }
+
+    @Override
+    public boolean isCheckpointing() {
+        return frozen() != null;
+    }
+
+    public Account account() {
+        return account;
     }
 
     public Marks marks() {

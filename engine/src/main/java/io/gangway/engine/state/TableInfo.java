@@ -34,7 +34,8 @@ public final class TableInfo extends Roster.Member {
         keyText = text;
     }
 
-    String describe(byte[] key) {
+    /** Names a stored key for a message. */
+    public String describe(byte[] key) {
         return "key " + keyText.apply(Keys.userKey(key)) + " of table " + Text.quote(name());
     }
 

@@ -62,6 +62,9 @@ public final class TreeMerger {
 
     public Result compact(Sweep newSweep) throws IOException {
         sweep = newSweep;
+        if (newSweep.empties()) {
+            generation.avoid(newSweep.lowBlock(), newSweep.highBlock());
+        }
         return run();
     }
 
@@ -184,7 +187,7 @@ public final class TreeMerger {
     }
 
     private boolean shouldMove(Pointer extent) {
-        return sweep != null && sweep.moves(extent) && generation.canLower(extent);
+        return sweep != null && sweep.moves(extent) && (sweep.empties() || generation.canLower(extent));
     }
 
     /** Says whether a sweep can leave a leaf as it is. */

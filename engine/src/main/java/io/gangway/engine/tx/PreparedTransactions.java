@@ -29,10 +29,13 @@ public final class PreparedTransactions {
     private final StoreState state;
     private final PreparedSet prepared;
     private final Committer committer;
+    private final Nesting nesting;
     private final CommitCounters counters;
     private final Clock clock;
 
-    public PreparedTransactions(StoreState state, Committer committer, CommitCounters counters, Clock clock) {
+    public PreparedTransactions(
+            StoreState state, Committer committer, Nesting nesting, CommitCounters counters, Clock clock) {
+        this.nesting = nesting;
         this.state = state;
         this.prepared = state.prepared();
         this.committer = committer;
@@ -42,16 +45,22 @@ public final class PreparedTransactions {
 
     /** Prepares a transaction, durably. A refused id leaves it usable. */
     public PreparedBranch prepare(Txn txn, PreparedId.Space space, byte[] idBytes) {
-        txn.lifecycle().checkActive();
-        committer.checkWritable("prepare");
-        txn.checkPreparable();
-        PreparedId id = new PreparedId(space, idBytes.clone());
-        StoreRecord record = txn.toPrepareRecord(id, clock.now());
-        if (!committer.commit(txn.toPrepare(record).onlyIf(() -> prepared.find(id) == null), Durability.SYNC)) {
-            throw new IllegalArgumentException("There is already a " + id + "; resolve it, or use another id");
+        Workspace work = txn.enter();
+        try {
+            committer.checkWritable("prepare");
+            PreparedId id = new PreparedId(space, idBytes.clone());
+            Commit commit = txn.toPrepare(work, id, clock.now()).onlyIf(() -> prepared.find(id) == null);
+            nesting.check(commit, true);
+            if (!committer.commit(commit, Durability.SYNC)) {
+                throw new IllegalArgumentException("There is already a " + id + "; resolve it, or use another id");
+            }
+            return new Prepared(
+                    this,
+                    ((HiddenChange.Prepared) commit.record().hiddenChanges().get(0)).transaction());
+        } finally {
+            txn.leave();
+            txn.dropIfEnded();
         }
-        return new Prepared(
-                this, ((HiddenChange.Prepared) record.hiddenChanges().get(0)).transaction());
     }
 
     /** Commits or rolls back, durably. Of two threads that try, the second is told once the outcome is durable. */
@@ -59,9 +68,11 @@ public final class PreparedTransactions {
         committer.checkWritable("resolve a prepared transaction");
         long start = counters.start();
         // The id may have been used again since, so it is the very object that must still be there.
-        Commit outcome = new Commit(transaction.outcome(commit, heuristic), Lifecycle.writeOnly(state))
+        Commit outcome = new Commit(
+                        transaction.outcome(commit, heuristic, state.account().largeCommitBytes()),
+                        Lifecycle.writeOnly(state))
                 .onlyIf(() -> prepared.find(transaction.id()) == transaction);
-        if (!committer.commit(outcome, Durability.SYNC)) {
+        if (!nesting.commit(outcome, Durability.SYNC)) {
             throw new IllegalStateException("The " + transaction.id() + " was already committed or rolled back");
         }
         if (commit) {

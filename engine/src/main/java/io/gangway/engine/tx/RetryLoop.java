@@ -3,6 +3,7 @@ package io.gangway.engine.tx;
 import io.gangway.Durability;
 import io.gangway.StoreFailedException;
 import io.gangway.engine.commit.Committer;
+import io.gangway.engine.commit.Conflicts;
 import io.gangway.engine.commit.LockDeadline;
 import io.gangway.engine.commit.LockWaits;
 import io.gangway.engine.common.Keys;
@@ -28,8 +29,15 @@ public final class RetryLoop {
     private final Transactions transactions;
     private final Committer committer;
     private final LockWaits lockWaits;
+    private final Conflicts conflicts;
 
-    public RetryLoop(StoreState state, Transactions transactions, Committer committer, LockWaits lockWaits) {
+    public RetryLoop(
+            StoreState state,
+            Transactions transactions,
+            Committer committer,
+            LockWaits lockWaits,
+            Conflicts conflicts) {
+        this.conflicts = conflicts;
         this.state = state;
         this.transactions = transactions;
         this.committer = committer;
@@ -44,8 +52,9 @@ public final class RetryLoop {
             for (int attempt = 1; ; attempt++) {
                 Txn txn = transactions.begin(true, owner);
                 try {
-                    T result = work.apply(txn);
+                    T result = transactions.nesting().run(txn, work);
                     transactions.commit(txn, Durability.SYNC);
+
                     return result;
                 } catch (Throwable thrown) {
                     txn.lifecycle().close();
@@ -54,8 +63,11 @@ public final class RetryLoop {
                         settleReads(owner, thrown);
                         throw thrown;
                     }
+                    if (txn.hasMissed(contested)) {
+                        throw conflicts.lostToItself(contested);
+                    }
                     owner.setContestedKey(null);
-                    tables = Stream.of(tables.stream(), txn.tablesRead(), Stream.of(Keys.table(contested)))
+                    tables = Stream.of(tables.stream(), txn.tablesRead().stream(), Stream.of(Keys.table(contested)))
                             .flatMap(Function.identity())
                             .collect(Collectors.toUnmodifiableSet());
                     if (attempt >= OPTIMISTIC_ATTEMPTS) {

@@ -21,11 +21,13 @@ public final class Tables {
     private final StoreState state;
     private final Catalog catalog;
     private final Committer committer;
+    private final Nesting nesting;
 
     /** A record is encoded before the commit lock is taken, so this keeps two creators from choosing the same id. */
     private final ReentrantLock creating = new ReentrantLock();
 
-    public Tables(StoreState state, Committer committer) {
+    public Tables(StoreState state, Committer committer, Nesting nesting) {
+        this.nesting = nesting;
         this.state = state;
         this.catalog = state.catalog();
         this.committer = committer;
@@ -74,8 +76,8 @@ public final class Tables {
             committer.settle(catalog.changedLsn());
             return;
         }
-        Footprint keys = new Footprint(List.of(), List.of(KeyRange.ofTable(table.id())));
+        Footprint keys = Footprint.ofRange(KeyRange.ofTable(table.id()));
         Commit drop = new Commit(StoreRecord.dropTable(table.entry()), Lifecycle.writeOnly(state));
-        committer.commit(drop.onlyIf(() -> !table.isRemoved()).writing(keys, List.of()), Durability.SYNC);
+        nesting.commit(drop.onlyIf(() -> !table.isRemoved()).writing(keys, List.of()), Durability.SYNC);
     }
 }

@@ -1,5 +1,7 @@
 package io.gangway.engine.tx;
 
+import io.gangway.engine.batch.Batch;
+import io.gangway.engine.batch.PackedBatch;
 import io.gangway.engine.commit.Admission;
 import io.gangway.engine.commit.Commit;
 import io.gangway.engine.commit.Conflicts;
@@ -9,9 +11,7 @@ import io.gangway.engine.commit.LockWaits;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.Footprint;
 import io.gangway.engine.common.KeyRange;
-import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.Layer;
-import io.gangway.engine.common.Overlay;
 import io.gangway.engine.common.Source;
 import io.gangway.engine.lock.Request;
 import io.gangway.engine.record.PreparedId;
@@ -19,162 +19,200 @@ import io.gangway.engine.record.PreparedState;
 import io.gangway.engine.record.StoreRecord;
 import io.gangway.engine.state.StoreState;
 import io.gangway.engine.state.TableInfo;
-import io.gangway.engine.view.Gaps;
-import io.gangway.engine.view.LiveSource;
 import io.gangway.engine.view.Pin;
 import io.gangway.engine.view.Reads;
 import io.gangway.engine.view.Scan;
+import io.gangway.io.Headroom;
+import java.lang.ref.Reference;
 import java.time.Instant;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The reads and writes of a transaction, by stored key. One thread at a time, but its {@link Lifecycle} may end from
- * any.
+ * The reads and writes of a transaction, by stored key. One thread at a time, but it may be ended from any.
  *
  * <p>This is optimistic concurrency control: it reads as of its pin, keeps its writes to itself, and is checked for
  * conflicts when {@link Transactions} commits it. A serializable one is checked on what it read. Under snapshot
- * isolation it is checked on what it writes, so that the first committer wins.
+ * isolation it is checked on what it writes, so that the first committer wins, and its reads are not kept.
+ *
+ * <p>Every call, its cursors' and its commit too, lies between {@link #enter} and {@link #leave}. So a second thread is
+ * refused before it can change anything.
  */
 public final class Txn implements Reads {
-    private final StoreState state;
-    private final Admission admission;
-    private final Conflicts conflicts;
-    private final LockWaits lockWaits;
-    private final Lifecycle lifecycle;
-    private final boolean serializable;
-
-    /** Checked at commit if the transaction is serializable, and claimed by a prepare at either level. */
-    private final ReadSet reads = new ReadSet();
-
-    private final WriteSet writes;
-    private @Nullable Gaps ownGaps;
-
-    /** Counts the changes after which an open scan must seek again. */
-    private long version;
-
-    private boolean hasLocked;
-
-    Txn(
+    /** The parts of a store that its transactions use. */
+    record Context(
             StoreState state,
             Admission admission,
             Conflicts conflicts,
             LockWaits lockWaits,
-            Lifecycle lifecycle,
-            boolean serializable,
-            long maxBytes) {
-        this.state = state;
-        this.admission = admission;
-        this.conflicts = conflicts;
-        this.lockWaits = lockWaits;
+            Nesting nesting,
+            long maxBytes) {}
+
+    private final Context context;
+    private final StoreState state;
+    private final Lifecycle lifecycle;
+    private final boolean serializable;
+    private final AtomicBoolean inUse = new AtomicBoolean();
+
+    /** Null once the transaction has ended, since a user may keep the handle. */
+    private volatile @Nullable Workspace workspace;
+
+    /** Counts the changes after which an open scan must seek again. */
+    private long version;
+
+    private boolean hasWrites;
+    private boolean hasLocked;
+
+    /** Whether something that it read is known to have changed. */
+    private boolean stale;
+
+    Txn(Context context, Lifecycle lifecycle, boolean serializable) {
+        this.context = context;
+        this.state = context.state;
         this.lifecycle = lifecycle;
         this.serializable = serializable;
-        this.writes = new WriteSet(maxBytes);
+        this.workspace = new Workspace(state.account(), lifecycle, context.maxBytes);
+    }
+
+    /** Starts a call, or throws if the transaction has ended or another thread is in it. */
+    Workspace enter() {
+        // It is read before the status, since it goes only after that has changed.
+        Workspace work = workspace;
+        lifecycle.checkActive();
+        if (!inUse.compareAndSet(false, true)) {
+            throw new IllegalStateException("Another thread is using this transaction, which is for one thread at a"
+                    + " time; this call changed nothing");
+        }
+        // Another thread may have committed it in between.
+        if (!lifecycle.isActive()) {
+            leave();
+            lifecycle.checkActive();
+        }
+        return Objects.requireNonNull(work);
+    }
+
+    void leave() {
+        inUse.setRelease(false);
+        Reference.reachabilityFence(this);
+    }
+
+    /** Lets go of the workspace, if the transaction has ended. */
+    void dropIfEnded() {
+        if (!lifecycle.isActive()) {
+            workspace = null;
+        }
     }
 
     @Override
     public byte @Nullable [] get(byte[] key) {
-        checkActive();
-        byte[] own = writes.get(key);
-        if (own != null) {
-            return own == Layer.DELETED ? null : own.clone();
+        Workspace work = enter();
+        try {
+            return read(work, key);
+        } finally {
+            leave();
         }
-        reads.add(key);
+    }
+
+    private byte @Nullable [] read(Workspace work, byte[] key) {
+        byte[] own = hasWrites ? work.writes.packed().get(key) : null;
+        if (own != null) {
+            return own == Layer.DELETED ? null : own;
+        }
+        if (serializable) {
+            work.addRead(key);
+        }
         return pin().get(key);
     }
 
     @Override
     public Scan scan(KeyRange range, Direction direction) {
-        checkActive();
-        ReadSet.Visit visit = reads.visit(range, direction);
-        return new Scan(pin(), false, range, direction, new Scan.Origin() {
-            @Override
-            public Source open() {
-                return withOwnWrites(pin().source(range, direction), range, direction);
-            }
-
-            @Override
-            public long version() {
-                return version;
-            }
-
-            @Override
-            public void reached(byte @Nullable [] key) {
-                visit.reached(key);
-            }
-        });
-    }
-
-    private Source withOwnWrites(Source committed, KeyRange range, Direction direction) {
-        if (writes.isEmpty()) {
-            return committed;
+        Workspace work = enter();
+        try {
+            ReadSet.Visit visit = serializable ? work.addVisit(range, direction) : null;
+            return new Scan(pin(), false, range, direction, new Origin(range, direction, visit));
+        } finally {
+            leave();
         }
-        Gaps gaps = ownGaps == null ? new Gaps() : ownGaps;
-        ownGaps = gaps;
-        Overlay merged = new Overlay(writes.scan(range, direction), committed, direction);
-        return new LiveSource(merged, direction, gaps, 0, gap -> gaps.add(gap, 0, part -> true));
     }
 
-    /** Puts a value, and keeps both arrays. */
+    /** Puts a value, or deletes a key if the value is {@link Layer#DELETED}. It keeps neither array. */
     public void put(TableInfo table, byte[] key, byte[] value) {
-        startWrite();
-        writes.put(table, key, value);
-        if (ownGaps != null) {
-            ownGaps.cut(key);
+        Workspace work = enter();
+        try {
+            startWrite();
+            work.put(table, key, value);
+            hasWrites = true;
+        } finally {
+            leave();
         }
-    }
-
-    public void delete(TableInfo table, byte[] key) {
-        startWrite();
-        writes.put(table, key, Layer.DELETED);
     }
 
     public void deleteRange(TableInfo table, KeyRange range) {
-        startWrite();
-        if (!range.isEmpty()) {
-            writes.clear(table, range);
+        Workspace work = enter();
+        try {
+            startWrite();
+            if (!range.isEmpty()) {
+                work.clear(table, range);
+                hasWrites = true;
+            }
+        } finally {
+            leave();
         }
     }
 
     private void startWrite() {
-        checkActive();
-        admission.checkWritable("write");
+        context.admission.checkWritable("write");
         version++;
     }
 
     /** Locks a key, and reads its newest value. */
     public byte @Nullable [] getForUpdate(byte[] key) {
-        checkActive();
-        hasLocked = true;
-        pin().holdValues();
+        Workspace work = enter();
+        try {
+            Headroom.check();
+            work.reserveLock(key);
+            context.nesting.beforeLocking(this, key);
+            hasLocked = true;
+            pin().holdValues();
+            lock(work, key);
+            return read(work, key);
+        } finally {
+            leave();
+        }
+    }
+
+    private void lock(Workspace work, byte[] key) {
         LockDeadline deadline = new LockDeadline();
         try {
-            for (Request request = tryLock(key); request != null; request = tryLock(key)) {
-                lockWaits.await(request, deadline);
+            for (Request request = tryLock(work, key); request != null; request = tryLock(work, key)) {
+                context.lockWaits.await(request, deadline);
             }
         } catch (RuntimeException e) {
             lifecycle.fail(e);
             throw e;
         }
-        return get(key);
     }
 
     /** Returns what to wait for, or null once the key is locked and the pin shows its newest value. */
-    private @Nullable Request tryLock(byte[] key) {
+    private @Nullable Request tryLock(Workspace work, byte[] key) {
+        Footprint reads = work.reads.footprint();
         state.lock.lock();
         try {
-            checkActive();
+            lifecycle.checkActive();
+            int held = lifecycle.owner().lockCount();
             Request request = state.locks().lock(lifecycle.owner(), key);
+            if (lifecycle.owner().lockCount() > held) {
+                work.addLock(key);
+            }
             if (request == null && state.firstChanged(Footprint.ofKeys(List.of(key)), pin().lsn()) != null) {
                 if (!serializable) {
-                    throw conflicts.changed(lifecycle.owner(), key);
+                    throw context.conflicts.changed(lifecycle.owner(), key);
                 }
-                // If nothing that it read has changed, the transaction might as well have begun now.
-                conflicts.checkUnchanged(lifecycle, reads.footprint());
-                state.views().advance(pin());
-                ownGaps = null;
-                version++;
+                context.conflicts.checkUnchanged(lifecycle, reads);
+                advance(work);
             }
             return request;
         } finally {
@@ -182,33 +220,87 @@ public final class Txn implements Reads {
         }
     }
 
-    /** Returns the commit of the writes. */
-    Commit toCommit() {
-        return checked(writes.toRecord(), reads.footprint());
+    /** Moves the snapshot to the applied LSN. If nothing that it read has changed, it might as well have begun now. */
+    private void advance(Workspace work) {
+        state.views().advance(pin());
+        work.forgetGaps();
+        version++;
     }
 
-    void checkPreparable() {
-        if (writes.hasUnloggedWrites()) {
-            throw new IllegalStateException("A transaction that wrote to an unlogged table cannot be prepared");
+    /** Returns a key of a footprint that it has read, or null. */
+    byte @Nullable [] firstRead(Footprint footprint) {
+        Workspace work = enter();
+        try {
+            return footprint.sharedWith(work.reads.footprint());
+        } finally {
+            leave();
         }
     }
 
-    /** Returns the record that stores the transaction as prepared. */
-    StoreRecord toPrepareRecord(PreparedId id, Instant now) {
-        return PreparedState.prepare(id, now, lifecycle.owner().globalId(), writes, lockedKeys(), reads.footprint());
+    /** Moves the snapshot past a commit that its own work has made through the store, or else remembers that commit. */
+    void follow(Footprint written) {
+        Workspace work = enter();
+        try {
+            if (work.unseen().size() > 0 || pin().isScanning(written)) {
+                work.addUnseen(written);
+            } else if (!stale) {
+                pin().holdValues();
+                advanceIfUnchanged(work, work.reads.footprint());
+            }
+        } finally {
+            leave();
+        }
     }
 
-    /** Returns the commit of that record. It passes a commit's checks, and its claims then replace the locks. */
-    Commit toPrepare(StoreRecord record) {
-        Footprint read = reads.footprint();
-        return checked(record, read).claimingReads(read);
+    private void advanceIfUnchanged(Workspace work, Footprint reads) {
+        state.lock.lock();
+        try {
+            stale = state.firstChanged(reads, pin().lsn()) != null;
+            if (!stale) {
+                advance(work);
+            }
+        } finally {
+            state.lock.unlock();
+        }
     }
 
-    private Commit checked(StoreRecord record, Footprint read) {
-        Footprint written = writes.footprint();
+    /** Says whether its own work wrote a key through the store, and it could not {@link #follow} that. */
+    boolean hasMissed(byte[] key) {
+        Workspace work = workspace;
+        return work != null && work.unseen().covers(key);
+    }
+
+    /** Returns the commit of the writes. */
+    Commit toCommit(Workspace work) {
+        StoreRecord record = work.writes.toRecord(state.account().largeCommitBytes());
+        work.charge((long) record.logged().length + record.unlogged().length);
+        return checked(work, record);
+    }
+
+    /** Returns the commit that prepares it. That passes a commit's checks, and its claims then replace the locks. */
+    Commit toPrepare(Workspace work, PreparedId id, Instant now) {
+        PackedBatch writes = work.writes.packed();
+        if (writes.unloggedBytes() > 0) {
+            throw new IllegalStateException("A transaction that wrote to an unlogged table cannot be prepared");
+        }
+        Footprint reads = work.reads.footprint();
+        Footprint locked = lockedKeys();
+        long bytes = work.writes.replayBytes() + work.reads.heapBytes() + Batch.deleteAllBytes(locked);
+        work.reserve(bytes);
+        try {
+            StoreRecord record =
+                    PreparedState.prepare(id, now, lifecycle.owner().globalId(), writes, locked, reads);
+            return checked(work, record).claimingReads(reads);
+        } catch (OutOfMemoryError e) {
+            throw work.refusal(bytes, e);
+        }
+    }
+
+    private Commit checked(Workspace work, StoreRecord record) {
+        Footprint written = work.writes.packed();
         return new Commit(record, lifecycle)
-                .ifUnchanged(serializable ? read : written)
-                .writing(written, writes.tables());
+                .ifUnchanged(serializable ? work.reads.footprint() : written)
+                .writing(written, work.writes.tables());
     }
 
     private Footprint lockedKeys() {
@@ -223,26 +315,83 @@ public final class Txn implements Reads {
         }
     }
 
+    /** Rolls back, or throws if it is too late for that. Any thread may call it. */
+    public void rollBack() {
+        close();
+        lifecycle.rollBack();
+    }
+
+    /** Rolls back, unless it has ended or was submitted. Any thread may call it. */
+    public void close() {
+        lifecycle.close();
+        dropIfEnded();
+        Reference.reachabilityFence(this);
+    }
+
     public boolean hasWrites() {
-        return !writes.isEmpty();
+        return hasWrites;
     }
 
     public Lifecycle lifecycle() {
         return lifecycle;
     }
 
-    /** Returns the tables that the transaction has read. */
-    Stream<Integer> tablesRead() {
-        Footprint read = reads.footprint();
-        return Stream.concat(read.keys().stream(), read.ranges().stream().map(KeyRange::lower))
-                .map(Keys::table);
-    }
-
-    private void checkActive() {
-        lifecycle.checkActive();
+    /** Returns the tables that it has read, unless another thread is in it or it was closed. */
+    Set<Integer> tablesRead() {
+        Workspace work = workspace;
+        if (work == null || !inUse.compareAndSet(false, true)) {
+            return Set.of();
+        }
+        try {
+            return work.reads.tables();
+        } finally {
+            leave();
+        }
     }
 
     private Pin pin() {
         return lifecycle.pin();
+    }
+
+    /** Gives a cursor the transaction's own writes over its snapshot, and notes how far it has come. */
+    private final class Origin implements Scan.Origin {
+        private final KeyRange range;
+        private final Direction direction;
+        private final ReadSet.@Nullable Visit visit;
+
+        Origin(KeyRange range, Direction direction, ReadSet.@Nullable Visit visit) {
+            this.range = range;
+            this.direction = direction;
+            this.visit = visit;
+        }
+
+        @Override
+        public Source open() {
+            Workspace work = workspace;
+            lifecycle.checkActive();
+            return Objects.requireNonNull(work).overlay(pin().source(range, direction), range, direction);
+        }
+
+        @Override
+        public long version() {
+            return version;
+        }
+
+        @Override
+        public void reached(byte @Nullable [] key) {
+            if (visit != null) {
+                visit.reached(key);
+            }
+        }
+
+        @Override
+        public void enter() {
+            Txn.this.enter();
+        }
+
+        @Override
+        public void leave() {
+            Txn.this.leave();
+        }
     }
 }

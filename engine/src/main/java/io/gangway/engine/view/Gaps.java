@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 
 /**
@@ -19,23 +20,40 @@ import java.util.function.Predicate;
  * because a put cuts it before that put is visible.
  */
 public final class Gaps {
-    private static final int MAX_GAPS = 4096;
-    private static final int MAX_STAGES = 32;
+    /** A range with fewer deletes is quicker to step through than to remember. */
+    public static final int MIN_DELETES = 8;
 
-    /** Keys that are appended one by one would otherwise cut a gap into slivers for ever. */
-    private static final int MAX_CUTS = 32;
+    /** About what a stage takes beyond its bounds, and a gap beyond its stages. */
+    private static final int OBJECT_BYTES = 96;
+
+    private static final int MAX_STAGES = 32;
 
     private record Stage(KeyRange range, long lsn) {}
 
     /** A gap's growth, oldest first: readers with an older LSN use an earlier stage. */
-    private record Gap(List<Stage> stages, int cuts) {
+    private record Gap(List<Stage> stages) {
+        long bytes() {
+            long bytes = OBJECT_BYTES;
+            for (Stage stage : stages) {
+                bytes += OBJECT_BYTES + stage.range.lower().length + stage.range.upper().length;
+            }
+            return bytes;
+        }
+
         Stage newest() {
             return stages.get(stages.size() - 1);
         }
     }
 
     private final NavigableMap<byte[], Gap> byLower = new ConcurrentSkipListMap<>(Keys.ORDER);
+    private final LongSupplier limitBytes;
+    private long bytes;
     private volatile boolean used;
+
+    /** Takes the most memory that the gaps may have. Past that they are forgotten, and found again. */
+    public Gaps(LongSupplier limitBytes) {
+        this.limitBytes = limitBytes;
+    }
 
     /** Returns the farthest bound to which a scan as of an LSN can jump from this one. */
     public byte[] skip(byte[] bound, Direction direction, long lsn) {
@@ -93,43 +111,67 @@ public final class Gaps {
             stages.add(history.get(i));
         }
         stages.add(newest);
-        return new Gap(stages, 0);
+        return new Gap(stages);
     }
 
+    /** Old gaps go before new ones come, so that an error in between cannot leave two that overlap. */
     private void replace(List<Gap> old, Gap gap) {
-        if (old.isEmpty() && byLower.size() >= MAX_GAPS) {
-            byLower.clear();
-        }
         used = true;
+        old.forEach(this::remove);
+        put(gap);
+    }
+
+    private void remove(Gap gap) {
+        byLower.remove(gap.newest().range.lower());
+        bytes -= gap.bytes();
+    }
+
+    private void put(Gap gap) {
+        if (bytes > limitBytes.getAsLong()) {
+            shrink();
+        }
+        bytes += gap.bytes();
         byLower.put(gap.newest().range.lower(), gap);
-        for (Gap merged : old) {
-            if (Keys.compare(merged.newest().range.lower(), gap.newest().range.lower()) != 0) {
-                byLower.remove(merged.newest().range.lower());
-            }
+    }
+
+    /** Forgets the earlier stages, which only old readers use, and everything if that does not free enough. */
+    private void shrink() {
+        byLower.replaceAll((lower, gap) -> new Gap(List.of(gap.newest())));
+        bytes = byLower.values().stream().mapToLong(Gap::bytes).sum();
+        if (bytes > limitBytes.getAsLong() / 2) {
+            byLower.clear();
+            bytes = 0;
         }
     }
 
-    /** Takes a key that is being put out of any gap. */
-    public void cut(byte[] key) {
+    /**
+     * Takes a key that is being put out of any gap. Each side stays a gap only if it still has deletes enough, or every
+     * insert into a range that was once empty would leave one behind.
+     */
+    public void cut(byte[] key, Predicate<KeyRange> hasDeletes) {
         Map.Entry<byte[], Gap> entry = used ? byLower.floorEntry(key) : null;
         if (entry != null && entry.getValue().newest().range.contains(key)) {
             Gap gap = entry.getValue();
-            keep(gap, new KeyRange(Keys.successor(key), gap.newest().range.upper()));
-            if (!keep(gap, new KeyRange(entry.getKey(), key))) {
-                byLower.remove(entry.getKey());
-            }
+            remove(gap);
+            keep(gap, new KeyRange(entry.getKey(), key), hasDeletes);
+            keep(gap, new KeyRange(Keys.successor(key), gap.newest().range.upper()), hasDeletes);
         }
     }
 
-    private boolean keep(Gap gap, KeyRange part) {
-        if (part.isEmpty() || gap.cuts >= MAX_CUTS) {
-            return false;
+    private void keep(Gap gap, KeyRange part, Predicate<KeyRange> hasDeletes) {
+        if (!part.isEmpty() && hasDeletes.test(part)) {
+            put(new Gap(gap.stages.stream()
+                    .map(stage -> new Stage(stage.range.intersect(part), stage.lsn))
+                    .toList()));
         }
-        List<Stage> stages = gap.stages.stream()
-                .map(stage -> new Stage(stage.range.intersect(part), stage.lsn))
-                .toList();
-        byLower.put(part.lower(), new Gap(stages, gap.cuts + 1));
-        return true;
+    }
+
+    /** Forgets the gaps whose ranges meet a condition. */
+    public void dropIf(Predicate<KeyRange> condition) {
+        byLower.values().stream()
+                .filter(gap -> condition.test(gap.newest().range))
+                .toList()
+                .forEach(this::remove);
     }
 
     /** Says false while no gap was ever added, which spares writers the cutting. */

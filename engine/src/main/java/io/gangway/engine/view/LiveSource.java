@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Hides the deletes of a source. It jumps known {@link Gaps}, and reports new ones. */
 public final class LiveSource implements Source {
-    private static final int WORTH_A_GAP = 8;
 
     /** Keeps each report, which is checked under the commit lock, short. */
     private static final int REPORT_EVERY = 256;
@@ -57,7 +56,7 @@ public final class LiveSource implements Source {
         while (onDelete()) {
             byte[] key = Objects.requireNonNull(source.key());
             byte[] next = direction.after(key);
-            passed = ++deletes % WORTH_A_GAP == 0 ? gaps.skip(next, direction, lsn) : next;
+            passed = ++deletes % Gaps.MIN_DELETES == 0 ? gaps.skip(next, direction, lsn) : next;
             if (passed == next) {
                 source.advance();
             } else {
@@ -67,7 +66,7 @@ public final class LiveSource implements Source {
                 report.accept(direction.between(start, passed));
             }
         }
-        if (deletes >= WORTH_A_GAP) {
+        if (deletes >= Gaps.MIN_DELETES) {
             report.accept(direction.between(start, passed));
         }
     }

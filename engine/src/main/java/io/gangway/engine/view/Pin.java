@@ -2,11 +2,11 @@ package io.gangway.engine.view;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.gangway.engine.common.Direction;
+import io.gangway.engine.common.Footprint;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Overlay;
 import io.gangway.engine.common.Source;
 import io.gangway.io.Gate;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
@@ -32,7 +32,7 @@ public final class Pin implements Reads, AutoCloseable {
     public record State(View view, long lsn) {}
 
     private final Use use;
-    final long createdNanos;
+    private final long createdNanos;
 
     private final Views views;
     private final Gate gate;
@@ -46,7 +46,11 @@ public final class Pin implements Reads, AutoCloseable {
 
     /** Nothing waits under this monitor. */
     @GuardedBy("this")
-    private @Nullable List<Scan> scans;
+    private @Nullable ScanList scans;
+
+    /** It is here so that it stays reachable. */
+    @GuardedBy("this")
+    private Leaks.@Nullable Watch<Object> watch;
 
     Pin(Views views, Gate gate, Use use, State state, long createdNanos) {
         this.views = views;
@@ -129,23 +133,45 @@ public final class Pin implements Reads, AutoCloseable {
     }
 
     private synchronized List<Scan> scans() {
-        return scans == null ? List.of() : List.copyOf(scans);
+        return scans == null ? List.of() : scans.scans();
     }
 
-    synchronized void attach(Scan scan) {
+    /** Says whether an open scan's range has a key of a footprint. */
+    public boolean isScanning(Footprint footprint) {
+        return scans().stream().anyMatch(scan -> footprint.firstIn(scan.range()) != null);
+    }
+
+    synchronized ScanList.Link attach(Scan scan, boolean ownsPin) {
         check();
         if (scans == null) {
-            scans = new ArrayList<>(2);
+            scans = new ScanList();
         }
-        scans.add(scan);
+        ScanList.Link link = new ScanList.Link(scan, this, ownsPin, views.leaks());
+        scans.add(link);
+        return link;
     }
 
-    synchronized void detach(Scan scan) {
-        // The newest is the likeliest to end first.
-        int index = scans == null ? -1 : scans.lastIndexOf(scan);
-        if (scans != null && index >= 0) {
-            scans.remove(index);
-        }
+    /** Forgets a scan, and says whether it was still open. */
+    synchronized boolean detach(ScanList.Link link) {
+        return scans != null && scans.remove(link);
+    }
+
+    /**
+     * Has an action run if the user's handle on this pin becomes unreachable first. The action must not refer to it.
+     */
+    public synchronized void watch(Object handle, Runnable action) {
+        watch = new Leaks.Watch<>(handle, views.leaks().queueFor(use)) {
+            @Override
+            boolean reclaim() {
+                boolean wasOpen = state != null;
+                action.run();
+                return wasOpen;
+            }
+        };
+    }
+
+    public long ageNanos(long nowNanos) {
+        return nowNanos - createdNanos;
     }
 
     /** Returns the transaction that reads through this pin, or null. Whoever expires the pin must end that too. */
@@ -163,8 +189,11 @@ public final class Pin implements Reads, AutoCloseable {
             ending = reason;
             state = null;
             if (scans != null) {
-                scans.forEach(Scan::dropSource);
+                scans.dropAll();
                 scans = null;
+            }
+            if (watch != null) {
+                watch.clear();
             }
             views.forget(this);
         }

@@ -4,6 +4,7 @@ import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.Source;
+import java.lang.ref.Reference;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -24,12 +25,19 @@ public final class Scan implements AutoCloseable {
 
         /** Notes that the scan has come to a key, or to the end if that is null. The next key may overwrite it. */
         default void reached(byte @Nullable [] key) {}
+
+        /** Is called before each step and each read of an entry, which it may refuse. */
+        default void enter() {}
+
+        /** Is called after each that it let in. */
+        default void leave() {}
     }
 
     private final Pin pin;
     private final boolean ownsPin;
     private final Origin origin;
-    private final byte[] start;
+    private final KeyRange range;
+    private final ScanList.Link link;
     private final Direction direction;
     private volatile @Nullable Source source;
     private long version;
@@ -46,9 +54,9 @@ public final class Scan implements AutoCloseable {
         this.pin = pin;
         this.ownsPin = ownsPin;
         this.origin = origin;
-        this.start = direction.start(range);
+        this.range = range;
         this.direction = direction;
-        pin.attach(this);
+        this.link = pin.attach(this, ownsPin);
     }
 
     public boolean next() {
@@ -56,6 +64,16 @@ public final class Scan implements AutoCloseable {
         if (finished) {
             return false;
         }
+        origin.enter();
+        try {
+            return move();
+        } finally {
+            origin.leave();
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    private boolean move() {
         byte[] next;
         try {
             next = step();
@@ -90,7 +108,7 @@ public final class Scan implements AutoCloseable {
     private Source reopen() {
         version = origin.version();
         Source opened = origin.open();
-        opened.seek(key == null ? start : direction.after(key.clone()));
+        opened.seek(key == null ? direction.start(range) : direction.after(key.clone()));
         source = opened;
         return opened;
     }
@@ -101,7 +119,13 @@ public final class Scan implements AutoCloseable {
 
     /** Returns the entry's key without its table's id. */
     public byte[] userKey() {
-        return Keys.userKey(currentKey());
+        checkUsable();
+        origin.enter();
+        try {
+            return Keys.userKey(currentKey());
+        } finally {
+            origin.leave();
+        }
     }
 
     private byte[] currentKey() {
@@ -113,6 +137,17 @@ public final class Scan implements AutoCloseable {
     }
 
     public byte[] value() {
+        checkUsable();
+        origin.enter();
+        try {
+            return readValue();
+        } finally {
+            origin.leave();
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    private byte[] readValue() {
         currentKey();
         if (heldValue != null) {
             return heldValue.clone();
@@ -127,8 +162,12 @@ public final class Scan implements AutoCloseable {
     /** Reads the entry's value now, before the pin moves off the pages that hold it. */
     void holdValue() {
         if (key != null && positioned && heldValue == null) {
-            heldValue = value();
+            heldValue = readValue();
         }
+    }
+
+    KeyRange range() {
+        return range;
     }
 
     void dropSource() {
@@ -145,6 +184,7 @@ public final class Scan implements AutoCloseable {
         } else {
             pin.check();
         }
+        Reference.reachabilityFence(this);
     }
 
     private void release() {
@@ -152,8 +192,9 @@ public final class Scan implements AutoCloseable {
         if (ownsPin) {
             pin.close();
         } else {
-            pin.detach(this);
+            pin.detach(link);
         }
+        Reference.reachabilityFence(this);
     }
 
     @Override

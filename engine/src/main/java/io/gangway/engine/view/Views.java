@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Views implements Reads {
     private final Set<Pin> pins = ConcurrentHashMap.newKeySet();
+    private final Leaks leaks = new Leaks();
     private final Timeline timeline;
     private final Gaps gaps;
     private final ObjLongConsumer<KeyRange> onGap;
@@ -91,6 +92,7 @@ public final class Views implements Reads {
 
     /** Pins the newest state: for a transaction the applied one, and otherwise the visible one. */
     public Pin pin(Pin.Use use) {
+        leaks.reclaimSome(use);
         while (true) {
             View view = current();
             long lsn = use == Pin.Use.TRANSACTION ? timeline.applied() : timeline.visible();
@@ -109,6 +111,10 @@ public final class Views implements Reads {
         pin.moveTo(new Pin.State(current(), timeline.applied()));
     }
 
+    public Leaks leaks() {
+        return leaks;
+    }
+
     void forget(Pin pin) {
         pins.remove(pin);
     }
@@ -122,7 +128,7 @@ public final class Views implements Reads {
     public long oldestPinAgeNanos() {
         long now = clock.nanos();
         return Math.max(
-                0, pins.stream().mapToLong(pin -> now - pin.createdNanos).max().orElse(0));
+                0, pins.stream().mapToLong(pin -> pin.ageNanos(now)).max().orElse(0));
     }
 
     /** Hides the deletes of a scan as of an LSN. */

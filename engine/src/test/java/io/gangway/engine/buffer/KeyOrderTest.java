@@ -2,13 +2,14 @@ package io.gangway.engine.buffer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gangway.engine.batch.Batch;
 import io.gangway.engine.common.Changes;
 import io.gangway.engine.common.Changes.Change;
 import io.gangway.engine.common.Direction;
+import io.gangway.engine.common.Footprint;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.LayerSource;
-import io.gangway.engine.record.Batch;
 import io.gangway.testing.Seeds;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -81,10 +82,10 @@ class KeyOrderTest {
             put(Keys.of(16, new byte[] {1, (byte) i, (byte) (i >> 8)}));
         }
         KeyRange untouched = new KeyRange(Keys.of(16, new byte[] {2}), Keys.of(16, new byte[] {3}));
-        assertThat(buffer.writtenSince(untouched, 0, true)).isNull();
+        assertThat(buffer.firstChanged(Footprint.ofRange(untouched), 0)).isNull();
         assertThat(buffer.isOrdered(untouched)).isFalse();
         for (int i = 0; i < 20; i++) {
-            assertThat(buffer.writtenSince(untouched, 0, true)).isNull();
+            assertThat(buffer.firstChanged(Footprint.ofRange(untouched), 0)).isNull();
         }
         assertThat(buffer.isOrdered(untouched)).isTrue();
     }
@@ -104,7 +105,7 @@ class KeyOrderTest {
                     .filter(key -> Keys.compare(key, range.lower()) >= 0 && Keys.compare(key, range.upper()) < 0)
                     .toList());
 
-            byte[] found = buffer.writtenSince(range, since, true);
+            byte[] found = buffer.firstChanged(Footprint.ofRange(range), since);
 
             assertThat(found == null).isEqualTo(inRange.isEmpty());
             assertThat(found == null ? List.<String>of() : hex(List.of(found))).isSubsetOf(inRange);

@@ -3,10 +3,10 @@ package io.gangway.engine.buffer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gangway.Codecs;
+import io.gangway.engine.batch.Batch;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.LayerSource;
-import io.gangway.engine.record.Batch;
 import io.gangway.io.Concurrently;
 import io.gangway.testing.Seeds;
 import io.gangway.testing.Task;
@@ -83,9 +83,7 @@ class WriteBufferTest {
         LayerSource layer = buffer.scan(range, forward ? Direction.FORWARD : Direction.REVERSE, lsn);
         List<Integer> scanned = new ArrayList<>();
         for (layer.seek(forward ? range.lower() : range.upper()); layer.key() != null; layer.advance()) {
-            if (!layer.tooNew()) {
-                scanned.add(Codecs.INT.decode(layer.value()));
-            }
+            scanned.add(Codecs.INT.decode(layer.value()));
         }
         assertThat(scanned).isEqualTo(expected);
     }

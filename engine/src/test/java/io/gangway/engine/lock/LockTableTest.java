@@ -119,19 +119,19 @@ class LockTableTest {
     @Test
     void claimsKeepOutWritersOfWhatWasWrittenOrReadButReadersOnlyOfWhatWasWritten() {
         Claims claims = new Claims(utf8("id"), bytes());
-        claims.addWrite(range("a", "c"));
-        claims.addRead(range("x", "z"));
+        claims.writes().add(range("a", "c"));
+        claims.reads().add(range("x", "z"));
         locks.add(claims);
         assertThat(write(first, "c")).isNull();
         assertThat(locks.blockerOfReads(first, ranges(range("c", "zz")))).isNull();
         List<Request> waits = List.of(
                 write(first, "b"), lock(second, "y"), locks.blockerOfReads(third, Footprint.ofKeys(List.of(key("a")))));
-        assertThat(locks.preparedBlocker(key("y"))).isEqualTo("\"id\"");
+        assertThat(locks.describeBlocker(waits.get(1))).contains("prepared transaction \"id\"");
 
         locks.remove(claims);
 
         assertThat(waits).extracting(Request::outcome).containsOnly(Outcome.GRANTED);
-        assertThat(locks.preparedBlocker(key("y"))).isNull();
+        assertThat(write(third, "x")).isNull();
     }
 
     @Test
@@ -214,6 +214,6 @@ class LockTableTest {
     }
 
     private static Footprint ranges(KeyRange... ranges) {
-        return new Footprint(List.of(), List.of(ranges));
+        return new Footprint.Listed(List.of(), List.of(ranges));
     }
 }

@@ -8,6 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import io.gangway.engine.batch.Batch;
+import io.gangway.engine.batch.MalformedException;
+import io.gangway.engine.batch.PackedBatch;
 import io.gangway.engine.common.Footprint;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
@@ -43,19 +46,19 @@ class StoreRecordTest {
     @Test
     void aPreparedTransactionIsDecodedAsItWasEncoded() {
         byte[] writes =
-                new Batches().put(key("a"), bytes(1)).clear(range("m", "n")).build();
+                new Batches().clear(range("m", "n")).put(key("a"), bytes(1)).build();
         PreparedState state = stateOf(prepare(writes));
         List<KeyRange> written = new ArrayList<>();
         List<KeyRange> read = new ArrayList<>();
         state.forEachWrite(written::add);
-        state.forEachRead(read::add);
+        state.reads().forEach(read::add);
 
         assertThat(List.of(state.id(), state.preparedAt())).containsExactly(ID, NOW);
         assertThat(state.globalId()).containsExactly(5);
-        assertThat(written).extracting(KeyRange::lower).containsExactly(key("a"), key("m"), key("locked"));
+        assertThat(written).extracting(KeyRange::lower).containsExactly(key("m"), key("a"), key("locked"));
         assertThat(read).extracting(KeyRange::upper).containsExactly(Keys.successor(key("read")), key("y"));
-        assertThat(state.outcome(true, null).logged()).startsWith(writes);
-        assertThat(state.outcome(false, null).logged())
+        assertThat(state.outcome(true, null, Long.MAX_VALUE).logged()).startsWith(writes);
+        assertThat(state.outcome(false, null, 0).logged())
                 .isEqualTo(new Batches().delete(HiddenKeys.ofPrepared(ID)).build());
     }
 
@@ -64,9 +67,9 @@ class StoreRecordTest {
         for (int size = 0; size < 2 * BLOCK_BYTES; size++) {
             PreparedState state =
                     stateOf(prepare(new Batches().put(key("a"), new byte[size]).build()));
-            StoreRecord outcome = state.outcome(true, new byte[PreparedState.MAX_HEURISTIC_BYTES]);
+            StoreRecord outcome = state.outcome(true, new byte[PreparedState.MAX_HEURISTIC_BYTES], BLOCK_BYTES);
 
-            assertThat(state.reservedLogBytes()).isGreaterThanOrEqualTo(Log.reservationFor(outcome.logged().length));
+            assertThat(state.reservedLogBytes()).isGreaterThanOrEqualTo(Log.reservationFor(outcome.loggedBytes()));
             assertThat(outcome.isOutcome()).isTrue();
         }
     }
@@ -130,18 +133,8 @@ class StoreRecordTest {
     }
 
     private static StoreRecord prepare(byte[] batch) {
-        PreparedState.Writes writes = new PreparedState.Writes() {
-            @Override
-            public long loggedBytes() {
-                return batch.length;
-            }
-
-            @Override
-            public void encodeLogged(ByteBuffer target) {
-                target.put(batch);
-            }
-        };
-        Footprint reads = new Footprint(List.of(key("read")), List.of(range("x", "y")));
+        PackedBatch writes = PackedBatch.indexOf(ByteBuffer.wrap(batch));
+        Footprint reads = new Footprint.Listed(List.of(key("read")), List.of(range("x", "y")));
         return PreparedState.prepare(ID, NOW, bytes(5), writes, Footprint.ofKeys(List.of(key("locked"))), reads);
     }
 }

@@ -21,6 +21,7 @@ import io.gangway.engine.page.PageFiles;
 import io.gangway.engine.page.PageReader;
 import io.gangway.engine.page.Pointer;
 import io.gangway.io.Gate;
+import io.gangway.io.Memory;
 import io.gangway.io.Waits;
 import io.gangway.testing.Batches;
 import io.gangway.testing.Seeds;
@@ -146,7 +147,7 @@ class TreeTest {
         AtomicLong gets = new AtomicLong();
         try (PageFiles files = new PageFiles(rig.disk, TreeRig.HOME, MIB, false, 1);
                 PageCache cache = new PageCache(BLOCK_BYTES);
-                PageReader reader = new PageReader(files, cache, new Waits())) {
+                PageReader reader = new PageReader(files, cache, Memory.ofJvm().buffers(), new Waits())) {
             Tree tree = new Tree(reader, leaf, 1);
             Task<Void> churn = Task.run(() -> {
                 for (int swaps = 0; swaps < 300_000 || gets.get() < 100_000; swaps++) {

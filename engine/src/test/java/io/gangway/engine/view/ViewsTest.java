@@ -53,8 +53,13 @@ class ViewsTest {
         }
     };
 
-    private final Views views =
-            new Views(viewOf(layerWith("old")), timeline, new Gaps(), (gap, lsn) -> reportedGaps.add(gap), gate, clock);
+    private final Views views = new Views(
+            viewOf(layerWith("old")),
+            timeline,
+            new Gaps(() -> Long.MAX_VALUE),
+            (gap, lsn) -> reportedGaps.add(gap),
+            gate,
+            clock);
 
     @Test
     void theNewestLayerThatKnowsAKeyDecidesHoweverManyThereAre() {

@@ -72,7 +72,9 @@ final class RecordAssembler {
             throw new DamageException(file, frameOffset, "a record has an impossible length");
         }
         if (nextLsn >= fromLsn) {
-            // A record that a crash cut short may claim more than the log now holds, and is never finished.
+            // A record that a crash cut short may claim more than the log now holds, and is never finished. Its array
+            // is dropped first, since the heap may not hold it beside the next.
+            record = SKIPPED;
             record = new byte[length > payload.remaining() ? (int) Math.min(length, logBytes.getAsLong()) : length];
         }
         payload.position(payload.position() + Integer.BYTES);

@@ -1,4 +1,4 @@
-package io.gangway.engine.record;
+package io.gangway.engine.batch;
 
 /** Bytes passed their checksum, but are nothing that this version writes. The reader says where they came from. */
 public final class MalformedException extends RuntimeException {

@@ -1,8 +1,9 @@
-package io.gangway.engine.record;
+package io.gangway.engine.batch;
 
 import io.gangway.engine.common.Footprint;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
+import io.gangway.engine.common.Layer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -69,6 +70,11 @@ public final class Batch {
         return PUT_KEY + key.length + valueLength;
     }
 
+    /** Returns the size of a put, or of a delete if the value is {@link Layer#DELETED}. */
+    public static long writeBytes(byte[] key, byte[] value) {
+        return value == Layer.DELETED ? deleteBytes(key) : putBytes(key, value.length);
+    }
+
     public static long deleteBytes(byte[] key) {
         return (long) DELETE_KEY + key.length;
     }
@@ -99,13 +105,22 @@ public final class Batch {
         append(append(target, new byte[] {DELETE, (byte) key.length, (byte) (key.length >>> 8)}), key);
     }
 
+    /** Writes a put, or a delete if the value is {@link Layer#DELETED}. */
+    public static void write(ByteBuffer target, byte[] key, byte[] value) {
+        if (value == Layer.DELETED) {
+            delete(target, key);
+        } else {
+            put(target, key, value);
+        }
+    }
+
     public static void clear(ByteBuffer target, KeyRange range) {
         target.put(CLEAR).putShort((short) range.lower().length).putShort((short) range.upper().length);
         target.put(range.lower()).put(range.upper());
     }
 
     /** Returns the size of {@link #deleteAll}. */
-    static long deleteAllBytes(Footprint footprint) {
+    public static long deleteAllBytes(Footprint footprint) {
         long bytes = 0;
         for (byte[] key : footprint.keys()) {
             bytes += deleteBytes(key);
@@ -117,7 +132,7 @@ public final class Batch {
     }
 
     /** Writes keys as deletes and ranges as clears, which is also how a list of them is stored. */
-    static void deleteAll(ByteBuffer target, Footprint footprint) {
+    public static void deleteAll(ByteBuffer target, Footprint footprint) {
         footprint.keys().forEach(key -> delete(target, key));
         footprint.ranges().forEach(range -> clear(target, range));
     }
@@ -149,7 +164,41 @@ public final class Batch {
     }
 
     private int u16(int at) {
+        return u16(bytes, at);
+    }
+
+    private static int u16(byte[] bytes, int at) {
         return (bytes[at] & 0xFF) | (bytes[at + 1] & 0xFF) << 8;
+    }
+
+    // The next methods read a write that is known to be well formed, where it lies.
+
+    static boolean isDelete(byte[] bytes, int at) {
+        return bytes[at] == DELETE;
+    }
+
+    static boolean isClear(byte[] bytes, int at) {
+        return bytes[at] == CLEAR;
+    }
+
+    static int keyOffset(byte[] bytes, int at) {
+        return at + (bytes[at] == PUT ? PUT_KEY : bytes[at] == DELETE ? DELETE_KEY : CLEAR_KEY);
+    }
+
+    /** Returns where the key ends, and the value begins. */
+    static int valueOffset(byte[] bytes, int at) {
+        return keyOffset(bytes, at) + u16(bytes, at + KEY_LENGTH);
+    }
+
+    static int endOffset(byte[] bytes, int at) {
+        int low = bytes[at] == DELETE ? 0 : u16(bytes, at + VALUE_LENGTH);
+        int high = bytes[at] == PUT ? u16(bytes, at + VALUE_LENGTH + Short.BYTES) : 0;
+        return valueOffset(bytes, at) + (high << Short.SIZE | low);
+    }
+
+    /** Returns where in the array the next write starts. */
+    int position() {
+        return position;
     }
 
     private static void require(boolean wellFormed) {
@@ -181,7 +230,7 @@ public final class Batch {
     }
 
     /** Returns the value where it lies. */
-    ByteBuffer valueInPlace() {
+    public ByteBuffer valueInPlace() {
         return ByteBuffer.wrap(bytes, keyOffset + keyLength, valueLength);
     }
 

@@ -1,0 +1,5 @@
+/** The heap that the stores of a JVM share: who holds how much, and what is refused or checkpointed when it is short. */
+@NullMarked
+package io.gangway.engine.memory;
+
+import org.jspecify.annotations.NullMarked;

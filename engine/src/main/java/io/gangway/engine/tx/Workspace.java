@@ -1,0 +1,163 @@
+package io.gangway.engine.tx;
+
+import io.gangway.engine.batch.Batch;
+import io.gangway.engine.batch.PackedBatch;
+import io.gangway.engine.commit.Lifecycle;
+import io.gangway.engine.common.Direction;
+import io.gangway.engine.common.Footprint;
+import io.gangway.engine.common.HeapCost;
+import io.gangway.engine.common.KeyRange;
+import io.gangway.engine.common.Layer;
+import io.gangway.engine.common.Overlay;
+import io.gangway.engine.common.Source;
+import io.gangway.engine.memory.Account;
+import io.gangway.engine.state.TableInfo;
+import io.gangway.engine.view.Gaps;
+import io.gangway.engine.view.LiveSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a transaction has read and written, and the memory that is reserved for it. One thread at a time.
+ *
+ * <p>Each addition is charged before it is made. One that does not fit, in the budget or in the heap itself, throws
+ * {@link IllegalArgumentException} and changes nothing.
+ */
+final class Workspace {
+    /** The most that an entry takes beyond its encoding. */
+    private static final int INDEX_BYTES = 16;
+
+    /** About what the lock table needs for a lock. */
+    private static final int LOCK_BYTES = 224;
+
+    final ReadSet reads = new ReadSet();
+    final WriteSet writes;
+
+    private final Account account;
+    private final Lifecycle lifecycle;
+
+    /** The ranges in which scans found only the transaction's own deletes. */
+    private @Nullable Gaps gaps;
+
+    /** The writes of the work around which the snapshot could not move; see {@link Nesting}. */
+    private @Nullable PackedBatch unseen;
+
+    private long lockBytes;
+
+    Workspace(Account account, Lifecycle lifecycle, long maxBytes) {
+        this.account = account;
+        this.lifecycle = lifecycle;
+        this.writes = new WriteSet(maxBytes);
+    }
+
+    void addRead(byte[] key) {
+        long bytes = Batch.deleteBytes(key);
+        reserve(bytes);
+        try {
+            reads.add(key);
+        } catch (Error e) {
+            throw refusal(bytes, e);
+        }
+    }
+
+    ReadSet.Visit addVisit(KeyRange range, Direction direction) {
+        reserve(Batch.clearBytes(range));
+        return reads.visit(range, direction);
+    }
+
+    void reserveLock(byte[] key) {
+        reserve(LOCK_BYTES + (long) key.length + Batch.deleteBytes(key));
+    }
+
+    void addLock(byte[] key) {
+        lockBytes += LOCK_BYTES + key.length;
+    }
+
+    void put(TableInfo table, byte[] key, byte[] value) {
+        writes.checkPut(key, value);
+        long bytes = Batch.writeBytes(key, value);
+        try {
+            reserveWrite(bytes);
+            if (gaps != null && value != Layer.DELETED) {
+                gaps.cut(key, part -> writes.packed().countIn(part, Gaps.MIN_DELETES) == Gaps.MIN_DELETES);
+            }
+            writes.put(table, key, value);
+        } catch (Error e) {
+            throw refusal(bytes, e);
+        }
+    }
+
+    void clear(TableInfo table, KeyRange range) {
+        writes.checkClear(range);
+        long bytes = Batch.clearBytes(range);
+        try {
+            reserveWrite(bytes);
+            writes.clear(table, range);
+        } catch (Error e) {
+            throw refusal(bytes, e);
+        }
+    }
+
+    private void reserveWrite(long bytes) {
+        writes.packed().tidy();
+        if (writes.replayBytes() + bytes > account.transactionLimit()) {
+            throw lifecycle.charge().refusal(heapBytes() + bytes, null);
+        }
+        reserve(bytes);
+    }
+
+    /** Reserves room for an array of so many bytes more. */
+    void reserve(long bytes) {
+        long total = heapBytes() + HeapCost.ofArray(bytes) + INDEX_BYTES;
+        if (!lifecycle.charge().tryCover(total)) {
+            throw lifecycle.charge().refusal(total, null);
+        }
+    }
+
+    /** Charges for a copy that cannot be refused. */
+    void charge(long bytes) {
+        lifecycle.charge().cover(heapBytes() + bytes);
+    }
+
+    /**
+     * The sets allocate before they change. Any error but a lack of memory may have come half-way, and is thrown on.
+     */
+    IllegalArgumentException refusal(long bytes, Error error) {
+        if (!(error instanceof OutOfMemoryError)) {
+            lifecycle.fail(new IllegalStateException("An error interrupted one of its calls", error));
+            throw error;
+        }
+        return lifecycle.charge().refusal(heapBytes() + bytes, error);
+    }
+
+    private long heapBytes() {
+        return reads.heapBytes() + writes.packed().heapBytes() + lockBytes + (unseen == null ? 0 : unseen.heapBytes());
+    }
+
+    /** Returns the transaction's writes over a source of what was committed. */
+    Source overlay(Source committed, KeyRange range, Direction direction) {
+        if (writes.isEmpty()) {
+            return committed;
+        }
+        Gaps known = gaps == null ? new Gaps(account::gapLimit) : gaps;
+        gaps = known;
+        Overlay merged = new Overlay(writes.packed().scan(range, direction), committed, direction);
+        return new LiveSource(merged, direction, known, 0, gap -> known.add(gap, 0, part -> true));
+    }
+
+    /** Forgets the gaps, because the snapshot has moved and others may have put keys in them. */
+    void forgetGaps() {
+        gaps = null;
+    }
+
+    void addUnseen(Footprint written) {
+        PackedBatch known = unseen == null ? new PackedBatch() : unseen;
+        unseen = known;
+        written.keys().forEach(known::addKey);
+        written.ranges().forEach(known::addRange);
+        charge(0);
+    }
+
+    Footprint unseen() {
+        return unseen == null ? Footprint.NONE : unseen;
+    }
+}
