@@ -112,6 +112,18 @@
       <version>10.16.1.1</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.gangway</groupId>
+      <artifactId>gangway-io</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.gangway</groupId>
+      <artifactId>gangway-engine</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

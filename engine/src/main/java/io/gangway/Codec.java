@@ -8,7 +8,7 @@ import java.util.function.Function;
  * are the same if their encodings are.
  *
  * <p>A codec is called from every thread that uses its table. What it throws reaches that caller, and leaves a
- * transaction usable.
+ * transaction usable. What {@link #decode} throws gets a suppressed exception that names the table and the key.
  */
 public interface Codec<T> {
     /**

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 public final class ConflictException extends StoreException {
     private static final long serialVersionUID = 1;
 
-    /** Takes a message that names the table, the key, and any prepared transaction in the way. */
+    /** Takes a message that names the table, the key, and whatever was in the way. */
     public ConflictException(String message) {
         super(message);
     }

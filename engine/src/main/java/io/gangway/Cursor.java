@@ -10,9 +10,9 @@ import java.util.stream.StreamSupport;
 /**
  * A position in a range, at first before its first entry. For one thread at a time. Not for users to implement.
  *
- * <p>It holds memory and disk space until it is closed or has passed its last entry. It ends with its snapshot,
- * transaction, table or store, and then throws {@link IllegalStateException}, or {@link SnapshotExpiredException} if it
- * expired. A read that meets damage throws {@link CorruptionException}.
+ * <p>It holds memory and disk space until it is closed or has passed its last entry, or is found unreachable. It ends
+ * with its snapshot, transaction, table or store, and then throws {@link IllegalStateException}, or {@link
+ * SnapshotExpiredException} if it expired. A read that meets damage throws {@link CorruptionException}.
  */
 public interface Cursor<K, V> extends AutoCloseable {
     /** Moves to the next entry, and returns false if there is none. A transaction's cursor sees its writes ahead. */

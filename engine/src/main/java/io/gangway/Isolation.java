@@ -4,6 +4,6 @@ package io.gangway;
 public enum Isolation {
     /** A change to any key or part of a range that it read. Writes without reads never conflict. */
     SERIALIZABLE,
-    /** A change to any key that it writes. This allows write skew. */
+    /** A change to any key that it writes. This allows write skew, and its reads take no memory. */
     SNAPSHOT
 }

@@ -79,7 +79,7 @@ public final class Options {
 
         /**
          * Sets how much direct memory the page cache may grow to, from 64 KiB; it stays within the JVM's limit. The
-         * default is 256 MiB, or a quarter of that limit if that is less.
+         * default is 256 MiB, or a quarter of that limit if that is less. Stores with the default share that quarter.
          */
         public Builder cacheBytes(long bytes) {
             cacheBytes = inRange("cacheBytes", bytes, MIN_BYTES, Long.MAX_VALUE);
@@ -88,7 +88,8 @@ public final class Options {
 
         /**
          * Sets the size at which the write buffer is checkpointed, from 64 KiB to 4 GiB. Two buffers are on the heap
-         * during a checkpoint. The default is 64 MiB, or a tenth of the heap if that is less.
+         * during a checkpoint. The default is 64 MiB, or a tenth of the heap if that is less, and it shrinks while the
+         * stores of the JVM are short of memory.
          */
         public Builder writeBufferBytes(long bytes) {
             writeBufferBytes = inRange("writeBufferBytes", bytes, MIN_BYTES, 4096 * MIB);

@@ -3,8 +3,8 @@ package io.gangway;
 import java.time.Instant;
 
 /**
- * A transaction in doubt. Thread-safe. It is invisible, and locks what it wrote and read, through any restart. Not for
- * users to implement.
+ * A transaction in doubt. Thread-safe. It is invisible, and locks what it wrote or locked, and what it read if it is
+ * serializable, through any restart. Not for users to implement.
  *
  * <p>Both outcomes are durable on return, and work on a full disk. After {@link StoreFailedException} it stays in
  * doubt. A second outcome is an {@link IllegalStateException}, and so is one in a store that is read-only or closed;

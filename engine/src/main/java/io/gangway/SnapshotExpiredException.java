@@ -3,8 +3,8 @@ package io.gangway;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Old snapshots, cursors and transactions held more than a quarter of the heap in write buffers, and this was the
- * oldest. It has ended; take a new one.
+ * Old snapshots, cursors and transactions held more than a quarter of the heap in write buffers, or an eighth among
+ * several stores, and this was the oldest, and at least a second old. It has ended; take a new one.
  */
 public final class SnapshotExpiredException extends StoreException {
     private static final long serialVersionUID = 1;

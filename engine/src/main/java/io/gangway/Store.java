@@ -30,11 +30,13 @@ public interface Store extends ReadAccess, AutoCloseable {
      * Opens a store, and recovers it if it was not closed. Opening one that exists needs no free space. A refusal
      * changes nothing.
      *
-     * @param directory the store's own; it may also hold dot files and {@code lost+found}
+     * @param directory the store's own. To create a store it must be empty, but for dot files and {@code lost+found}.
+     *     If it is moved, replaced or deleted while the store is open, the store stops.
      * @throws StoreLockedException if it is open already, in this process or another
      * @throws CorruptionException if it is damaged, or a part is missing
-     * @throws StoreException if the directory cannot be read, or holds other files, a newer format, a backup that was
-     *     cut short, or no store while the options create none
+     * @throws StoreException if the directory cannot be read, or holds other files and no store, a newer format, a
+     *     backup that was cut short, or no store while the options create none; or if a read-only store's log does not
+     *     fit the heap
      */
     static Store open(Path directory, Options options) {
         return TypedStore.open(directory, options, Environment.SYSTEM, Sizes.DEFAULT);
@@ -92,6 +94,9 @@ public interface Store extends ReadAccess, AutoCloseable {
      *
      * <p>After a conflict the work is run again, so it must write only through its argument, and must not keep that.
      * After repeated conflicts it holds other writers off, so it gets through however hot the keys.
+     *
+     * <p>A write through the store from inside the work is a commit of its own. If it is to something that the work has
+     * read, it throws {@link IllegalStateException} and is not made.
      *
      * @throws ConflictException only on a lock timeout, or if an interrupt ends a wait for a key
      * @throws SnapshotExpiredException if the work ran for so long that its transaction expired

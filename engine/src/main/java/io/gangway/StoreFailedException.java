@@ -3,8 +3,8 @@ package io.gangway;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A sync or a log write failed. The outcome of commits under way is unknown, and nothing more is written until the
- * store is reopened.
+ * A sync or a log write failed, or the directory was moved, replaced or deleted. The outcome of commits under way is
+ * unknown, and nothing more is written until the store is reopened.
  */
 public final class StoreFailedException extends StoreException {
     private static final long serialVersionUID = 1;

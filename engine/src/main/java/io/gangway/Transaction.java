@@ -3,8 +3,8 @@ package io.gangway;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Reads and writes that take effect together or not at all. For one thread at a time, and tied to none. Not for users
- * to implement.
+ * Reads and writes that take effect together or not at all. For one thread at a time, and tied to none: a call that
+ * overlaps another thread's throws {@link IllegalStateException}, and changes nothing. Not for users to implement.
  *
  * <p>It may read commits whose flush is still under way, so what it read is final only once it has committed or
  * prepared, even if it wrote nothing. After it has ended, its methods throw {@link IllegalStateException}, or {@link
@@ -27,8 +27,9 @@ public interface Transaction extends WriteAccess, AutoCloseable {
     void commit(Durability durability);
 
     /**
-     * Commits, and blocks only while the store's buffers or its log are full. From here on the transaction cannot be
-     * rolled back, and cancelling the future does not stop it.
+     * Commits, and blocks only while the store's buffers or its log are full, or too many earlier asynchronous commits
+     * wait for a lock or a callback. From here on the transaction cannot be rolled back, and cancelling the future does
+     * not stop it.
      *
      * <p>The future completes when the commit is durable and visible, or with what {@link #commit(Durability)} would
      * throw. That is never in a thread that flushes the log, so a dependent action may block, or use the store.
@@ -39,12 +40,12 @@ public interface Transaction extends WriteAccess, AutoCloseable {
 
     /**
      * Durably promises that the transaction can commit, without committing it. This ends it, and the result takes over.
-     * Also waits for prepared writers of what it read, and otherwise waits and fails as {@link #commit(Durability)}
-     * does.
+     * A serializable one also waits for prepared writers of what it read, and otherwise waits and fails as {@link
+     * #commit(Durability)} does.
      *
      * @param id 1 to 256 bytes, which are copied
-     * @throws IllegalArgumentException if the id has another length, or a transaction in doubt has it; this one stays
-     *     usable
+     * @throws IllegalArgumentException if the id has another length, a transaction in doubt has it, or the heap has no
+     *     room for its record; this one stays usable
      * @throws IllegalStateException if it wrote to an unlogged table; it stays usable
      */
     PreparedTransaction prepare(byte[] id);

@@ -6,9 +6,9 @@ import org.jspecify.annotations.Nullable;
  * Reading and writing inside a transaction, whoever finishes it. Reads, cursors too, see the transaction's own writes.
  * Keys and values are encoded at once, so the caller may change them afterwards. Not for users to implement.
  *
- * <p>A write that would pass a limit, {@link Options.Builder#maxTransactionBytes} among them, throws {@link
- * IllegalArgumentException} and leaves the transaction usable. A write to a read-only store, and any call after the
- * transaction has ended, throws {@link IllegalStateException}.
+ * <p>A write that would pass a limit, {@link Options.Builder#maxTransactionBytes} among them, or any call for which the
+ * heap has no room, throws {@link IllegalArgumentException} and leaves the transaction usable. A write to a read-only
+ * store, and any call after the transaction has ended, throws {@link IllegalStateException}.
  */
 public interface WriteAccess extends ReadAccess {
     /** Sets a key, of up to 8 KiB, to a value of up to 64 MiB. Either may be empty. Takes no lock before commit. */

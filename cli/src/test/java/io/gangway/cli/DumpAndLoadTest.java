@@ -26,12 +26,14 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 import java.util.UUID;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -75,6 +77,22 @@ class DumpAndLoadTest {
         assertThat(dump.replace("\n", "").codePoints().filter(Terminal::isUnsafe))
                 .isEmpty();
         assertThat(dump).contains("\"key\":-9223372036854775808", "[\"a\",1,true,{\"instant\":");
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void aNamedPipeLoadsAsAFileDoes() throws Exception {
+        Path pipe = temporary.resolve("pipe");
+        assertThat(new ProcessBuilder("mkfifo", pipe.toString()).start().waitFor())
+                .isZero();
+        byte[] packed = gzip(DUMP);
+        FutureTask<Path> writer = new FutureTask<>(() -> Files.write(pipe, packed));
+        new Thread(writer).start();
+
+        gangway("load", target, pipe).succeeds();
+
+        writer.get();
+        assertThat(gangway("dump", target).succeeds()).isEqualTo(DUMP);
     }
 
     @Test

@@ -7,19 +7,29 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.gangway.Codecs;
 import io.gangway.Cursor;
+import io.gangway.Options;
 import io.gangway.Range;
 import io.gangway.Snapshot;
 import io.gangway.SnapshotExpiredException;
 import io.gangway.Store;
+import io.gangway.StoreException;
 import io.gangway.StoreFailedException;
 import io.gangway.Table;
 import io.gangway.Transaction;
 import io.gangway.testing.Jvm;
+import io.gangway.testing.Logged;
 import io.gangway.testing.Rows;
 import io.gangway.testing.StoreFixture;
+import io.gangway.testing.Task;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.logging.Level;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -41,6 +51,88 @@ class MemoryTest {
     @Test
     void runningOutOfMemoryInMidCommitLeavesEachCommitWholeOrAbsent() throws Exception {
         Jvm.run(Exhaustion.class, directory, 32);
+    }
+
+    @Test
+    void sixtyStoresWorkInA256MibHeap() throws Exception {
+        Jvm.run(ManyStores.class, directory, 256);
+    }
+
+    @Test
+    void aStoreLeavesTheApplicationHalfOf10MibOfDirectMemory() throws Exception {
+        Jvm.run(LittleDirectMemory.class, directory, 128, 10);
+    }
+
+    @Test
+    void aLogThatDoesNotFitTheHeapIsRefusedReadOnlyAndRecoveredForWriting() throws Exception {
+        Path killed = directory.resolve("killed");
+        try (Store store = Store.open(
+                directory.resolve("store"),
+                Options.builder().writeBufferBytes(256 * MIB).build())) {
+            Rows.of(store, 40_000, KIB).write(1);
+            copyFiles(directory.resolve("store"), killed);
+        }
+
+        Jvm.run(LongLog.class, killed, 32);
+    }
+
+    private static void copyFiles(Path from, Path to) throws IOException {
+        Files.createDirectories(to.resolve("log"));
+        try (Stream<Path> files = Stream.concat(Files.list(from), Files.list(from.resolve("log")))) {
+            for (Path file : files.filter(path -> path.toString().matches(".*(root|pages-\\d+|\\.log)"))
+                    .toList()) {
+                Files.copy(file, to.resolve(from.relativize(file)));
+            }
+        }
+    }
+
+    static final class ManyStores {
+        public static void main(String[] arguments) {
+            List<Rows> all = IntStream.range(0, 60)
+                    .mapToObj(number -> Rows.of(Store.open(Path.of(arguments[0], "store" + number)), 4000, KIB))
+                    .toList();
+
+            Task.inParallel(
+                    4,
+                    thread -> all.subList(15 * thread, 15 * thread + 15)
+                            .forEach(rows -> rows.write(1).assertVersion(1)));
+
+            assertThat(Jvm.liveHeapBytes()).isLessThan(128 * MIB);
+            assertThat(ByteBuffer.allocateDirect(128 * MIB).isDirect()).isTrue();
+            all.forEach(rows -> rows.store().close());
+        }
+    }
+
+    static final class LittleDirectMemory {
+        public static void main(String[] arguments) {
+
+            try (Logged logged = new Logged();
+                    Store store = Store.open(Path.of(arguments[0], "store"))) {
+                Rows rows = Rows.of(store, 20_000, KIB).write(1);
+                store.put(store.table("blobs"), new byte[1], new byte[8 * MIB]);
+                store.verify();
+                store.checkpoint();
+                Task.inParallel(16, thread -> rows.assertVersion(1));
+                store.backup(Path.of(arguments[0], "backup"));
+
+                assertThat(ByteBuffer.allocateDirect(5 * MIB).isDirect()).isTrue();
+                assertThat(logged.lines(Level.WARNING, "")).isEmpty();
+            }
+        }
+    }
+
+    static final class LongLog {
+        public static void main(String[] arguments) {
+            Path home = Path.of(arguments[0]);
+            assertThatThrownBy(() ->
+                            Store.open(home, Options.builder().readOnly(true).build()))
+                    .isExactlyInstanceOf(StoreException.class)
+                    .hasMessageContainingAll("-Xmx", "for writing")
+                    .hasNoCause();
+            try (Store store = Store.open(home)) {
+                Rows.of(store, 40_000, KIB).assertVersion(1);
+            }
+        }
     }
 
     static final class Defaults {

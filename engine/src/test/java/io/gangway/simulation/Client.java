@@ -98,6 +98,10 @@ final class Client {
             try (Transaction transaction = store.begin()) {
                 String read = transaction.get(table(table), readKey);
                 check(Objects.equals(read, before.tables().get(table).get(readKey)), "A transaction misread a key");
+                // So many reads are claimed as a whole. Nobody writes these keys.
+                for (int i = 0; id.equals("id0") && i < 300; i++) {
+                    transaction.get(table(table), "~~" + i);
+                }
                 writes.forEach(write -> write.applyTo(transaction, table(write.table())));
                 transaction.prepare(id.getBytes(StandardCharsets.UTF_8));
             }
@@ -166,7 +170,7 @@ final class Client {
         try {
             change.run();
             return number;
-        } catch (StoreException e) {
+        } catch (StoreException | IllegalArgumentException e) {
             if (!(e instanceof StoreFailedException)) {
                 oracle.rolledBack();
             }

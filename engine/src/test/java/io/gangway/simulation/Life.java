@@ -136,6 +136,12 @@ final class Life implements AutoCloseable {
             return true;
         } catch (CorruptionException | ConflictException e) {
             throw e;
+        } catch (IllegalArgumentException e) {
+            if (!machine.smallHeap || !e.getMessage().contains("-Xmx")) {
+                throw e;
+            }
+            machine.rareStates.inRefusal();
+            return true;
         } catch (StoreException e) {
             boolean full = e instanceof DiskFullException && machine.cramped && (store != null || !machine.created);
             boolean expired = e instanceof SnapshotExpiredException && machine.expiresReaders();

@@ -5,6 +5,7 @@ import io.gangway.Store;
 import io.gangway.TestStores;
 import io.gangway.engine.common.Sizes;
 import io.gangway.io.Environment;
+import io.gangway.io.Memory;
 import io.gangway.io.SimulatedDisk;
 import io.gangway.io.SteppedClock;
 import java.nio.file.Path;
@@ -16,11 +17,16 @@ final class Machine {
     /** The page files are so small that even a small tree spans several. */
     static final Sizes USUAL_SIZES = Sizes.DEFAULT.withPageFileBytes(64 << 10);
 
+    private static final long SMALL_HEAP_BYTES = 256 << 10;
+
     final SimulatedDisk disk;
     final SteppedClock clock = new SteppedClock();
     final RareStates rareStates;
     Oracle oracle;
     Sizes sizes = USUAL_SIZES;
+
+    /** Whether the store believes the heap to be so small that it refuses the larger transactions. */
+    boolean smallHeap;
 
     /** Whether an opening has ever returned. */
     boolean created;
@@ -76,6 +82,7 @@ final class Machine {
     }
 
     Store open(Path directory, Options options) {
-        return TestStores.open(directory, options, new Environment(disk, clock, false), sizes);
+        Memory memory = smallHeap ? new Memory(SMALL_HEAP_BYTES, 64 << 20) : Memory.ofJvm();
+        return TestStores.open(directory, options, new Environment(disk, clock, false, memory), sizes);
     }
 }

@@ -2,8 +2,12 @@ package io.gangway.simulation;
 
 import io.gangway.DiskFullException;
 import io.gangway.SnapshotExpiredException;
+import io.gangway.Store;
 import io.gangway.StoreException;
 import io.gangway.StoreFailedException;
+import io.gangway.TestStores;
+import io.gangway.engine.buffer.LargeCommit;
+import io.gangway.engine.state.Frozen;
 import io.gangway.io.Call;
 import io.gangway.io.Call.Kind;
 import io.gangway.testing.StoredRoots;
@@ -14,7 +18,7 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Counts the rare states that simulations met, since a mechanism that was never reached was never tested. They are
+ * Counts the rare states that simulations met, since a mechanism that was never reached was never tested. Most are
  * recognised from outside the store: in crash images, calls to the disk, and exceptions. One thread.
  */
 final class RareStates {
@@ -41,7 +45,12 @@ final class RareStates {
         BACKUP_CUT_SHORT,
         COMMIT_ON_A_FULL_DISK,
         STORE_STOPPED,
-        READER_EXPIRED
+        READER_EXPIRED,
+        /** A crash came while a checkpoint merged a large commit with the write buffers around it. */
+        MERGE_OF_A_LARGE_COMMIT,
+        CHECKPOINT_FOR_THE_HEAP,
+        TRANSACTION_REFUSED,
+        COMPACTION_SLIDES
     }
 
     private final Map<Rare, Long> counts = new EnumMap<>(Rare.class);
@@ -65,6 +74,9 @@ final class RareStates {
             count(Rare.SYNC_FOR_TOO_MANY_OPEN_FILES, includes(callers, "SliceWriter.handleFor"));
             count(Rare.CHECKPOINT_IN_RECOVERY, includes(callers, "Recovery."));
             count(Rare.CHECKPOINT_FOR_A_WAITING_WRITER, includes(callers, "BackPressure."));
+            count(Rare.CHECKPOINT_FOR_THE_HEAP, includes(callers, "BackPressure.awaitCheckpoint"));
+            count(Rare.COMPACTION_SLIDES, includes(callers, "Compaction.slide"));
+            count(Rare.MERGE_OF_A_LARGE_COMMIT, life.store() != null && mergesALargeCommit(life.store()));
         }
         boolean open = life.store() != null;
         count(Rare.PAGE_FILE_CUT_SHORT, call.is(Kind.TRUNCATE, "pages-"));
@@ -81,6 +93,17 @@ final class RareStates {
         count(Rare.COMMIT_ON_A_FULL_DISK, full && failure.getMessage().contains("store/log"));
         count(Rare.STORE_STOPPED, failure instanceof StoreFailedException);
         count(Rare.READER_EXPIRED, failure instanceof SnapshotExpiredException);
+    }
+
+    void inRefusal() {
+        count(Rare.TRANSACTION_REFUSED, true);
+    }
+
+    private static boolean mergesALargeCommit(Store store) {
+        Frozen frozen = TestStores.engine(store).state().frozen();
+        return frozen != null
+                && frozen.buffers().size() > 2
+                && frozen.buffers().stream().anyMatch(LargeCommit.class::isInstance);
     }
 
     long timesMet(Rare state) {

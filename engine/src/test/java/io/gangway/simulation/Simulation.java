@@ -63,6 +63,7 @@ final class Simulation {
         Machine machine = new Machine(seed, rareStates);
         for (int life = 0; life < LIVES; life++) {
             try {
+                machine.smallHeap = (seed + life) % 5 == 0;
                 machine = live(machine);
             } catch (RuntimeException | AssertionError e) {
                 throw new AssertionError("Seed " + seed + ", life " + life, violation == null ? e : violation);

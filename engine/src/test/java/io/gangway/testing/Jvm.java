@@ -25,10 +25,16 @@ public final class Jvm {
 
     /** Runs a class's main method on a directory in a new JVM, expects success, and returns its output. */
     public static String run(Class<?> main, Path directory, int heapMebibytes) throws Exception {
+        return run(main, directory, heapMebibytes, heapMebibytes);
+    }
+
+    /** As {@link #run(Class, Path, int)}, with another limit for direct memory. */
+    public static String run(Class<?> main, Path directory, int heapMebibytes, int directMebibytes) throws Exception {
         Path output = Files.createTempFile("gangway", ".txt");
         Process process = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-Xmx" + heapMebibytes + "m",
+                        "-XX:MaxDirectMemorySize=" + directMebibytes + "m",
                         "-XX:+UseSerialGC",
                         "-XX:TieredStopAtLevel=1",
                         "-cp",

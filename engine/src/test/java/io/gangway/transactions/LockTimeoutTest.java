@@ -1,8 +1,10 @@
 package io.gangway.transactions;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.gangway.Codecs;
+import io.gangway.PreparedTransaction;
 import io.gangway.Store;
 import io.gangway.Table;
 import io.gangway.TestStores;
@@ -71,5 +73,36 @@ class LockTimeoutTest extends StoreFixture {
     private void pass(int seconds) {
         clock.advance(Duration.ofSeconds(seconds));
         TestStores.step(store);
+    }
+
+    @Test
+    void aTimeoutBehindTheTurnSaysSo() {
+        whileHoldingTheTurn(() -> {
+            behindTheTurn = writing("a").commitAsync();
+            pass(0);
+            pass(11);
+        });
+
+        assertThatThrownBy(behindTheTurn::join).hasMessageContainingAll("Timed out", "\"a\"", "the turn");
+    }
+
+    @Test
+    void waitsForKeysShareOneTimeoutWhichNamesTheLast() {
+        Transaction holder = store.begin();
+        holder.getForUpdate(table, "a");
+        Transaction tx = writing("a");
+        tx.put(table, "b", 1L);
+        PreparedTransaction prepared = writing("b").prepare(new byte[] {1});
+        behindAKey = tx.commitAsync();
+        pass(0);
+        pass(1);
+        holder.close();
+        pass(0);
+
+        pass(8);
+        assertThat(behindAKey).isNotDone();
+        pass(2);
+        assertThatThrownBy(behindAKey::join).hasMessageContainingAll("\"b\"", "prepared transaction");
+        prepared.rollback();
     }
 }

@@ -13,6 +13,7 @@ public final class SteppedClock implements Clock {
 
     private final AtomicLong elapsedNanos = new AtomicLong();
     private final AtomicLong sleptNanos = new AtomicLong();
+    private final AtomicLong setBackNanos = new AtomicLong();
 
     @Override
     public long nanos() {
@@ -21,7 +22,7 @@ public final class SteppedClock implements Clock {
 
     @Override
     public Instant now() {
-        return START.plusNanos(elapsedNanos.get());
+        return START.plusNanos(elapsedNanos.get() - setBackNanos.get());
     }
 
     /** Returns at once, with the clock moved on. */
@@ -33,6 +34,11 @@ public final class SteppedClock implements Clock {
 
     public void advance(Duration time) {
         elapsedNanos.addAndGet(time.toNanos());
+    }
+
+    /** Sets the time of day back, as an operator may. The monotonic clock goes on. */
+    public void setBack(Duration time) {
+        setBackNanos.addAndGet(time.toNanos());
     }
 
     /** Returns the total of all sleeps. */

@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import io.gangway.Options;
 import io.gangway.Store;
+import io.gangway.TestStores;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
@@ -145,6 +146,17 @@ class ManagerTest {
         f.pass(Duration.ofSeconds(11));
 
         assertThat(f.manager.unrecovered()).isEqualTo(1);
+    }
+
+    @Test
+    void aStepBackOfTheClockHidesNoBranch() throws XAException {
+        f.prepare(A, "key");
+
+        f.clock.setBack(Duration.ofDays(1));
+        f.pass(Duration.ofSeconds(11));
+
+        assertThat(f.manager.unrecovered()).isEqualTo(1);
+        assertThat(TestStores.engine(f.store).monitor().oldestPreparedAge()).isEqualTo(Duration.ofSeconds(11));
     }
 
     @Test

@@ -25,7 +25,7 @@ record Write(byte[] bytes, int offset) {
     }
 
     static long userBytes(byte[] bytes, int offset) {
-        long stored = Batch.endOffset(bytes, offset) - Batch.keyOffset(bytes, offset);
+        long stored = (long) Batch.endOffset(bytes, offset) - Batch.keyOffset(bytes, offset);
         return Batch.isClear(bytes, offset) ? Math.max(1, stored - 2 * Keys.TABLE_BYTES) : stored - Keys.TABLE_BYTES;
     }
 

@@ -109,6 +109,6 @@ final class BufferChanges implements Changes {
 
     @Override
     public long keysDone() {
-        return position - first;
+        return (long) position - first;
     }
 }

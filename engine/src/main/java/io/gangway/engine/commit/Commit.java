@@ -32,9 +32,9 @@ public final class Commit {
     final LockDeadline deadline = new LockDeadline();
 
     BooleanSupplier precondition = () -> true;
-    Footprint unchanged = Footprint.NONE;
-    Footprint written = Footprint.NONE;
-    Footprint claimedReads = Footprint.NONE;
+    Footprint unchanged = Footprint.none();
+    Footprint written = Footprint.none();
+    Footprint claimedReads = Footprint.none();
     Collection<TableInfo> tables = List.of();
 
     Stage stage = Stage.OPEN;

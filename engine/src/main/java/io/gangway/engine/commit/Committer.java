@@ -6,7 +6,6 @@ import io.gangway.StoreFailedException;
 import io.gangway.checkpoint.core.StalledException;
 import io.gangway.engine.commit.Commit.Stage;
 import io.gangway.engine.common.Errors;
-import io.gangway.engine.common.Footprint;
 import io.gangway.engine.lock.Owner;
 import io.gangway.engine.lock.Request;
 import io.gangway.engine.record.StoreRecord;
@@ -116,7 +115,7 @@ public final class Committer {
         conflicts.checkUnchanged(commit.transaction, commit.unchanged);
         commit.tables.forEach(TableInfo::checkExists);
         Request blocker = state.locks().blockerOfWrites(owner, commit.written);
-        if (blocker == null && commit.claimedReads != Footprint.NONE) {
+        if (blocker == null && commit.claimedReads.size() > 0) {
             blocker = state.locks().blockerOfReads(owner, commit.claimedReads);
         }
         commit.blocker = blocker;

@@ -41,16 +41,16 @@ public final class Conflicts {
     /** Returns the exception for a write or a lock inside the work of an {@code update} that has used its key. */
     public IllegalStateException enclosed(byte[] key, String use) {
         return new IllegalStateException("This call is inside an update that " + use + " "
-                + state.catalog().describe(key) + ", and would keep that update from committing; nothing was written."
-                + " Use the update's own argument");
+                + state.catalog().describe(key) + ", and would keep that update from committing;"
+                + " nothing was written. Use the update's own argument");
     }
 
     /** Returns the exception for an {@code update} that lost to a write which its own work made through the store. */
     public IllegalStateException lostToItself(byte[] key) {
         return new IllegalStateException(
                 "The work of an update wrote " + state.catalog().describe(key)
-                        + " through the store, and then read it. That write stands, and the update was rolled back; write"
-                        + " through its own argument");
+                        + " through the store, and then read it. That write stands, and the update was rolled back;"
+                        + " write through its own argument");
     }
 
     public long count() {

@@ -7,7 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Keys and ranges that a transaction has read, written or locked. They must not change while this is in use. */
 public interface Footprint {
-    Footprint NONE = new Listed(List.of(), List.of());
+    static Footprint none() {
+        return Listed.NONE;
+    }
 
     static Footprint ofKeys(Collection<byte[]> keys) {
         return new Listed(keys, List.of());
@@ -52,6 +54,8 @@ public interface Footprint {
 
     /** A footprint in no order, which is searched from end to end. */
     record Listed(Collection<byte[]> keys, List<KeyRange> ranges) implements Footprint {
+        private static final Listed NONE = new Listed(List.of(), List.of());
+
         @Override
         public long size() {
             return (long) keys.size() + ranges.size();

@@ -1,4 +1,4 @@
-/** The heap that the stores of a JVM share: who holds how much, and what is refused or checkpointed when it is short. */
+/** The heap that the stores of a JVM share: who holds how much, and what gives way when it is short. */
 @NullMarked
 package io.gangway.engine.memory;
 

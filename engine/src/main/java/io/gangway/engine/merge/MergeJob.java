@@ -82,10 +82,11 @@ public final class MergeJob implements Job {
     }
 
     private void mergeInRounds(Merge current, Pacer pacer, DoubleConsumer progress) throws IOException {
-        double keys = current.frozen.keyCount();
+        long keys = current.frozen.keyCount();
         while (true) {
             Changes changes = current.frozen.changesFrom(current.resumeAt);
-            Runnable report = () -> progress.accept(Math.min(keys, current.keysDone + changes.keysDone()) / (keys + 1));
+            Runnable report =
+                    () -> progress.accept(Math.min(keys, current.keysDone + changes.keysDone()) / (keys + 1.0));
             byte[] next = mergeRound(current.frozen, new Reporting(changes, report), pacer);
             if (next == null) {
                 return;

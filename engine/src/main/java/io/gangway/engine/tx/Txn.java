@@ -94,6 +94,7 @@ public final class Txn implements Reads {
         return Objects.requireNonNull(work);
     }
 
+    @SuppressWarnings("ReachabilityFenceUsage") // callers have this in a finally block
     void leave() {
         inUse.setRelease(false);
         Reference.reachabilityFence(this);
@@ -305,7 +306,7 @@ public final class Txn implements Reads {
 
     private Footprint lockedKeys() {
         if (!hasLocked) {
-            return Footprint.NONE;
+            return Footprint.none();
         }
         state.lock.lock();
         try {
@@ -323,9 +324,12 @@ public final class Txn implements Reads {
 
     /** Rolls back, unless it has ended or was submitted. Any thread may call it. */
     public void close() {
-        lifecycle.close();
-        dropIfEnded();
-        Reference.reachabilityFence(this);
+        try {
+            lifecycle.close();
+            dropIfEnded();
+        } finally {
+            Reference.reachabilityFence(this);
+        }
     }
 
     public boolean hasWrites() {

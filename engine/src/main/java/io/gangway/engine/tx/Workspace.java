@@ -158,6 +158,6 @@ final class Workspace {
     }
 
     Footprint unseen() {
-        return unseen == null ? Footprint.NONE : unseen;
+        return unseen == null ? Footprint.none() : unseen;
     }
 }

@@ -176,25 +176,31 @@ public final class Scan implements AutoCloseable {
 
     /** Throws if the cursor, or what it reads from, has ended. */
     public void checkUsable() {
-        if (closed) {
-            throw new IllegalStateException("The cursor is closed");
+        try {
+            if (closed) {
+                throw new IllegalStateException("The cursor is closed");
+            }
+            if (finished && ownsPin) {
+                pin.checkStoreOpen();
+            } else {
+                pin.check();
+            }
+        } finally {
+            Reference.reachabilityFence(this);
         }
-        if (finished && ownsPin) {
-            pin.checkStoreOpen();
-        } else {
-            pin.check();
-        }
-        Reference.reachabilityFence(this);
     }
 
     private void release() {
         source = null;
-        if (ownsPin) {
-            pin.close();
-        } else {
-            pin.detach(link);
+        try {
+            if (ownsPin) {
+                pin.close();
+            } else {
+                pin.detach(link);
+            }
+        } finally {
+            Reference.reachabilityFence(this);
         }
-        Reference.reachabilityFence(this);
     }
 
     @Override

@@ -37,7 +37,10 @@ public final class SnapshotReads implements Reads, AutoCloseable {
 
     @Override
     public void close() {
-        pin.close();
-        Reference.reachabilityFence(this);
+        try {
+            pin.close();
+        } finally {
+            Reference.reachabilityFence(this);
+        }
     }
 }

@@ -43,26 +43,28 @@ class ArchitectureTest {
             engine.common:     api* io wal wal.core checkpoint.policy checkpoint.core
             engine.spi:        api* io wal wal.core checkpoint.policy
             engine.metrics:    api* io io.metrics wal wal.core wal.metrics checkpoint.policy engine.spi
-            engine.record:     io wal.core engine.common
+            engine.memory:     io engine.common
+            engine.batch:      wal.core engine.common
+            engine.record:     io wal.core engine.common engine.batch
             engine.page:       api* io checkpoint.policy engine.common
             engine.tree:       api* io engine.common engine.page
-            engine.buffer:     engine.common engine.record
+            engine.buffer:     io engine.common engine.batch engine.record
             engine.lock:       io engine.common
             engine.view:       io engine.common engine.page engine.tree
-            engine.state:      io wal.core engine.common engine.record engine.page engine.tree engine.buffer \
-                               engine.lock engine.view
-            engine.commit:     api* io wal.core checkpoint.core engine.common engine.record engine.lock engine.view \
-                               engine.state
-            engine.tx:         api* io wal.core engine.common engine.spi engine.record engine.lock engine.view \
-                               engine.state engine.commit
+            engine.state:      io wal.core engine.common engine.memory engine.batch engine.record engine.page \
+                               engine.tree engine.buffer engine.lock engine.view
+            engine.commit:     api* io wal.core checkpoint.core engine.common engine.memory engine.batch \
+                               engine.record engine.lock engine.view engine.state
+            engine.tx:         api* io wal.core engine.common engine.spi engine.memory engine.batch engine.record \
+                               engine.lock engine.view engine.state engine.commit
             engine.merge:      api* io wal.core checkpoint.policy checkpoint.core engine.common engine.page \
-                               engine.tree engine.buffer engine.view engine.state engine.tx
+                               engine.memory engine.tree engine.view engine.state engine.tx
             engine:            api* io wal wal.core checkpoint.policy checkpoint.core engine.common engine.spi \
                                engine.record engine.page engine.tree engine.view engine.state engine.commit \
-                               engine.tx engine.merge
+                               engine.memory engine.batch engine.tx engine.merge
             engine.admin:      api* io wal.core checkpoint.policy checkpoint.core engine engine.common engine.spi \
                                engine.record engine.page engine.tree engine.view engine.state engine.commit \
-                               engine.merge
+                               engine.batch engine.merge
             engine.tools:      engine.admin
             api:               io wal checkpoint checkpoint.policy engine engine.common engine.spi engine.metrics \
                                engine.record engine.view engine.state engine.commit engine.tx engine.admin
