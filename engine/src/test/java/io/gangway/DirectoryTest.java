@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.gangway.engine.admin.Salvage;
 import io.gangway.io.Concurrently;
 import io.gangway.testing.Logged;
 import java.io.IOException;
@@ -83,6 +84,56 @@ class DirectoryTest {
                     .hasMessageContainingAll(part, "moved or deleted");
         }
         assertThat(home.resolve(part)).doesNotExist();
+    }
+
+    @Test
+    void aBackupThatIsCopiedOverTheStoreStopsIt() throws IOException {
+        try (Logged logged = new Logged();
+                Store store = Store.open(home)) {
+            Table<Integer, Integer> table = table(store);
+            store.backup(base.resolve("backup"));
+
+            Files.write(home.resolve("root"), Files.readAllBytes(base.resolve("backup/root")));
+
+            Concurrently.awaitThat(
+                    () -> !logged.lines(Level.SEVERE, "overwritten").isEmpty());
+            assertThatThrownBy(() -> store.put(table, 1, 1)).isInstanceOf(StoreFailedException.class);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"root.backup", "root.new", "pages-20300101"})
+    void anOperatorsCopyOfAFileIsLeftAlone(String name) throws IOException {
+        Files.copy(home.resolve("root"), home.resolve(name));
+
+        try (Store store = Store.open(home)) {
+            store.compact();
+        }
+
+        assertThat(home.resolve(name)).exists();
+    }
+
+    @Test
+    void aVolumeThatAGroupMayWriteStaysWritableByIt() throws IOException {
+        Path volume = Files.createDirectory(base.resolve("volume"));
+        Files.setPosixFilePermissions(volume, PosixFilePermissions.fromString("rwxrwx---"));
+
+        Store.open(volume).close();
+
+        assertThat(Files.getPosixFilePermissions(volume.resolve("lock")))
+                .isEqualTo(PosixFilePermissions.fromString("rw-rw----"));
+    }
+
+    @Test
+    void aSalvageIsNoMoreOpenThanASourceThatHasLostItsRoot() throws IOException {
+        Files.delete(home.resolve("root"));
+        Path target = Files.createDirectory(base.resolve("salvaged"));
+        Files.setPosixFilePermissions(target, PosixFilePermissions.fromString("rwxr-xr-x"));
+
+        Salvage.run(home, target, bytes -> {});
+
+        assertThat(Files.getPosixFilePermissions(target.resolve("pages-000000")))
+                .isEqualTo(PosixFilePermissions.fromString("rw-------"));
     }
 
     @Test

@@ -22,6 +22,7 @@ import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.logging.Level;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -86,6 +87,22 @@ class DiskFailureTest extends StoreFixture {
 
         assertThat(contents()).isEqualTo(Map.of("a", acknowledged, "b", 1L));
         store.verify();
+    }
+
+    @Test
+    void aRecordOfManySegmentsOutlastsALackOfDescriptorsInItsFlush() {
+        Table<byte[], byte[]> blobs = store.table("blobs");
+        AtomicInteger refusals = new AtomicInteger();
+        disk.faults()
+                .failWith(call -> call.is(Kind.OPEN, ".log")
+                                && call.callers(20).stream().anyMatch(caller -> caller.startsWith("FrameWriter.flush"))
+                                && refusals.incrementAndGet() <= 2
+                        ? new IOException("Too many open files")
+                        : null);
+
+        store.put(blobs, new byte[1], new byte[14 << 20]);
+
+        assertThat(refusals).hasValueGreaterThan(2);
     }
 
     @Test

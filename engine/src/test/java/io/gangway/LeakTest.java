@@ -47,7 +47,8 @@ class LeakTest extends StoreFixture {
             assertThat(store.scan(table, Range.all()).stream().toList()).hasSize(1);
             store.snapshot().close();
             store.update(tx -> tx.scan(table, Range.all()).next());
-            writing("b").commitAsync().join();
+            writing("b").prepare(new byte[1]);
+            writing("b").commitAsync();
 
             System.gc();
             store.checkpoint();

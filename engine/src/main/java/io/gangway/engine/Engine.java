@@ -134,13 +134,13 @@ public final class Engine implements Closeable {
                 lockWaits,
                 committer,
                 blockedCommits,
-                new AsyncLoad(account, backPressure),
+                new AsyncLoad(account, backPressure, settings.clock(), settings.lockTimeoutNanos()),
                 settings.maxTransactionBytes());
         retryLoop = new RetryLoop(state, transactions, committer, lockWaits, conflicts);
         prepared = new PreparedTransactions(
                 state, committer, transactions.nesting(), transactions.counters(), settings.clock());
         tables = new Tables(state, committer, transactions.nesting());
-        housekeeper = owned.add(new Housekeeper(settings, home, gate, state, expiry));
+        housekeeper = owned.add(new Housekeeper(settings, home, pages, gate, state, expiry));
         account.connect(state, checkpointer::wake, housekeeper::reclaim);
     }
 

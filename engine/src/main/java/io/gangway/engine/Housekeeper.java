@@ -1,14 +1,18 @@
 package io.gangway.engine;
 
+import io.gangway.StoreException;
 import io.gangway.engine.common.Settings;
 import io.gangway.engine.memory.Account;
+import io.gangway.engine.page.PageStore;
 import io.gangway.engine.state.StoreState;
 import io.gangway.engine.tx.Expiry;
+import io.gangway.io.DirectoryLostException;
 import io.gangway.io.Gate;
 import io.gangway.io.Home;
 import io.gangway.io.Text;
 import io.gangway.io.Worker;
 import java.io.Closeable;
+import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 
@@ -18,13 +22,16 @@ final class Housekeeper implements Closeable {
 
     private final Settings settings;
     private final Home home;
+    private final PageStore pages;
     private final Gate gate;
     private final Account account;
     private final Expiry expiry;
     private final Worker worker;
     private boolean toldOfFailure;
+    private boolean closed;
 
-    Housekeeper(Settings settings, Home home, Gate gate, StoreState state, Expiry expiry) {
+    Housekeeper(Settings settings, Home home, PageStore pages, Gate gate, StoreState state, Expiry expiry) {
+        this.pages = pages;
         this.gate = gate;
         this.account = state.account();
         this.expiry = expiry;
@@ -69,6 +76,7 @@ final class Housekeeper implements Closeable {
 
     private void watchDirectory() {
         home.watch();
+        watchRoot();
         Throwable cause = home.failure().cause();
         if (cause != null && !toldOfFailure) {
             toldOfFailure = true;
@@ -76,8 +84,23 @@ final class Housekeeper implements Closeable {
         }
     }
 
+    private void watchRoot() {
+        try {
+            if (home.failure().cause() == null && home.wasAnchorWritten() && pages.isOverwritten()) {
+                home.failure().set(new DirectoryLostException(home.path(), "overwritten by another store"));
+            }
+        } catch (IOException | StoreException e) {
+            LOG.log(Level.DEBUG, "The root cannot be read, which does not show that it was overwritten", e);
+        }
+    }
+
+    /** Takes a last look, since the checkpoint of a close must not write into another store. */
     @Override
     public void close() {
         worker.close();
+        if (!closed) {
+            closed = true;
+            watchDirectory();
+        }
     }
 }

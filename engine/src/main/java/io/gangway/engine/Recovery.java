@@ -69,10 +69,15 @@ final class Recovery {
         try {
             state.load(pages.wasClean());
             replay();
+            state.loadPrepared();
             state.catalog().checkIds();
+        } catch (OutOfMemoryError e) {
+            state.close();
+            throw tooLarge(e);
         } catch (MalformedException e) {
             throw new DamageException(settings.directory(), 0, "the store " + e.getMessage());
         }
+        state.account().rebalance();
         state.prepared().inDoubt().forEach(transaction -> log.reserve(transaction.reservedLogBytes()));
         if (settings.readOnly()) {
             log.syncRecovered();
@@ -85,7 +90,7 @@ final class Recovery {
 
     private void report(Manifest root, long began, boolean isNew) {
         long lsn = state.marks().applied();
-        String event = isNew ? "Created" : pages.wasClean() ? "Opened" : "Recovered";
+        String event = isNew ? "Created" : pages.wasClean() && lsn == root.lsn() ? "Opened" : "Recovered";
         String replayed = lsn == root.lsn() ? "" : ", after replaying " + (lsn - root.lsn()) + " records";
         LOG.log(
                 Level.INFO,
@@ -112,9 +117,6 @@ final class Recovery {
                     makeRoom();
                 }
             }
-        } catch (OutOfMemoryError e) {
-            state.close();
-            throw tooLarge(e);
         }
     }
 

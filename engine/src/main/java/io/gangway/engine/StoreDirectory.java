@@ -88,7 +88,7 @@ public final class StoreDirectory {
     private static boolean holdsStore(Settings settings) throws IOException {
         Path directory = settings.directory();
         List<String> names = names(settings.disk(), directory);
-        if (names.contains(BACKING_UP)) {
+        if (names.contains(BACKING_UP) && !names.contains(ROOT)) {
             throw refusal(directory, "holds a backup that was cut short; delete it, and back up again");
         }
         if (names.contains(SALVAGING)) {

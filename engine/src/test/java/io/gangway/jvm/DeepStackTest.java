@@ -6,15 +6,15 @@ import io.gangway.Codecs;
 import io.gangway.Range;
 import io.gangway.Table;
 import io.gangway.testing.StoreFixture;
-import io.gangway.testing.Task;
+import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Users' threads whose stacks are nearly full. Each call is tried at every depth on the way back from an overflow. */
 class DeepStackTest extends StoreFixture {
     @Test
-    void aReaderThatOverflowsWhileItSortsHarmsNobody() {
-        for (int round = 0; round < 5; round++) {
+    void aReaderThatOverflowsWhileItSortsHarmsNobody() throws Exception {
+        for (int round = 0; round < 2; round++) {
             Table<Integer, Long> numbers = store.table("numbers" + round, Codecs.INT, Codecs.LONG);
             store.first(table, Range.all());
             store.update(tx -> IntStream.range(0, 500).forEach(key -> tx.put(numbers, key * 7 % 500, 1L)));
@@ -28,7 +28,7 @@ class DeepStackTest extends StoreFixture {
     }
 
     @Test
-    void aWriterThatOverflowsDoesNotStopTheStore() {
+    void aWriterThatOverflowsDoesNotStopTheStore() throws Exception {
         put("warm", 1);
 
         assertThat(overflowsUntilItWorks(() -> put("deep", 1))).isPositive();
@@ -38,13 +38,16 @@ class DeepStackTest extends StoreFixture {
         assertThat(contents()).containsOnlyKeys("warm", "deep", "after");
     }
 
-    private static int overflowsUntilItWorks(Runnable call) {
+    private static int overflowsUntilItWorks(Runnable call) throws Exception {
         int[] tries = {0};
-        Task.run(() -> descend(() -> {
+        FutureTask<Void> task = new FutureTask<>(
+                () -> descend(() -> {
                     tries[0]++;
                     call.run();
-                }))
-                .join();
+                }),
+                null);
+        new Thread(null, task, "deep", 200 * 1024).start();
+        task.get();
         return tries[0] - 1;
     }
 

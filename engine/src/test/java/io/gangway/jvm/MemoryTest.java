@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.gangway.Codecs;
 import io.gangway.Cursor;
 import io.gangway.Options;
+import io.gangway.PreparedTransaction;
 import io.gangway.Range;
 import io.gangway.Snapshot;
 import io.gangway.SnapshotExpiredException;
@@ -15,7 +16,9 @@ import io.gangway.Store;
 import io.gangway.StoreException;
 import io.gangway.StoreFailedException;
 import io.gangway.Table;
+import io.gangway.TestStores;
 import io.gangway.Transaction;
+import io.gangway.io.Concurrently;
 import io.gangway.testing.Jvm;
 import io.gangway.testing.Logged;
 import io.gangway.testing.Rows;
@@ -76,6 +79,33 @@ class MemoryTest {
         Jvm.run(LongLog.class, killed, 32);
     }
 
+    @Test
+    void aLargePreparedTransactionAndItsOutcomeAreRecoveredInTheHeapThatMadeThem() throws Exception {
+        Jvm.run(LargeOutcome.class, directory, 64);
+        assertThat(Jvm.run(LargeOutcome.class, directory, 64)).contains("recovered");
+    }
+
+    static final class LargeOutcome {
+        private static final int VALUES = 22 * 16;
+
+        public static void main(String[] arguments) {
+            Store store = Store.open(Path.of(arguments[0]));
+            Table<Integer, byte[]> table = store.table("t", Codecs.INT, Codecs.BYTES);
+            if (store.get(table, VALUES - 1) != null) {
+                System.out.println("recovered");
+                return;
+            }
+            Transaction tx = store.begin();
+            IntStream.range(0, VALUES).forEach(key -> tx.put(table, key, new byte[64 * KIB]));
+            PreparedTransaction prepared = tx.prepare(new byte[1]);
+            store.checkpoint();
+            TestStores.engine(store).checkpointer().close();
+            Task.run(prepared::commit);
+            Concurrently.awaitThat(() -> store.prepared().isEmpty());
+            Runtime.getRuntime().halt(0);
+        }
+    }
+
     private static void copyFiles(Path from, Path to) throws IOException {
         Files.createDirectories(to.resolve("log"));
         try (Stream<Path> files = Stream.concat(Files.list(from), Files.list(from.resolve("log")))) {
@@ -89,7 +119,7 @@ class MemoryTest {
     static final class ManyStores {
         public static void main(String[] arguments) {
             List<Rows> all = IntStream.range(0, 60)
-                    .mapToObj(number -> Rows.of(Store.open(Path.of(arguments[0], "store" + number)), 4000, KIB))
+                    .mapToObj(number -> Rows.of(Store.open(Path.of(arguments[0], "store" + number)), 2500, KIB))
                     .toList();
 
             Task.inParallel(

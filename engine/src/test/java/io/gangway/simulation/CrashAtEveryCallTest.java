@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @ExtendWith(Quiet.class)
 class CrashAtEveryCallTest {
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "HOLES")
     void everyCrashOfAScriptKeepsThePromises(Script script) {
         assertThat(new Simulation(0).run(SyncMethod.FDATASYNC, script)).isGreaterThan(100);
     }
@@ -29,5 +29,14 @@ class CrashAtEveryCallTest {
         RareStates met = new RareStates();
         new Simulation(1, met).run(SyncMethod.FDATASYNC, Script.ROUNDS);
         assertThat(met.timesMet(RareStates.Rare.PART_WAY_ROOT_WITH_PREPARED)).isGreaterThan(20);
+    }
+
+    @Test
+    void theScriptOfHolesIsCrashedWhileItsCompactionSlides() {
+        RareStates met = new RareStates();
+
+        new Simulation(1, met).run(SyncMethod.FDATASYNC, Script.HOLES);
+
+        assertThat(met.timesMet(RareStates.Rare.COMPACTION_SLIDES)).isGreaterThan(5);
     }
 }

@@ -17,7 +17,7 @@ final class Machine {
     /** The page files are so small that even a small tree spans several. */
     static final Sizes USUAL_SIZES = Sizes.DEFAULT.withPageFileBytes(64 << 10);
 
-    private static final long SMALL_HEAP_BYTES = 256 << 10;
+    private static final long SMALL_HEAP_BYTES = 96 << 10;
 
     final SimulatedDisk disk;
     final SteppedClock clock = new SteppedClock();

@@ -110,8 +110,9 @@ final class RareStates {
         return counts.getOrDefault(state, 0L);
     }
 
+    /** Leaves out the state that random work is too small for, and that a {@link Script} reaches instead. */
     Set<Rare> neverMet() {
-        Set<Rare> missing = EnumSet.allOf(Rare.class);
+        Set<Rare> missing = EnumSet.complementOf(EnumSet.of(Rare.COMPACTION_SLIDES));
         missing.removeAll(counts.keySet());
         return missing;
     }

@@ -5,6 +5,7 @@ import io.gangway.engine.common.Sizes;
 import io.gangway.testing.SmallSizes;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** Fixed work for a {@link Simulation} to crash, on a store that has the table "a". */
@@ -94,6 +95,24 @@ enum Script {
         private static List<Write> rows(String value, int stride) {
             return IntStream.iterate(10, row -> row < 30, row -> row + stride)
                     .mapToObj(row -> Write.ofKey("a", "row " + row, (value + row).repeat(150)))
+                    .toList();
+        }
+    },
+
+    /** A compaction meets holes that are too small for any of the values between them. */
+    HOLES {
+        @Override
+        void play(Simulation simulation, Life life, Writes writes) {
+            Client client = life.client();
+            client.commit(values(1, row -> "v".repeat(row % 2 == 0 ? 16_000 : 20_000)), Durability.SYNC);
+            client.checkpoint();
+            client.commit(values(2, row -> null), Durability.SYNC);
+            life.store().compact();
+        }
+
+        private static List<Write> values(int stride, IntFunction<String> value) {
+            return IntStream.iterate(10, row -> row < 34, row -> row + stride)
+                    .mapToObj(row -> Write.ofKey("a", "row " + row, value.apply(row)))
                     .toList();
         }
     },

@@ -56,6 +56,9 @@ final class Workload {
             client.sync();
         } else if (roll < 86) {
             client.checkpoint();
+            if (roll < 83) {
+                client.releaseSnapshot();
+            }
         } else if (roll < 88) {
             life.store().compact();
         } else if (roll < 89) {

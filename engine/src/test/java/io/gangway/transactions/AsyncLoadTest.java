@@ -52,6 +52,24 @@ class AsyncLoadTest extends StoreFixture {
         });
     }
 
+    @Test
+    void aCallbackThatCommitsIsNeverHeldBack() {
+        PreparedTransaction prepared = writing("a").prepare(bytes(1));
+        holdFlushes();
+        CompletableFuture<List<CompletableFuture<Void>>> inner = writing("b")
+                .commitAsync()
+                .thenApply(done -> Stream.generate(() -> writing("a").commitAsync())
+                        .limit(COMMITS)
+                        .toList());
+        release();
+
+        List<CompletableFuture<Void>> commits = Task.call(inner::join).join();
+
+        prepared.commit();
+        commits.forEach(CompletableFuture::join);
+        assertThat(get("a")).isOne();
+    }
+
     private void assertHeldBackUntil(Runnable release, Runnable callback) {
         Waits waits = TestStores.engine(store).monitor().waits();
         Task<List<CompletableFuture<Void>>> producer = Task.call(() -> Stream.generate(() -> {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import io.gangway.Codecs;
+import io.gangway.Cursor;
 import io.gangway.Range;
 import io.gangway.Table;
 import io.gangway.Transaction;
@@ -152,5 +153,19 @@ class NestingTest extends StoreFixture {
 
     private long lockedHot(WriteAccess tx) {
         return Objects.requireNonNullElse(tx.getForUpdate(table, "hot"), 0L);
+    }
+
+    @Test
+    void anUpdateThatLosesToItsOwnRangeDeleteIsNotRunAgainEither() {
+        putAll("a", "m", "z");
+
+        assertThatIllegalStateException()
+                .isThrownBy(() -> store.update(tx -> {
+                    assertThat(runs.incrementAndGet()).isOne();
+                    Cursor<String, Long> cursor = tx.scan(table, Range.all());
+                    store.update(inner -> inner.deleteRange(table, Range.between("l", "n")));
+                    tx.put(table, "result", (long) keys(cursor).size());
+                }))
+                .withMessageContaining("That write stands");
     }
 }

@@ -35,6 +35,7 @@ record Access(
     private static final boolean POSIX =
             FileSystems.getDefault().supportedFileAttributeViews().contains("posix");
     private static final Set<PosixFilePermission> OWNER = PosixFilePermissions.fromString("rwx------");
+    private static final Set<PosixFilePermission> GROUP = PosixFilePermissions.fromString("---rwx---");
     private static final Set<PosixFilePermission> NO_EXECUTE = PosixFilePermissions.fromString("rw-rw-rw-");
 
     /** For the process's user alone. */
@@ -42,7 +43,15 @@ record Access(
 
     /** Returns the access of a directory that is for the owner of a model file alone. */
     static Access privateLike(Path model) {
-        return new Access(OWNER, Set.of(), attributesOf(model));
+        return new Access(OWNER, Set.of(), attributesOfModel(model));
+    }
+
+    /** A damaged store may have lost its model file, and its directory then stands in. */
+    private static @Nullable PosixFileAttributes attributesOfModel(Path model) {
+        PosixFileAttributes file = attributesOf(model);
+        return file != null
+                ? file
+                : attributesOf(Objects.requireNonNull(model.toAbsolutePath().getParent()));
     }
 
     /** Returns the access of new files in a directory. {@link Disk#enter} says what the model is. */
@@ -52,11 +61,14 @@ record Access(
             return PRIVATE;
         }
         Set<PosixFilePermission> allowed = union(folder.permissions(), OWNER);
-        PosixFileAttributes file = attributesOf(model);
         Path source = Objects.requireNonNull(model.getParent());
+        PosixFileAttributes file = source.equals(directory) ? attributesOf(model) : attributesOfModel(model);
         PosixFileAttributes original = attributesOf(source);
         if (file == null || original == null) {
-            return new Access(allowed, Set.of(), folder);
+            // A volume that is shared with one group, as container platforms mount them, stays writable by that group.
+            boolean groups = allowed.contains(PosixFilePermission.GROUP_WRITE)
+                    && !allowed.contains(PosixFilePermission.OTHERS_WRITE);
+            return new Access(allowed, groups ? intersection(allowed, GROUP) : Set.of(), folder);
         }
         Set<PosixFilePermission> shared = intersection(searchable(file.permissions()), original.permissions());
         return source.equals(directory)

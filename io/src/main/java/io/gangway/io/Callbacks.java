@@ -18,6 +18,8 @@ public final class Callbacks implements Executor, Closeable {
     private static final long STALL_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
     private static final int MAX_THREADS = 256;
 
+    private static final ThreadLocal<Boolean> RUNNING = new ThreadLocal<>();
+
     private final Queue<Runnable> queue = new ConcurrentLinkedQueue<>();
     private final AtomicInteger runners = new AtomicInteger();
     private final boolean threaded;
@@ -56,10 +58,17 @@ public final class Callbacks implements Executor, Closeable {
         }
     }
 
+    /** Says whether this thread runs the callbacks of any store. It must not wait for others to be run. */
+    public static boolean isCallbackThread() {
+        return RUNNING.get() != null;
+    }
+
     private void run() {
         try {
+            RUNNING.set(true);
             drain();
         } finally {
+            RUNNING.remove();
             runners.decrementAndGet();
         }
         // A callback may have been added by a thread that still counted on this one.

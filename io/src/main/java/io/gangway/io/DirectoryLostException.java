@@ -7,7 +7,7 @@ import java.nio.file.Path;
 public final class DirectoryLostException extends IOException {
     private static final long serialVersionUID = 1;
 
-    DirectoryLostException(Path path, String event) {
+    public DirectoryLostException(Path path, String event) {
         super(Text.quote(path) + " was " + event + " while it was in use");
     }
 }

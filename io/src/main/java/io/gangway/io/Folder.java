@@ -115,7 +115,9 @@ final class Folder implements Closeable {
 
     /** Has {@link #checkFiles} look after a file, until it is renamed or deleted here. */
     void watch(Path file) throws IOException {
-        if (files.containsKey(file)) {
+        Object known = files.get(file);
+        if (known != null) {
+            check(file, known);
             return;
         }
         lock.lock();

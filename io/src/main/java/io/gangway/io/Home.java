@@ -37,4 +37,7 @@ public interface Home extends Closeable {
 
     /** Sets the {@link #failure} if the directory, a file that is in use, or the lock was taken away. */
     void watch();
+
+    /** Says whether anybody has written to the anchor since the last call. Only the watching thread may ask. */
+    boolean wasAnchorWritten();
 }

@@ -6,6 +6,7 @@ import java.lang.System.Logger.Level;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /** A directory of the operating system, with its lock. Thread-safe. */
 final class SystemHome implements Home {
@@ -15,6 +16,8 @@ final class SystemHome implements Home {
     private final Failure failure = new Failure();
     private final HomeDisk disk;
     private final DirectoryLock lock;
+    private volatile @Nullable Path anchor;
+    private long anchorMillis;
 
     private SystemHome(Path path, Path model) throws IOException {
         this.path = path;
@@ -84,6 +87,7 @@ final class SystemHome implements Home {
     @Override
     public void anchor(String name) throws IOException {
         lock.takeAnchor(name);
+        anchor = path.resolve(name);
         disk.top().check();
     }
 
@@ -97,6 +101,14 @@ final class SystemHome implements Home {
         } catch (IOException e) {
             LOG.log(Level.DEBUG, "A directory cannot be looked at, which does not show that it is lost", e);
         }
+    }
+
+    @Override
+    public boolean wasAnchorWritten() {
+        long before = anchorMillis;
+        Path file = anchor;
+        anchorMillis = file == null ? 0 : file.toFile().lastModified();
+        return anchorMillis != before;
     }
 
     @Override

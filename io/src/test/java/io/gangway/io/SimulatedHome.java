@@ -41,6 +41,11 @@ final class SimulatedHome implements Home {
     public void watch() {}
 
     @Override
+    public boolean wasAnchorWritten() {
+        return false;
+    }
+
+    @Override
     public void close() {
         disk.unlock(path, this);
     }

@@ -31,9 +31,11 @@ public final class Cleanup implements Closeable {
         if (Files.exists(parent) && !Files.isDirectory(parent)) {
             throw new NotDirectoryException(parent.toString());
         }
-        add(NewFiles.from(directory));
+        NewFiles files = NewFiles.from(directory);
+        add(files);
         Store store = Store.open(directory, options);
         add(store::close);
+        files.made();
         return store;
     }
 

@@ -4,44 +4,64 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Remembers what a directory held before a store was made in it, and at close deletes the store. One thread, but a
- * shutdown hook may close it.
+ * A store that a command has made, which is deleted at close unless it is kept. One thread, but a shutdown hook may
+ * close it. Only the store's own files go, and only from the very directory that was opened.
  */
 public final class NewFiles implements Closeable {
+    private static final Pattern OWN = Pattern.compile("root|lock|lock\\.guard|log|pages-\\d{6}");
+
+    private record Opened(Path path, @Nullable Object identity) {}
+
     private final Path directory;
     private final List<Path> before;
     private final List<Path> absentDirectories = new ArrayList<>();
-    private volatile boolean kept;
+    private volatile @Nullable Opened opened;
 
     private NewFiles(Path directory, List<Path> before) {
         this.directory = directory;
         this.before = before;
     }
 
+    /** Remembers what a directory holds before a store is made in it. */
     public static NewFiles from(Path directory) throws IOException {
-        NewFiles files = new NewFiles(directory, list(directory));
+        NewFiles files = new NewFiles(
+                directory, list(directory).stream().map(Path::getFileName).toList());
         for (Path path = directory.toAbsolutePath(); path != null && Files.notExists(path); path = path.getParent()) {
             files.absentDirectories.add(path);
         }
         return files;
     }
 
+    /** Notes that the store was made. Until then the files might be another process's, and stay. */
+    public void made() throws IOException {
+        Path real = directory.toRealPath();
+        opened = new Opened(real, identityOf(real));
+    }
+
     public void keep() {
-        kept = true;
+        opened = null;
     }
 
     @Override
     public void close() throws IOException {
-        if (kept) {
+        Opened store = opened;
+        if (store == null
+                || !Files.isDirectory(store.path)
+                || !Objects.equals(store.identity, identityOf(store.path))) {
             return;
         }
-        for (Path path : list(directory)) {
-            if (!before.contains(path)) {
+        for (Path path : list(store.path)) {
+            if (!before.contains(path.getFileName())
+                    && OWN.matcher(path.getFileName().toString()).matches()) {
                 // A store is only two levels deep.
                 for (Path child : list(path)) {
                     Files.delete(child);
@@ -54,6 +74,10 @@ public final class NewFiles implements Closeable {
                 Files.deleteIfExists(path);
             }
         }
+    }
+
+    private static @Nullable Object identityOf(Path path) throws IOException {
+        return Files.readAttributes(path, BasicFileAttributes.class).fileKey();
     }
 
     private static List<Path> list(Path directory) throws IOException {

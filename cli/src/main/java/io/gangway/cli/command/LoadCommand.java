@@ -43,17 +43,18 @@ final class LoadCommand extends Action {
                 Progress progress = Progress.start(terminal, "Loading");
                 Cleanup cleanup = new Cleanup()) {
             boolean isNew = Admin.lacksStore(directory);
-            NewFiles made = NewFiles.from(directory);
+            NewFiles files = NewFiles.from(directory);
             Store store = Store.open(directory);
             if (isNew) {
-                cleanup.add(made);
+                cleanup.add(files);
             }
             cleanup.add(store::close);
+            files.made();
             Loader loader = new Loader(store, progress::add);
             cleanup.add(() -> close(loader, terminal, isNew));
             DumpReader.read(in, loader);
             report = loader.finish();
-            made.keep();
+            files.keep();
         }
         format.print(terminal, report);
         return 0;

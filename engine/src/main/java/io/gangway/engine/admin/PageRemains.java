@@ -45,7 +45,7 @@ final class PageRemains {
                 files, owner.add(new PageCache(0)), Environment.SYSTEM.memory().buffers(), new Waits()));
         buffer = owner.add(new DirectBuffer(Disk.BLOCK_BYTES)).bytes();
         for (String name : disk.list(directory)) {
-            if (PageFiles.isName(name)) {
+            if (PageFiles.isName(name, fileBlocks)) {
                 try (DiskFile file = disk.open(directory.resolve(name), Disk.Mode.READ)) {
                     int first = Math.multiplyExact(Integer.parseInt(name.substring(name.indexOf('-') + 1)), fileBlocks);
                     present.set(first, first + (int) Math.min(fileBlocks, file.size() / Disk.BLOCK_BYTES));

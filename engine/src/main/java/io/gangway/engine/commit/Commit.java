@@ -31,7 +31,9 @@ public final class Commit {
     final Lifecycle transaction;
     final LockDeadline deadline = new LockDeadline();
 
-    BooleanSupplier precondition = () -> true;
+    @Nullable
+    BooleanSupplier precondition;
+
     Footprint unchanged = Footprint.none();
     Footprint written = Footprint.none();
     Footprint claimedReads = Footprint.none();

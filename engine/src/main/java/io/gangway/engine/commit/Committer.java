@@ -74,7 +74,7 @@ public final class Committer {
         Headroom.check();
         commit.record = commit.record.asLayerFrom(state.account().largeCommitBytes());
         do {
-            try (Admission.Pass pass = admission.admit(commit.record)) {
+            try (Admission.Pass pass = admit(commit)) {
                 state.lock.lock();
                 try {
                     while (check(commit)) {
@@ -90,8 +90,7 @@ public final class Committer {
             } catch (IOException | StalledException | RuntimeException e) {
                 throw abandon(commit, e);
             } catch (Error e) {
-                commit.transaction.fail(new IllegalStateException("The commit failed, and was rolled back", e));
-                throw e;
+                throw abandon(commit, e);
             }
         } while (commit.stage == Stage.BLOCKED && waiter.awaitLock(commit, Objects.requireNonNull(commit.blocker)));
         if (commit.stage != Stage.BLOCKED) {
@@ -100,12 +99,20 @@ public final class Committer {
         }
     }
 
+    private Admission.Pass admit(Commit commit) throws IOException, StalledException {
+        // One that can be declined may go on reading afterwards, so its pin must stay where it is.
+        if (commit.precondition == null) {
+            commit.transaction.startCommit(commit.unchanged);
+        }
+        return admission.admit(commit.record);
+    }
+
     /** Says whether a commit may go ahead. If not, it is declined or blocked. A conflict is thrown. */
     @GuardedBy("state.lock")
     private boolean check(Commit commit) throws IOException {
         failure.check();
         Owner owner = commit.transaction.owner();
-        if (!commit.precondition.getAsBoolean()) {
+        if (commit.precondition != null && !commit.precondition.getAsBoolean()) {
             state.locks().releaseBorrowed(owner);
             commit.lsn = state.marks().applied();
             commit.stage = Stage.DECLINED;
@@ -155,6 +162,11 @@ public final class Committer {
         } finally {
             state.lock.lock();
         }
+    }
+
+    private static Error abandon(Commit commit, Error error) {
+        commit.transaction.fail(new IllegalStateException("The commit failed, and was rolled back", error));
+        return error;
     }
 
     /** Rolls a commit's transaction back, and returns what to tell its user. */
@@ -215,6 +227,8 @@ public final class Committer {
                 lockWaits.await(blocker, commit.deadline);
                 return true;
             } catch (RuntimeException e) {
+                throw abandon(commit, e);
+            } catch (Error e) {
                 throw abandon(commit, e);
             }
         }

@@ -17,9 +17,7 @@ public final class Conflicts {
 
     /** Throws if anything in a footprint was written after a transaction's snapshot. It needs the commit lock. */
     public void checkUnchanged(Lifecycle transaction, Footprint footprint) {
-        byte[] key = transaction.reads()
-                ? state.firstChanged(footprint, transaction.pin().lsn())
-                : null;
+        byte[] key = transaction.firstChanged(footprint);
         if (key != null) {
             throw changed(transaction.owner(), key);
         }

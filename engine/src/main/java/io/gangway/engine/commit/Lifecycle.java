@@ -1,5 +1,6 @@
 package io.gangway.engine.commit;
 
+import io.gangway.engine.common.Footprint;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.lock.Owner;
 import io.gangway.engine.memory.Charge;
@@ -39,6 +40,12 @@ public final class Lifecycle {
     private final Charge charge;
     private volatile Status status = Status.ACTIVE;
 
+    /** What its commit must find unchanged, while that is under way. */
+    private volatile @Nullable Footprint toCheck;
+
+    /** A key at which that commit is known to conflict. Under the commit lock. */
+    private byte @Nullable [] changedKey;
+
     /** What any use throws once the transaction is no longer active. */
     private volatile Supplier<RuntimeException> refusal = Lifecycle::finished;
 
@@ -73,10 +80,6 @@ public final class Lifecycle {
 
     public Pin pin() {
         return Objects.requireNonNull(pin, "this transaction only writes");
-    }
-
-    boolean reads() {
-        return pin != null;
     }
 
     public boolean isActive() {
@@ -152,20 +155,47 @@ public final class Lifecycle {
     }
 
     /**
-     * Lets go of a transaction that nobody can use any more. One that has locked keys keeps them until it expires,
-     * since others may rely on the exclusion.
+     * Lets go of a transaction that nobody can use any more, and says whether it was still active. One that has locked
+     * keys keeps them until it expires, since others may rely on the exclusion.
      */
-    public void abandon() {
+    public boolean abandon() {
         state.lock.lock();
         try {
-            if (status == Status.ACTIVE && owner.lockCount() == 0) {
+            boolean active = isActive();
+            if (active && owner.lockCount() == 0) {
                 close();
-            } else if (status == Status.ACTIVE) {
+            } else if (active) {
                 charge.release();
             }
+            return active;
         } finally {
             state.lock.unlock();
         }
+    }
+
+    /** Notes that its commit has begun, which must find these unchanged, and after which it will read nothing. */
+    void startCommit(Footprint unchanged) {
+        if (pin != null) {
+            toCheck = unchanged;
+        }
+    }
+
+    /**
+     * Checks a commit that is waiting against all that was applied so far, and moves its pin up. So it keeps no old
+     * buffer alive, and does not expire, however long the store holds it back.
+     */
+    public void catchUp() {
+        state.lock.checkHeld();
+        Footprint unchanged = toCheck;
+        if (unchanged != null && pin != null && pin.stateIfOpen() != null) {
+            changedKey = firstChanged(unchanged);
+            state.views().advance(pin);
+        }
+    }
+
+    /** Returns a key of a footprint that was written after the snapshot, or null. It needs the commit lock. */
+    byte @Nullable [] firstChanged(Footprint footprint) {
+        return changedKey != null || pin == null ? changedKey : state.firstChanged(footprint, pin.lsn());
     }
 
     /** Rolls back after a failure, unless the transaction has ended. */
@@ -192,6 +222,7 @@ public final class Lifecycle {
         state.locks().releaseKeys(owner);
         charge.release();
         if (pin != null) {
+            toCheck = null;
             pin.end(reason);
         }
     }

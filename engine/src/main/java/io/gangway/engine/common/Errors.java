@@ -7,6 +7,7 @@ import io.gangway.StoreFailedException;
 import io.gangway.StoreLockedException;
 import io.gangway.io.DamageException;
 import io.gangway.io.DirectoryLockedException;
+import io.gangway.io.DirectoryLostException;
 import io.gangway.io.NoSpaceException;
 import io.gangway.io.Text;
 import java.io.IOException;
@@ -23,6 +24,9 @@ public final class Errors {
         }
         if (cause instanceof NoSpaceException) {
             return new DiskFullException(cause.getMessage() + "; free some space, and try again", cause);
+        }
+        if (cause instanceof DirectoryLostException) {
+            return new StoreException(String.valueOf(cause.getMessage()), cause);
         }
         if (cause instanceof DirectoryLockedException) {
             return new StoreLockedException(String.valueOf(cause.getMessage()), cause);

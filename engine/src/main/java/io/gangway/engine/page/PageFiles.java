@@ -71,7 +71,7 @@ public final class PageFiles implements Closeable {
         this.fileBlocks = fileBlocks;
         this.writable = writable;
         for (String name : disk.list(directory)) {
-            if (isName(name)) {
+            if (isName(name, fileBlocks)) {
                 try (DiskFile file = disk.open(directory.resolve(name), Disk.Mode.READ)) {
                     sizes.put(Long.parseLong(name.substring(name.indexOf('-') + 1)), file.size());
                 }
@@ -81,6 +81,13 @@ public final class PageFiles implements Closeable {
 
     public static boolean isName(String name) {
         return NAME.matcher(name).matches();
+    }
+
+    /**
+     * Says whether a store with files of a size could have made a name. A dated copy, such as pages-20300101, is none.
+     */
+    public static boolean isName(String name, int fileBlocks) {
+        return isName(name) && Long.parseLong(name.substring(name.indexOf('-') + 1)) * fileBlocks < Integer.MAX_VALUE;
     }
 
     int fileBlocks() {

@@ -166,6 +166,11 @@ public final class PageStore implements Closeable {
         return space.hasRetired();
     }
 
+    /** Says whether somebody else has written a root over this store's. Any thread may ask. */
+    public boolean isOverwritten() throws IOException {
+        return rootFile.isOverwritten();
+    }
+
     public void verifyRoot() throws IOException {
         rootFile.verify();
     }

@@ -21,6 +21,9 @@ public final class RootFile implements Closeable {
     private final DirectBuffer block = new DirectBuffer(Disk.BLOCK_BYTES);
     private final ReentrantLock lock = new ReentrantLock();
 
+    /** What each copy held when this store last read or wrote it whole, or null if that is not known. */
+    private final @Nullable Root[] known = new Root[2];
+
     public RootFile(Disk disk, Path path, Disk.Mode mode) throws IOException {
         this.path = path;
         try {
@@ -35,6 +38,8 @@ public final class RootFile implements Closeable {
     public Root read() throws IOException {
         Root first = read(0);
         Root second = read(1);
+        known[0] = first;
+        known[1] = second;
         Root newest = first == null || (second != null && second.serial() > first.serial()) ? second : first;
         if (newest == null) {
             throw new DamageException(path, 0, "both copies of the root are unreadable");
@@ -82,9 +87,37 @@ public final class RootFile implements Closeable {
     private void write(int copy, Root root) throws IOException {
         lock.lock();
         try {
+            known[copy] = null;
             root.write(block.bytes().clear());
             file.writeFully(block.bytes(), (long) copy * Disk.BLOCK_BYTES);
             file.sync(false);
+            known[copy] = root;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /**
+     * Says whether somebody else has written a root here: a backup was copied over the store, or another process got
+     * past the lock. It says false while a root is being written.
+     */
+    boolean isOverwritten() throws IOException {
+        if (!lock.tryLock()) {
+            return false;
+        }
+        try {
+            for (int copy = 0; copy < known.length; copy++) {
+                Root expected = known[copy];
+                Root found = read(copy);
+                // An unreadable copy is damage, which the next root mends.
+                if (expected != null
+                        && found != null
+                        && (found.serial() != expected.serial()
+                                || !found.manifest().equals(expected.manifest()))) {
+                    return true;
+                }
+            }
+            return false;
         } finally {
             lock.unlock();
         }

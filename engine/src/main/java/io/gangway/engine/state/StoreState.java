@@ -8,6 +8,7 @@ import io.gangway.engine.buffer.WriteBuffer;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.Footprint;
 import io.gangway.engine.common.KeyRange;
+import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.Layer;
 import io.gangway.engine.lock.LockTable;
 import io.gangway.engine.memory.Account;
@@ -15,6 +16,7 @@ import io.gangway.engine.memory.Usage;
 import io.gangway.engine.page.PageStore;
 import io.gangway.engine.record.HiddenChange;
 import io.gangway.engine.record.HiddenKeys;
+import io.gangway.engine.record.PreparedId;
 import io.gangway.engine.record.StoreRecord;
 import io.gangway.engine.tree.Tree;
 import io.gangway.engine.view.Gaps;
@@ -26,7 +28,9 @@ import io.gangway.io.Clock;
 import io.gangway.io.Gate;
 import io.gangway.io.Waits;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -61,7 +65,10 @@ public final class StoreState implements Usage {
     private final Catalog catalog;
     private final PreparedSet prepared;
 
-    /** Makes the state of a root, which is not complete before {@link #load}. It reads nothing. */
+    /** The keys of the tree's prepared transactions, between {@link #load} and {@link #loadPrepared}. */
+    private final Map<PreparedId, byte[]> unloaded = new HashMap<>();
+
+    /** Makes the state of a root, which is not complete before {@link #loadPrepared}. It reads nothing. */
     public StoreState(
             Tree tree,
             PageStore.Published root,
@@ -83,7 +90,7 @@ public final class StoreState implements Usage {
     }
 
     /**
-     * Takes in the tree's hidden entries, before the first record and before any other thread comes.
+     * Takes in the tree's catalog, before the first record and before any other thread comes.
      *
      * @param keepUnlogged whether the tree's unlogged tables count, which they do only after a clean close
      * @throws MalformedException if an entry is unknown
@@ -92,11 +99,35 @@ public final class StoreState implements Usage {
         lock.lock();
         try (Scan hidden = views.scan(HiddenKeys.ALL, Direction.FORWARD)) {
             while (hidden.next()) {
-                change(HiddenKeys.decode(hidden.key(), ByteBuffer.wrap(hidden.value())), marks.applied());
+                byte[] key = hidden.key();
+                if (Keys.table(key) == HiddenKeys.PREPARED) {
+                    unloaded.put(((HiddenChange.Resolved) HiddenKeys.decode(key, null)).id(), key);
+                } else {
+                    change(HiddenKeys.decode(key, ByteBuffer.wrap(hidden.value())), marks.applied());
+                }
             }
             if (!keepUnlogged) {
                 hideUnloggedTables();
             }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /**
+     * Takes in those of the tree's prepared transactions that the replay has left alone. They come last because the
+     * heap may not hold a large one beside the record of its outcome.
+     */
+    public void loadPrepared() {
+        lock.lock();
+        try {
+            for (Map.Entry<PreparedId, byte[]> entry : unloaded.entrySet()) {
+                byte[] value = prepared.find(entry.getKey()) == null ? views.get(entry.getValue()) : null;
+                if (value != null) {
+                    change(HiddenKeys.decode(entry.getValue(), ByteBuffer.wrap(value)), marks.applied());
+                }
+            }
+            unloaded.clear();
         } finally {
             lock.unlock();
         }

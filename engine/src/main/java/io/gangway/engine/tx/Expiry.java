@@ -51,6 +51,11 @@ public final class Expiry {
         // Under the lock no transaction can move its pin.
         state.lock.lock();
         try {
+            for (Pin pin : state.views().pins()) {
+                if (pin.holder() instanceof Lifecycle transaction) {
+                    transaction.catchUp();
+                }
+            }
             while (true) {
                 Map<Pin, Pin.State> pins = expirable();
                 LongSummaryStatistics held = held(pins);

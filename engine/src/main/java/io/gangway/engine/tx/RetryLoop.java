@@ -63,8 +63,9 @@ public final class RetryLoop {
                         settleReads(owner, thrown);
                         throw thrown;
                     }
-                    if (txn.hasMissed(contested)) {
-                        throw conflicts.lostToItself(contested);
+                    byte[] missed = txn.firstMissed();
+                    if (missed != null) {
+                        throw conflicts.lostToItself(missed);
                     }
                     owner.setContestedKey(null);
                     tables = Stream.of(tables.stream(), txn.tablesRead().stream(), Stream.of(Keys.table(contested)))

@@ -265,10 +265,17 @@ public final class Txn implements Reads {
         }
     }
 
-    /** Says whether its own work wrote a key through the store, and it could not {@link #follow} that. */
-    boolean hasMissed(byte[] key) {
+    /** Returns a key that its own work wrote through the store, and that it read without seeing that; or null. */
+    byte @Nullable [] firstMissed() {
         Workspace work = workspace;
-        return work != null && work.unseen().covers(key);
+        if (work == null || !inUse.compareAndSet(false, true)) {
+            return null;
+        }
+        try {
+            return work.unseen().sharedWith(work.reads.footprint());
+        } finally {
+            leave();
+        }
     }
 
     /** Returns the commit of the writes. */

@@ -9,6 +9,7 @@ import io.gangway.engine.common.Source;
 import io.gangway.io.Gate;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -157,15 +158,14 @@ public final class Pin implements Reads, AutoCloseable {
     }
 
     /**
-     * Has an action run if the user's handle on this pin becomes unreachable first. The action must not refer to it.
+     * Has an action run if the user's handle on this pin becomes unreachable first. The action must not refer to the
+     * handle, and says whether that was really forgotten.
      */
-    public synchronized void watch(Object handle, Runnable action) {
+    public synchronized void watch(Object handle, BooleanSupplier action) {
         watch = new Leaks.Watch<>(handle, views.leaks().queueFor(use)) {
             @Override
             boolean reclaim() {
-                boolean wasOpen = state != null;
-                action.run();
-                return wasOpen;
+                return state != null && action.getAsBoolean();
             }
         };
     }

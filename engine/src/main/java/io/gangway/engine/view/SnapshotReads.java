@@ -16,7 +16,10 @@ public final class SnapshotReads implements Reads, AutoCloseable {
     public static SnapshotReads of(Views views) {
         Pin pin = views.pin(Pin.Use.SNAPSHOT);
         SnapshotReads snapshot = new SnapshotReads(pin);
-        pin.watch(snapshot, pin::close);
+        pin.watch(snapshot, () -> {
+            pin.close();
+            return true;
+        });
         return snapshot;
     }
 

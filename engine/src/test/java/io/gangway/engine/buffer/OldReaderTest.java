@@ -3,12 +3,13 @@ package io.gangway.engine.buffer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gangway.Codecs;
+import io.gangway.engine.batch.Batch;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.LayerSource;
-import io.gangway.testing.Batches;
 import io.gangway.testing.Seeds;
+import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.SplittableRandom;
@@ -96,7 +97,9 @@ class OldReaderTest {
 
     private void put(int number) {
         lsn++;
-        buffer.apply(lsn, new Batches().put(key(number), Codecs.INT.encode(lsn)).build());
+        ByteBuffer record = Batch.allocate(Batch.putBytes(key(number), Integer.BYTES));
+        Batch.put(record, key(number), Codecs.INT.encode(lsn));
+        buffer.apply(lsn, record.array());
     }
 
     private static byte[] key(int number) {

@@ -1,13 +1,17 @@
 package io.gangway.wal.core;
 
+import io.gangway.io.Clock;
+import io.gangway.io.DirectoryLostException;
 import io.gangway.io.Disk;
 import io.gangway.io.DiskFile;
 import io.gangway.io.Resources;
 import io.gangway.wal.SyncMethod;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 
 /**
  * The segments that are open for writing before the writer comes to them. Thread-safe.
@@ -19,12 +23,18 @@ final class OpenSegments implements Closeable {
     /** A record that spans more has the writer open the rest, each with the descriptor of the one before. */
     private static final int MAX_AHEAD = 8;
 
+    private static final int OPEN_ATTEMPTS = 1200;
+    private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
     private final Disk disk;
+    private final Clock clock;
+    private volatile long lastSkipped;
     private final Map<Long, DiskFile> ahead = new ConcurrentHashMap<>();
     private volatile SyncMethod method;
 
     OpenSegments(LogSettings settings) {
         disk = settings.disk();
+        clock = settings.environment().clock();
         method = settings.syncMethod();
     }
 
@@ -45,13 +55,31 @@ final class OpenSegments implements Closeable {
     void openAhead(Segment segment) throws IOException {
         if (ahead.size() < MAX_AHEAD) {
             ahead.put(segment.number, open(segment));
+        } else {
+            lastSkipped = segment.number;
         }
     }
 
     /** Returns a segment's file, which the caller must close. */
     DiskFile take(Segment segment) throws IOException {
         DiskFile file = ahead.remove(segment.number);
-        return file == null ? open(segment) : file;
+        return file != null ? file : segment.number <= lastSkipped ? openPatiently(segment) : open(segment);
+    }
+
+    /** Another thread may take the descriptor that the writer has just closed, so this waits a minute for one. */
+    private DiskFile openPatiently(Segment segment) throws IOException {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return open(segment);
+            } catch (IOException e) {
+                if (attempt == OPEN_ATTEMPTS
+                        || e instanceof DirectoryLostException
+                        || e instanceof NoSuchFileException) {
+                    throw e;
+                }
+                clock.sleep(PAUSE_NANOS);
+            }
+        }
     }
 
     /** Closes a segment that will not be written, if it is open. */

@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  * The log's files. Any thread may look; changes are made by one thread at a time.
  *
  * <p>Numbers are consecutive, also after a crash, because the directory is synced after each change. A file gets a
- * segment's name only when all its blocks are on the disk, so a flush changes no metadata and cannot run out of space.
+ * segment's name only when all its blocks are on the disk, so a flush changes no metadata, and needs no new space
+ * unless the file system copies on write.
  */
 final class Segments {
     static final String TEMPORARY = "next.tmp";
