@@ -280,9 +280,7 @@ public final class Txn implements Reads {
 
     /** Returns the commit of the writes. */
     Commit toCommit(Workspace work) {
-        StoreRecord record = work.writes.toRecord(state.account().largeCommitBytes());
-        work.charge((long) record.logged().length + record.unlogged().length);
-        return checked(work, record);
+        return checked(work, work.toRecord());
     }
 
     /** Returns the commit that prepares it. That passes a commit's checks, and its claims then replace the locks. */

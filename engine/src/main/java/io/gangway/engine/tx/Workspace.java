@@ -7,10 +7,12 @@ import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.Footprint;
 import io.gangway.engine.common.HeapCost;
 import io.gangway.engine.common.KeyRange;
+import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.Layer;
 import io.gangway.engine.common.Overlay;
 import io.gangway.engine.common.Source;
 import io.gangway.engine.memory.Account;
+import io.gangway.engine.record.StoreRecord;
 import io.gangway.engine.state.TableInfo;
 import io.gangway.engine.view.Gaps;
 import io.gangway.engine.view.LiveSource;
@@ -28,6 +30,8 @@ final class Workspace {
 
     /** About what the lock table needs for a lock. */
     private static final int LOCK_BYTES = 224;
+
+    private static final int SPARE_COPIES = 8;
 
     final ReadSet reads = new ReadSet();
     final WriteSet writes;
@@ -113,8 +117,29 @@ final class Workspace {
         }
     }
 
-    /** Charges for a copy that cannot be refused. */
-    void charge(long bytes) {
+    /**
+     * Returns the record that commits the writes. A large one needs no copy of them. It gets one if the heap has room
+     * to spare, since the log reads one array in key order much faster, and other commits wait for that flush.
+     */
+    StoreRecord toRecord() {
+        if (!writes.isLarge(account.largeCommitBytes())) {
+            charge(writes.replayBytes());
+            return writes.toRecord();
+        }
+        long bytes = HeapCost.ofArray(writes.replayBytes());
+        if (writes.packed().unloggedBytes() == 0 && bytes <= account.freeBytes() / SPARE_COPIES) {
+            charge(bytes);
+            try {
+                return writes.toRecord().asLayerFrom(0);
+            } catch (OutOfMemoryError e) {
+                // The application has taken the room, and the copy is only for speed.
+            }
+        }
+        return StoreRecord.ofLayer(writes.packed(), Keys.EMPTY);
+    }
+
+    /** Charges for memory that is not refused. */
+    private void charge(long bytes) {
         lifecycle.charge().cover(heapBytes() + bytes);
     }
 

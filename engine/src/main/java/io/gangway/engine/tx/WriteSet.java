@@ -101,11 +101,14 @@ final class WriteSet {
         return tables;
     }
 
-    /** Returns the record that commits these writes. If it is large, it is made of them, and they must not change. */
-    StoreRecord toRecord(long largeBytes) {
-        return StoreRecord.bufferBytes(encodedBytes(), writes.keyCount(), writes.rangeCount()) >= largeBytes
-                ? StoreRecord.ofLayer(writes, Keys.EMPTY)
-                : StoreRecord.decode(encode(false, writes.loggedBytes()), encode(true, writes.unloggedBytes()));
+    /** Says whether applying these writes would take so much of the write buffer. */
+    boolean isLarge(long largeBytes) {
+        return StoreRecord.bufferBytes(encodedBytes(), writes.keyCount(), writes.rangeCount()) >= largeBytes;
+    }
+
+    /** Returns the record that commits these writes, as a copy of them. */
+    StoreRecord toRecord() {
+        return StoreRecord.decode(encode(false, writes.loggedBytes()), encode(true, writes.unloggedBytes()));
     }
 
     private byte[] encode(boolean unlogged, long bytes) {

@@ -189,12 +189,19 @@ public final class Log implements Closeable {
 
     private long flush() throws IOException {
         Backlog.Taken taken = backlog.take();
-        space.prepareAhead();
+        // Commits wait for all of a very long flush, so filling a segment must not slow it down.
+        boolean isLong = taken.payloadBytes() > 2 * MAX_BACKLOG_BYTES;
+        if (!isLong) {
+            space.prepareAhead();
+        }
         Clock clock = settings.environment().clock();
         long start = clock.nanos();
         long usedBytes = writer.flush(taken.records(), taken.firstLsn(), taken.payloadBytes());
         flushes.record(clock.nanos() - start, taken.records().size());
         writtenBytes.addAndGet(usedBytes);
+        if (isLong) {
+            space.prepareAhead();
+        }
         long unusedBytes = Frame.cost(taken.payloadBytes()) - usedBytes;
         if (unusedBytes != 0) {
             backlog.adjust(unusedBytes, 0);
