@@ -12,7 +12,7 @@ public final class Headroom {
 
     private Headroom() {}
 
-    /** Throws {@link StackOverflowError} unless a few kilobytes are left. It takes about a tenth of a microsecond. */
+    /** Throws {@link StackOverflowError} unless a few kilobytes are left. It takes a few tenths of a microsecond. */
     public static void check() {
         descend(BRIEF_FRAMES, 1, 2, 3, 4, 5, 6, 7, 8);
     }

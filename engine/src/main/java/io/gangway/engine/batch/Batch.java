@@ -85,38 +85,63 @@ public final class Batch {
 
     /** Writes a put up to its value, which the caller adds. */
     public static ByteBuffer startPut(ByteBuffer target, byte[] key, int valueLength) {
-        byte[] header = {
-            PUT,
-            (byte) key.length,
-            (byte) (key.length >>> 8),
-            (byte) valueLength,
-            (byte) (valueLength >>> 8),
-            (byte) (valueLength >>> 16),
-            (byte) (valueLength >>> 24)
-        };
-        return append(append(target, header), key);
+        int at = target.arrayOffset() + target.position();
+        return target.position(start(target.array(), at, Kind.PUT, key, valueLength) - target.arrayOffset());
     }
 
     public static void put(ByteBuffer target, byte[] key, byte[] value) {
-        append(startPut(target, key, value.length), value);
+        write(target, Kind.PUT, key, value);
     }
 
     public static void delete(ByteBuffer target, byte[] key) {
-        append(append(target, new byte[] {DELETE, (byte) key.length, (byte) (key.length >>> 8)}), key);
+        write(target, Kind.DELETE, key, Keys.EMPTY);
     }
 
     /** Writes a put, or a delete if the value is {@link Layer#DELETED}. */
     public static void write(ByteBuffer target, byte[] key, byte[] value) {
-        if (value == Layer.DELETED) {
-            delete(target, key);
-        } else {
-            put(target, key, value);
-        }
+        write(target, kindOf(value), key, value);
     }
 
     public static void clear(ByteBuffer target, KeyRange range) {
-        target.put(CLEAR).putShort((short) range.lower().length).putShort((short) range.upper().length);
-        target.put(range.lower()).put(range.upper());
+        write(target, Kind.CLEAR, range.lower(), range.upper());
+    }
+
+    static Kind kindOf(byte[] value) {
+        return value == Layer.DELETED ? Kind.DELETE : Kind.PUT;
+    }
+
+    static int sizeOf(Kind kind, byte[] key, byte[] value) {
+        return (kind == Kind.PUT ? PUT_KEY : kind == Kind.DELETE ? DELETE_KEY : CLEAR_KEY) + key.length + value.length;
+    }
+
+    /** Every commit comes this way, and a buffer's own methods take the JIT many times as long to compile. */
+    private static void write(ByteBuffer target, Kind kind, byte[] key, byte[] value) {
+        write(target.array(), target.arrayOffset() + target.position(), kind, key, value);
+        target.position(target.position() + sizeOf(kind, key, value));
+    }
+
+    static void write(byte[] target, int at, Kind kind, byte[] key, byte[] value) {
+        System.arraycopy(value, 0, target, start(target, at, kind, key, value.length), value.length);
+    }
+
+    /** Writes a header and a key, and returns where the value goes. */
+    private static int start(byte[] target, int at, Kind kind, byte[] key, int valueLength) {
+        target[at] = kind == Kind.PUT ? PUT : kind == Kind.DELETE ? DELETE : CLEAR;
+        putU16(target, at + KEY_LENGTH, key.length);
+        if (kind != Kind.DELETE) {
+            putU16(target, at + VALUE_LENGTH, valueLength);
+        }
+        if (kind == Kind.PUT) {
+            putU16(target, at + VALUE_LENGTH + Short.BYTES, valueLength >>> Short.SIZE);
+        }
+        int keyOffset = keyOffset(target, at);
+        System.arraycopy(key, 0, target, keyOffset, key.length);
+        return keyOffset + key.length;
+    }
+
+    private static void putU16(byte[] target, int at, int value) {
+        target[at] = (byte) value;
+        target[at + 1] = (byte) (value >>> Byte.SIZE);
     }
 
     /** Returns the size of {@link #deleteAll}. */
@@ -135,12 +160,6 @@ public final class Batch {
     public static void deleteAll(ByteBuffer target, Footprint footprint) {
         footprint.keys().forEach(key -> delete(target, key));
         footprint.ranges().forEach(range -> clear(target, range));
-    }
-
-    /** Every commit comes this way, and a buffer's own methods take the JIT many times as long to compile. */
-    private static ByteBuffer append(ByteBuffer target, byte[] part) {
-        System.arraycopy(part, 0, target.array(), target.arrayOffset() + target.position(), part.length);
-        return target.position(target.position() + part.length);
     }
 
     /** Moves to the next write. Throws {@link MalformedException} if the bytes are no batch. */

@@ -14,6 +14,9 @@ import java.util.Arrays;
 final class Chunks {
     static final int NONE = -1;
 
+    /** Most transactions have one write, or a few short keys. */
+    private static final int FIRST_BYTES = 64;
+
     private static final int MIN_BYTES = 256;
 
     /** Small enough that no collector has trouble placing it. */
@@ -55,7 +58,8 @@ final class Chunks {
             if (size > MAX_BYTES / 8) {
                 return reference(add(new byte[size]), 0);
             }
-            int next = add(new byte[(int) Math.max(size, Math.max(MIN_BYTES, Math.min(MAX_BYTES, heapBytes / 2)))]);
+            long usual = tail == NONE ? FIRST_BYTES : Math.max(MIN_BYTES, Math.min(MAX_BYTES, heapBytes / 2));
+            int next = add(new byte[(int) Math.max(size, usual)]);
             endTail();
             tail = next;
             tailUsed = 0;

@@ -64,14 +64,14 @@ public final class PackedBatch implements Footprint {
 
     /** Sets a key's value, which may be {@link Layer#DELETED}. */
     public void put(byte[] key, byte[] value) {
-        ownKeys().put(keys.ceiling(key), key, Batch.writeBytes(key, value), to -> Batch.write(to, key, value));
+        ownKeys().put(keys.ceiling(key), Batch.kindOf(value), key, value);
     }
 
     /** Adds a key as a delete, unless it is there already. */
     public void addKey(byte[] key) {
         int position = keys.ceiling(key);
         if (!keys.holds(position, key)) {
-            ownKeys().put(position, key, Batch.deleteBytes(key), to -> Batch.delete(to, key));
+            ownKeys().put(position, Batch.Kind.DELETE, key, Keys.EMPTY);
         }
     }
 
@@ -87,7 +87,7 @@ public final class PackedBatch implements Footprint {
         KeyRange last = after != null && joins(range, after) ? after : rangeAt(ranges.previous(position));
         KeyRange merged = new KeyRange(lower, last == null ? range.upper() : Keys.max(range.upper(), last.upper()));
         byte[] absorbedFrom = Keys.successor(lower);
-        ownRanges().put(ranges.ceiling(lower), lower, Batch.clearBytes(merged), to -> Batch.clear(to, merged));
+        ownRanges().put(ranges.ceiling(lower), Batch.Kind.CLEAR, lower, merged.upper());
         ranges.remove(absorbedFrom, merged.upper());
     }
 
@@ -197,17 +197,9 @@ public final class PackedBatch implements Footprint {
 
     /** Encodes the writes to the logged tables, or those to the unlogged ones, into a heap buffer. */
     public void encode(boolean unlogged, ByteBuffer target) {
-        encode(ranges, unlogged, target);
-        encode(keys, unlogged, target);
-    }
-
-    private static void encode(SortedWrites writes, boolean unlogged, ByteBuffer target) {
-        for (int at = writes.first(); at != References.END; at = writes.next(at)) {
-            Write write = writes.get(at);
-            if (write.isUnlogged() == unlogged) {
-                target.put(write.bytes(), write.offset(), write.size());
-            }
-        }
+        int start = target.arrayOffset() + target.position();
+        int end = keys.copyTo(unlogged, target.array(), ranges.copyTo(unlogged, target.array(), start));
+        target.position(end - target.arrayOffset());
     }
 
     @Override

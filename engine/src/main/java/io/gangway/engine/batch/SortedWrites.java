@@ -1,11 +1,8 @@
 package io.gangway.engine.batch;
 
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -99,13 +96,29 @@ final class SortedWrites {
         return new Write(chunks.array(reference), Chunks.offset(reference));
     }
 
-    /** Sets the write of a key, given the {@link #ceiling} of that key. The encoder fills a buffer of the size. */
-    void put(int ceiling, byte[] key, long size, Consumer<ByteBuffer> encoder) {
-        long reference = chunks.allocate((int) size);
-        encoder.accept(ByteBuffer.wrap(chunks.array(reference), Chunks.offset(reference), (int) size)
-                .order(ByteOrder.LITTLE_ENDIAN));
-        chunks.filled(reference, (int) size);
+    /** Sets the write of a key, given the {@link #ceiling} of that key. */
+    void put(int ceiling, Batch.Kind kind, byte[] key, byte[] value) {
+        int size = Batch.sizeOf(kind, key, value);
+        long reference = chunks.allocate(size);
+        Batch.write(chunks.array(reference), Chunks.offset(reference), kind, key, value);
+        chunks.filled(reference, size);
         link(ceiling, holds(ceiling, key), reference);
+    }
+
+    /** Copies the writes to logged tables, or those to unlogged ones, into an array, and returns where they end. */
+    int copyTo(boolean unlogged, byte[] target, int offset) {
+        int end = offset;
+        for (int position = first(); position != References.END; position = next(position)) {
+            long reference = index.get(position);
+            byte[] bytes = chunks.array(reference);
+            int at = Chunks.offset(reference);
+            if ((bytes[Batch.keyOffset(bytes, at)] < 0) == unlogged) {
+                int size = Batch.endOffset(bytes, at) - at;
+                System.arraycopy(bytes, at, target, end, size);
+                end += size;
+            }
+        }
+        return end;
     }
 
     private void link(int position, boolean replaces, long reference) {

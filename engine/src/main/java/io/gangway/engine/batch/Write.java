@@ -15,7 +15,7 @@ record Write(byte[] bytes, int offset) {
         return Batch.isDelete(bytes, offset);
     }
 
-    boolean isUnlogged() {
+    private boolean isUnlogged() {
         return bytes[Batch.keyOffset(bytes, offset)] < 0;
     }
 

@@ -186,6 +186,10 @@ public final class Committer {
     /** Returns once everything through an applied LSN is visible, and a crash cannot take its logged writes back. */
     public void settle(long lsn) {
         Headroom.check();
+        awaitSettled(lsn);
+    }
+
+    private void awaitSettled(long lsn) {
         try {
             log.sync(state.marks().flushNeededFor(lsn));
         } catch (IOException e) {
@@ -239,7 +243,7 @@ public final class Committer {
                 state.marks().reveal(lsn);
                 log.flushSoon();
             } else {
-                settle(lsn);
+                awaitSettled(lsn);
             }
         }
     }
