@@ -13,6 +13,8 @@
   <description>The ordered, transactional key-value store.</description>
 
   <properties>
+    <!-- Most of the slow tests use one thread, or wait for another JVM. -->
+    <forkCount>2</forkCount>
     <api.package>io.gangway</api.package>
     <api.directory>io/gangway</api.directory>
     <mutation.skip>false</mutation.skip>

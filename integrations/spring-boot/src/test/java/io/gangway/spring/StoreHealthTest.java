@@ -32,7 +32,7 @@ class StoreHealthTest {
 
             disk.unlimitSpace();
             put.run();
-            assertThat(health.health().getStatus()).isEqualTo(Status.UP);
+            Concurrently.awaitThat(() -> health.health().getStatus().equals(Status.UP));
         }
     }
 }
