@@ -13,8 +13,8 @@
   <description>The ordered, transactional key-value store.</description>
 
   <properties>
-    <!-- Most of the slow tests use one thread, or wait for another JVM. -->
-    <forkCount>2</forkCount>
+    <!-- On two cores, the default collector's own threads slow the simulations down. -->
+    <argLine>-XX:+UseParallelGC</argLine>
     <api.package>io.gangway</api.package>
     <api.directory>io/gangway</api.directory>
     <mutation.skip>false</mutation.skip>

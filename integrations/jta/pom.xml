@@ -14,7 +14,7 @@
   <description>A store in Jakarta transactions, with recovery under Narayana and Atomikos.</description>
 
   <properties>
-    <!-- Most of the slow tests use one thread, or wait for another JVM. -->
+    <!-- The slow tests mostly wait for another JVM. -->
     <forkCount>2</forkCount>
     <api.package>io.gangway.jta</api.package>
     <api.directory>io/gangway/jta</api.directory>

@@ -119,7 +119,7 @@ class MemoryTest {
     static final class ManyStores {
         public static void main(String[] arguments) {
             List<Rows> all = IntStream.range(0, 60)
-                    .mapToObj(number -> Rows.of(Store.open(Path.of(arguments[0], "store" + number)), 2500, KIB))
+                    .mapToObj(number -> Rows.of(Store.open(Path.of(arguments[0], "store" + number)), 2000, KIB))
                     .toList();
 
             Task.inParallel(

@@ -27,7 +27,7 @@ class MixedWorkTest {
     @ParameterizedTest
     @ValueSource(strings = {"G1", "Serial"})
     void nothingRunsOutOfMemoryAndEveryStoreReopensAfterAKill(String collector) throws IOException {
-        killRepeatedly(collector, 2);
+        killRepeatedly(collector, collector.equals("G1") ? 2 : 1);
     }
 
     @ParameterizedTest

@@ -9,6 +9,7 @@ import io.gangway.Store;
 import io.gangway.Table;
 import io.gangway.TestStores;
 import io.gangway.io.Clock;
+import io.gangway.io.Concurrently;
 import io.gangway.io.Environment;
 import io.gangway.io.SimulatedDisk;
 import java.nio.file.Path;
