@@ -9,6 +9,7 @@ import io.gangway.testing.StoreFixture;
 import io.gangway.testing.Task;
 import java.util.Arrays;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -38,24 +39,31 @@ class CompactionTest extends StoreFixture {
 
     @Test
     void twoAtOnceEndWhileCheckpointsFollowEachOther() {
+        reopen(options.writeBufferBytes(256 << 10));
         Rows rows = Rows.of(store, 20_000, 200).write(0);
         AtomicBoolean done = new AtomicBoolean();
         List<Task<Void>> writers = Task.start(2, thread -> {
+            SplittableRandom random = new SplittableRandom(thread);
+            byte[] value = new byte[200];
             while (!done.get()) {
-                rows.write(1, 7919);
+                try (Transaction tx = store.begin()) {
+                    random.ints(50, 0, rows.count()).forEach(key -> tx.put(rows.table(), key, value));
+                    tx.commit(Durability.DEFERRED);
+                }
             }
         });
-        Concurrently.awaitThat(() -> store.stats().checkpoints() > 8);
+        long loaded = store.stats().checkpoints();
+        Concurrently.awaitThat(() -> store.stats().checkpoints() > loaded + 2);
         long before = store.stats().checkpoints();
 
         try {
             Task.inParallel(2, thread -> store.compact());
-            assertThat(store.stats().checkpoints() - before).isLessThan(100);
+            assertThat(store.stats().checkpoints() - before).isLessThan(60);
         } finally {
             done.set(true);
         }
 
         writers.forEach(Task::join);
-        rows.assertVersion(1);
+        store.verify();
     }
 }

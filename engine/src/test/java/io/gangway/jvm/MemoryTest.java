@@ -89,7 +89,9 @@ class MemoryTest {
         private static final int VALUES = 22 * 16;
 
         public static void main(String[] arguments) {
-            Store store = Store.open(Path.of(arguments[0]));
+            boolean exists = Files.exists(Path.of(arguments[0], "root"));
+            Store store = Store.open(
+                    Path.of(arguments[0]), Options.builder().readOnly(exists).build());
             Table<Integer, byte[]> table = store.table("t", Codecs.INT, Codecs.BYTES);
             if (store.get(table, VALUES - 1) != null) {
                 System.out.println("recovered");

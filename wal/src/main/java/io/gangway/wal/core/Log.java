@@ -227,6 +227,7 @@ public final class Log implements Closeable {
         long through = durableLsn();
         for (long from = firstLsn(); from <= through; from = firstLsn()) {
             try (RecordReader reader = read(from)) {
+                reader.dropContent();
                 while (reader.next() && reader.lsn() < through) {
                     checkOpen.run();
                 }

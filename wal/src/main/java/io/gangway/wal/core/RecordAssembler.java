@@ -24,11 +24,17 @@ final class RecordAssembler {
     private int owed;
     private int filled;
     private byte[] record = SKIPPED;
+    private boolean keepsContent = true;
 
     /** Assembles records from an LSN on, and only counts earlier ones. None may be larger than the log. */
     RecordAssembler(long fromLsn, LongSupplier logBytes) {
         this.fromLsn = fromLsn;
         this.logBytes = logBytes;
+    }
+
+    /** Has every record come out empty. It must be called before the first frame. */
+    void dropContent() {
+        keepsContent = false;
     }
 
     /** Takes the next frame, once {@link #next} has used up the one before. */
@@ -50,7 +56,7 @@ final class RecordAssembler {
                 begin();
             }
             int part = Math.min(owed, payload.remaining());
-            if (nextLsn >= fromLsn) {
+            if (keepsContent && nextLsn >= fromLsn) {
                 payload.get(record, filled, part);
                 filled += part;
             } else {
@@ -71,7 +77,7 @@ final class RecordAssembler {
         if (length < 0 || length > Log.MAX_RECORD_BYTES) {
             throw new DamageException(file, frameOffset, "a record has an impossible length");
         }
-        if (nextLsn >= fromLsn) {
+        if (keepsContent && nextLsn >= fromLsn) {
             // A record that a crash cut short may claim more than the log now holds, and is never finished. Its array
             // is dropped first, since the heap may not hold it beside the next.
             record = SKIPPED;

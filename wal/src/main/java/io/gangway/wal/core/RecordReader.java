@@ -29,6 +29,7 @@ public final class RecordReader implements LogReader {
     private long position;
     private byte @Nullable [] record;
     private boolean closed;
+    private boolean keepsContent = true;
 
     RecordReader(
             Disk disk,
@@ -73,6 +74,12 @@ public final class RecordReader implements LogReader {
         }
     }
 
+    /** Has it only check the records, since the heap may not hold a second copy of a large one. Call it first. */
+    void dropContent() {
+        keepsContent = false;
+        records.dropContent();
+    }
+
     private void readFrame(long end) throws IOException {
         Segment segment = segments.find(Segment.numberAt(position));
         if (segment != null) {
@@ -99,6 +106,9 @@ public final class RecordReader implements LogReader {
         }
         position = Segment.startOf(later.number);
         records = new RecordAssembler(nextLsn, segments::fileBytes);
+        if (!keepsContent) {
+            records.dropContent();
+        }
     }
 
     @Override
