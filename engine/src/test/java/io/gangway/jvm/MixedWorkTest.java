@@ -25,15 +25,9 @@ class MixedWorkTest {
     Path directory;
 
     @ParameterizedTest
-    @ValueSource(strings = {"G1", "Serial"})
-    void nothingRunsOutOfMemoryAndEveryStoreReopensAfterAKill(String collector) throws IOException {
-        killRepeatedly(collector, collector.equals("G1") ? 2 : 1);
-    }
-
-    @ParameterizedTest
     @Tag("long")
     @ValueSource(strings = {"G1", "Serial", "Parallel"})
-    void overManyKills(String collector) throws IOException {
+    void nothingRunsOutOfMemoryAndEveryStoreReopensAfterAKill(String collector) throws IOException {
         killRepeatedly(collector, Integer.getInteger("kills", 100));
     }
 
