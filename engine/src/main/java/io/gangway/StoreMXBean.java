@@ -86,6 +86,24 @@ public interface StoreMXBean {
     /** Returns the size of the page files. */
     long getFileBytes();
 
+    /** Returns the sorted runs that checkpoints have spilled, and that the sweep has yet to merge. */
+    int getRuns();
+
+    /** Returns the most runs that lie over any one key. */
+    int getRunDepth();
+
+    /** Returns the size of the runs, which is part of the pages in use. */
+    long getRunBytes();
+
+    /** Returns how often a run's filter let a key through, and the run had it. */
+    long getFilterHits();
+
+    /** Returns how often a run's filter ruled a key out. */
+    long getFilterSkips();
+
+    /** Returns how often a run's filter let a key through in vain. */
+    long getFilterFalsePositives();
+
     /** Returns the age of the oldest snapshot, cursor or transaction, or 0. */
     long getOldestSnapshotMillis();
 

@@ -112,10 +112,9 @@ public final class Engine implements Closeable {
         expiry = new Expiry(state, settings.clock(), settings.sizes().youngNanos());
 
         ThreadPool readers = owned.add(new ThreadPool(environment, "read-ahead", TreeMerger.READERS));
-        roots = new RootPublisher(
-                pages, state, expiry, failure, readers, settings.sizes().roundBytes());
+        roots = new RootPublisher(pages, state, expiry, failure, readers, settings);
         retention = new LogRetention(log, pages, settings.segmentBytes());
-        Job job = new MergeJob(state, log, roots, retention);
+        Job job = new MergeJob(settings, state, log, roots, retention);
         checkpointer =
                 owned.add(new Checkpointer(settings.forCheckpoints(), job, new WriterLoad(state, log), failure, waits));
         compaction = new Compaction(checkpointer, roots, pages, gate::checkOpen);
@@ -124,7 +123,7 @@ public final class Engine implements Closeable {
         Admission admission = new Admission(gate, log, backPressure, account, settings.readOnly());
         Conflicts conflicts = new Conflicts(state);
         LockWaits lockWaits = new LockWaits(state, conflicts, environment, waits, settings.lockTimeoutNanos());
-        committer = new Committer(state, log, failure, admission, conflicts, lockWaits);
+        committer = new Committer(state, log, failure, settings.clock(), admission, conflicts, lockWaits);
         blockedCommits = new BlockedCommits(environment, committer, lockWaits, callbacks);
 
         transactions = new Transactions(

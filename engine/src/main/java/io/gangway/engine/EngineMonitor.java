@@ -4,7 +4,9 @@ import io.gangway.checkpoint.core.Checkpointer;
 import io.gangway.checkpoint.policy.Report;
 import io.gangway.engine.common.Settings;
 import io.gangway.engine.merge.RootPublisher;
+import io.gangway.engine.page.FilterCounts;
 import io.gangway.engine.page.PageStore;
+import io.gangway.engine.run.Runs;
 import io.gangway.engine.spi.Monitor;
 import io.gangway.engine.state.StoreState;
 import io.gangway.engine.tx.Transactions;
@@ -115,6 +117,41 @@ record EngineMonitor(
     @Override
     public long pageBytesWritten() {
         return roots.bytesWritten();
+    }
+
+    @Override
+    public long pageWrites() {
+        return pages.writes();
+    }
+
+    @Override
+    public int runs() {
+        return pages.current().manifest().runs().size();
+    }
+
+    @Override
+    public int runDepth() {
+        return new Runs(pages.reader(), pages.current().manifest()).depth();
+    }
+
+    @Override
+    public long runBytes() {
+        return pages.current().manifest().runBytes();
+    }
+
+    @Override
+    public long filterHits() {
+        return pages.reader().filterCounts().sum(FilterCounts.Result.HIT);
+    }
+
+    @Override
+    public long filterSkips() {
+        return pages.reader().filterCounts().sum(FilterCounts.Result.ABSENT);
+    }
+
+    @Override
+    public long filterFalsePositives() {
+        return pages.reader().filterCounts().sum(FilterCounts.Result.FALSE_POSITIVE);
     }
 
     @Override

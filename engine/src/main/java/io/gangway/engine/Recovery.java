@@ -6,6 +6,7 @@ import io.gangway.checkpoint.policy.Cause;
 import io.gangway.engine.batch.MalformedException;
 import io.gangway.engine.common.Settings;
 import io.gangway.engine.merge.RootPublisher;
+import io.gangway.engine.page.Identity;
 import io.gangway.engine.page.Manifest;
 import io.gangway.engine.page.PageStore;
 import io.gangway.engine.record.StoreRecord;
@@ -65,6 +66,7 @@ final class Recovery {
     void run(boolean isNew) throws IOException {
         long began = settings.clock().nanos();
         Manifest root = pages.current().manifest();
+        checkLogIsOwn();
         checkLogCovers(root);
         try {
             state.load(pages.wasClean());
@@ -97,6 +99,16 @@ final class Recovery {
                 event + " " + Text.quote(settings.name()) + (settings.readOnly() ? " read-only" : "") + " at LSN " + lsn
                         + replayed + ", with " + state.prepared().inDoubt().size() + " transactions in doubt, in "
                         + (settings.clock().nanos() - began) / 1_000_000 + " ms");
+    }
+
+    private void checkLogIsOwn() throws DamageException {
+        Identity identity = pages.identity();
+        if (identity != null && identity.logSalt() != log.salt()) {
+            throw new DamageException(
+                    settings.directory().resolve(StoreDirectory.LOG),
+                    0,
+                    "the log belongs to another store, and its commits are not this one's");
+        }
     }
 
     private void checkLogCovers(Manifest manifest) throws DamageException {
@@ -175,7 +187,7 @@ final class Recovery {
     private void startWriting() throws IOException {
         if (!writing) {
             log.startWriting();
-            roots.publishOpened();
+            roots.publishOpened(log.salt());
             writing = true;
         }
     }

@@ -5,6 +5,7 @@ import io.gangway.checkpoint.policy.Pacer;
 import io.gangway.engine.common.Changes;
 import io.gangway.engine.common.Settings;
 import io.gangway.engine.merge.RootPublisher;
+import io.gangway.engine.page.Identity;
 import io.gangway.engine.page.PageFiles;
 import io.gangway.io.DamageException;
 import io.gangway.io.Disk;
@@ -43,9 +44,9 @@ public final class StoreDirectory {
     private static final String BACKING_UP = "root.backup";
     private static final String SALVAGING = "salvage-was-cut-short";
 
-    /** Writes the pages, and a root into an empty file. */
+    /** Writes the pages, and into an empty file a root that goes with the log of a salt. */
     public interface Content {
-        void write(Settings target, Path rootFile) throws IOException;
+        void write(Settings target, Path rootFile, long logSalt) throws IOException;
     }
 
     private StoreDirectory() {}
@@ -176,13 +177,14 @@ public final class StoreDirectory {
         return refusal(target, "is being filled by somebody else; choose another directory");
     }
 
-    private static void writeEmpty(Settings settings, Path rootFile) throws IOException {
+    private static void writeEmpty(Settings settings, Path rootFile, long logSalt) throws IOException {
         Pacer pacer = Pacer.alone(
                 settings.forCheckpoints().schedule(),
                 settings.pacing(),
                 settings.sizes().newDiskModel(),
                 settings.clock());
-        RootPublisher.publishFirst(settings, rootFile, settings.sizes().pageFileBytes(), Changes.NONE, pacer);
+        RootPublisher.publishFirst(
+                settings, rootFile, settings.sizes().pageFileBytes(), Identity.draw(logSalt), Changes.NONE, pacer);
     }
 
     /**
@@ -219,9 +221,9 @@ public final class StoreDirectory {
                 disk.delete(directory.resolve(name));
             }
         }
-        Log.create(log);
+        long logSalt = Log.create(log);
         // This creates a page file, and so syncs the directory, with the log's entry in it.
-        content.write(settings, root);
+        content.write(settings, root, logSalt);
         disk.rename(root, directory.resolve(ROOT));
         disk.syncDirectory(directory);
     }

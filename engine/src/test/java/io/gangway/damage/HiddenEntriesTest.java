@@ -16,6 +16,7 @@ import io.gangway.engine.StoreDirectory;
 import io.gangway.engine.common.Changes;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.merge.RootPublisher;
+import io.gangway.engine.page.Identity;
 import io.gangway.engine.record.HiddenKeys;
 import io.gangway.engine.record.StoreRecord;
 import io.gangway.engine.record.TableEntry;
@@ -69,10 +70,11 @@ class HiddenEntriesTest extends StoreFixture {
         StoreDirectory.backUp(
                 engine.settings(),
                 COPY,
-                (target, root) -> RootPublisher.publishFirst(
+                (target, root, salt) -> RootPublisher.publishFirst(
                         target,
                         root,
                         MIB,
+                        Identity.draw(salt),
                         () -> entries.hasNext() ? entries.next() : null,
                         engine.checkpointer().newPacer(Cause.BACKUP)));
 

@@ -2,14 +2,37 @@ package io.gangway.testing;
 
 import static io.gangway.testing.Bytes.KIB;
 
+import io.gangway.checkpoint.policy.SweepPolicy;
 import io.gangway.engine.common.Sizes;
 import java.util.SplittableRandom;
 
 /** Sizes under which a store of a few pages uses the mechanisms of a large one. */
 public final class SmallSizes {
     /** Every replaced page ends a round, and every second page a slice. */
-    public static final Sizes SMALLEST =
-            new Sizes(32 * KIB, 4 * KIB, 4 * KIB, 8 * KIB, 8 * KIB, 2, Sizes.DEFAULT.retainedBytes(), 0);
+    public static final Sizes SMALLEST = new Sizes(
+            32 * KIB,
+            4 * KIB,
+            4 * KIB,
+            8 * KIB,
+            8 * KIB,
+            2,
+            Sizes.DEFAULT.retainedBytes(),
+            0,
+            8 * KIB,
+            SweepPolicy.DEFAULT);
+
+    /** Every checkpoint spills all that it may, and sweeps a quarter, in regions of one page. */
+    public static final Sizes SPILLING = new Sizes(
+            256 * KIB,
+            16 * KIB,
+            4 * KIB,
+            64 * KIB,
+            16 * KIB,
+            64,
+            Sizes.DEFAULT.retainedBytes(),
+            Sizes.DEFAULT.youngNanos(),
+            4 * KIB,
+            spilling(4));
 
     private SmallSizes() {}
 
@@ -25,7 +48,17 @@ public final class SmallSizes {
                 oneOf(random, 8 * KIB, 64 * KIB, usual.writeBytes()),
                 oneOf(random, 2, 4, usual.openPageFiles()),
                 usual.retainedBytes(),
-                0);
+                0,
+                oneOf(random, 4 * KIB, 8 * KIB, 32 * KIB),
+                switch (random.nextInt(4)) {
+                    case 0 -> SweepPolicy.DEFAULT;
+                    case 1 -> new SweepPolicy(0, 1, 1, 3);
+                    default -> spilling(oneOf(random, 2, 4, 16));
+                });
+    }
+
+    private static SweepPolicy spilling(int maxRuns) {
+        return new SweepPolicy(0, 0, 1000, maxRuns);
     }
 
     private static int oneOf(SplittableRandom random, int... choices) {

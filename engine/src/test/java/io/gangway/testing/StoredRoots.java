@@ -36,8 +36,10 @@ public record StoredRoots(List<Root> copies, Manifest manifest) {
             Pointer location = newest.manifest();
             try (PageFiles files = new PageFiles(disk, directory, newest.fileBlocks(), false, 1)) {
                 byte[] extent = new byte[location.length()];
-                files.read(block.clear(), location.block());
-                block.get(0, extent);
+                for (int at = 0; at < extent.length; at += BLOCK_BYTES) {
+                    files.read(block.clear(), location.block() + at / BLOCK_BYTES);
+                    block.get(0, extent, at, Math.min(BLOCK_BYTES, extent.length - at));
+                }
                 return Optional.ofNullable(Manifest.read(extent)).map(found -> new StoredRoots(copies, found));
             }
         } catch (IOException e) {

@@ -38,7 +38,9 @@ class ExpiryTest extends StoreFixture {
                 usual.writeBytes(),
                 usual.openPageFiles(),
                 /* retainedBytes= */ MIB,
-                usual.youngNanos());
+                usual.youngNanos(),
+                usual.stretchBytes(),
+                usual.sweep());
         return TestStores.open(directory, options.build(), new Environment(disk, clock, false), small);
     }
 

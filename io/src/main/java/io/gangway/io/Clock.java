@@ -29,6 +29,12 @@ public interface Clock {
 
     Instant now();
 
+    /** Returns {@link #now} in microseconds since 1970. */
+    default long micros() {
+        Instant now = now();
+        return TimeUnit.SECONDS.toMicros(now.getEpochSecond()) + TimeUnit.NANOSECONDS.toMicros(now.getNano());
+    }
+
     /** Sleeps for at most this long, and keeps the interrupt flag as it is. */
     void sleep(long nanos);
 

@@ -46,6 +46,11 @@ final class Budget implements Pacer.Gauges {
         return fillWith(moreBytes - load.largeBytes());
     }
 
+    /** Returns how full the write buffer is. */
+    double bufferFill() {
+        return schedule.fill(0, bufferUse(0));
+    }
+
     /** Returns how much of a budget some bytes would use by themselves. */
     double fillOf(long bytes) {
         return schedule.fill(scaleLog(bytes), scaleBuffer(bytes));

@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.gangway.checkpoint.policy.Cause;
 import io.gangway.checkpoint.policy.DiskModel;
 import io.gangway.checkpoint.policy.Pacer;
+import io.gangway.checkpoint.policy.Schedule;
 import io.gangway.io.Clock;
 import io.gangway.io.Failure;
 import io.gangway.io.NoSpaceException;
@@ -31,6 +32,8 @@ import org.jspecify.annotations.Nullable;
  * <tr><td>set back<td>they stay frozen, and the log is kept<td>for running, after a second, or for a waiting writer
  * </table>
  *
+ * <p>While it is idle or waiting, and writes have eased, it has the job drain the runs that checkpoints have left.
+ *
  * <p>Invariants:
  *
  * <ol>
@@ -41,6 +44,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Checkpointer implements Closeable {
     private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
+    /** Nobody waits for a drain, and each attempt that fails may have read and written much. */
+    private static final long DRAIN_RETRY_NANOS = TimeUnit.SECONDS.toNanos(30);
 
     /** Work that writes pages, but is no checkpoint. */
     public interface Exclusive<T> {
@@ -72,6 +77,12 @@ public final class Checkpointer implements Closeable {
     @GuardedBy("lock")
     private long changedSince;
 
+    @GuardedBy("lock")
+    private final Lull lull = new Lull();
+
+    @GuardedBy("lock")
+    private boolean drainFails;
+
     private final AtomicLong requested = new AtomicLong();
     private volatile long served;
     private volatile boolean idle = true;
@@ -87,6 +98,7 @@ public final class Checkpointer implements Closeable {
         this.budget = new Budget(settings.schedule(), load);
         this.reports = new Reports(settings.directory());
         this.disk = settings.newDiskModel().get();
+        lull.restart(clock.nanos(), 0);
         this.worker = new Worker(settings.environment(), "checkpointer", this::step);
     }
 
@@ -130,12 +142,40 @@ public final class Checkpointer implements Closeable {
                 checkpoint(cause);
                 return 0;
             }
-            return idle ? Worker.IDLE : changedSince + settings.schedule().intervalNanos() - clock.nanos();
+            long untilDue =
+                    idle ? Worker.IDLE : changedSince + settings.schedule().intervalNanos() - clock.nanos();
+            return job.hasRuns() ? Math.min(untilDue, drainIfEased()) : untilDue;
         } catch (IOException e) {
             return RETRY_NANOS;
         } finally {
             lock.unlock();
         }
+    }
+
+    /** Merges a part of the runs unless writers are busy, and returns the nanoseconds until it should look again. */
+    @GuardedBy("lock")
+    private long drainIfEased() {
+        if (!lull.hasEased(clock.nanos(), budget.bufferFill()) || drainMustYield()) {
+            return Lull.WATCH_NANOS;
+        }
+        Pacer pacer = pacer(Cause.DRAIN, disk);
+        try {
+            job.drain(pacer, this::drainMustYield);
+        } catch (IOException e) {
+            if (!drainFails) {
+                reports.drainFailed(e);
+            }
+            drainFails = true;
+            lull.restart(clock.nanos() + DRAIN_RETRY_NANOS, budget.bufferFill());
+            return DRAIN_RETRY_NANOS;
+        }
+        drainFails = false;
+        reports.add(pacer.report());
+        return 0;
+    }
+
+    private boolean drainMustYield() {
+        return budget.hurried() || isWanted() || requested.get() > served || budget.fill() >= 1;
     }
 
     private void serve(long request) throws IOException {
@@ -193,7 +233,12 @@ public final class Checkpointer implements Closeable {
                 budget.checkpointEnded();
                 setback = null;
             }
+            lull.restart(clock.nanos(), budget.bufferFill());
             reports.add(pacer.report());
+            if (!cause.paced() && job.hasRuns()) {
+                // The background thread may be idle, and has yet to drain them.
+                wake();
+            }
         } catch (IOException | RuntimeException | Error e) {
             if (setback == null) {
                 reports.failed(e);
@@ -233,7 +278,7 @@ public final class Checkpointer implements Closeable {
     /** Allows background checkpoints, which must wait until recovery has ended. */
     public void start() {
         started = true;
-        if (job.hasChanges()) {
+        if (job.hasChanges() || job.hasRuns()) {
             wake();
         }
     }

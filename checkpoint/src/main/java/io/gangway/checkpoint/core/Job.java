@@ -3,6 +3,7 @@ package io.gangway.checkpoint.core;
 import io.gangway.checkpoint.policy.Cause;
 import io.gangway.checkpoint.policy.Pacer;
 import java.io.IOException;
+import java.util.function.BooleanSupplier;
 import java.util.function.DoubleConsumer;
 
 /**
@@ -30,4 +31,12 @@ public interface Job {
 
     /** Gives back the space that finished checkpoints have made needless, given how large the log may be. */
     void release(Cause cause, long logBudgetBytes) throws IOException;
+
+    /** Says whether earlier checkpoints have left runs that {@link #drain} would merge. Any thread may ask. */
+    boolean hasRuns();
+
+    /**
+     * Merges a part of the runs into the tree. It ends early, and keeps what it has done, once it is asked to yield.
+     */
+    void drain(Pacer pacer, BooleanSupplier mustYield) throws IOException;
 }

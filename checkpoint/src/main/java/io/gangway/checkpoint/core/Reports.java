@@ -1,6 +1,5 @@
 package io.gangway.checkpoint.core;
 
-import io.gangway.checkpoint.policy.Cause;
 import io.gangway.checkpoint.policy.Report;
 import io.gangway.io.Text;
 import java.lang.System.Logger;
@@ -25,7 +24,7 @@ public final class Reports {
 
     public void add(Report report) {
         last = report;
-        if (report.cause() != Cause.COMPACTION && report.cause() != Cause.BACKUP) {
+        if (report.cause().isCheckpoint()) {
             checkpoints.incrementAndGet();
         }
         // Not INFO, which the JDK prints on standard error unless it is told otherwise.
@@ -35,6 +34,10 @@ public final class Reports {
 
     void failed(Throwable cause) {
         LOG.log(Level.WARNING, "A checkpoint of {0} failed; nothing is lost: {1}", store, Text.quote(cause));
+    }
+
+    void drainFailed(Throwable cause) {
+        LOG.log(Level.WARNING, "The runs of {0} could not be merged; nothing is lost: {1}", store, Text.quote(cause));
     }
 
     public long checkpoints() {

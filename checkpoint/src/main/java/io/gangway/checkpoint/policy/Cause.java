@@ -9,7 +9,14 @@ public enum Cause {
     RECOVERY,
     CLOSE,
     COMPACTION,
-    BACKUP;
+    BACKUP,
+    /** Writes have eased, so the runs are merged into the tree. */
+    DRAIN;
+
+    /** Says whether the work takes commits out of the write buffer. */
+    public boolean isCheckpoint() {
+        return this != COMPACTION && this != BACKUP && this != DRAIN;
+    }
 
     /** Says whether the work is spread out. If not, somebody is waiting for it, and it never sleeps. */
     public boolean paced() {

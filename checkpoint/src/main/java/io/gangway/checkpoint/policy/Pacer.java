@@ -208,6 +208,11 @@ public final class Pacer {
         }
     }
 
+    /** Returns the bytes that were written so far. */
+    public long bytes() {
+        return bytes;
+    }
+
     public Report report() {
         return new Report(cause, pages, bytes, syncs, longestSyncNanos, sleptNanos, clock.nanos() - start);
     }

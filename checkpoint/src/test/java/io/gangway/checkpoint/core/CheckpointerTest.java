@@ -23,6 +23,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.DoubleConsumer;
 import org.junit.jupiter.api.Test;
 
@@ -247,6 +248,9 @@ class CheckpointerTest {
     }
 
     private static final class Store implements Job, Load {
+        int runs;
+        int drains;
+        IOException drainFailure;
         final List<String> calls = new ArrayList<>();
         long buffered;
         long large;
@@ -267,6 +271,20 @@ class CheckpointerTest {
         @Override
         public boolean isFrozen() {
             return frozen;
+        }
+
+        @Override
+        public boolean hasRuns() {
+            return runs > 0;
+        }
+
+        @Override
+        public void drain(Pacer pacer, BooleanSupplier mustYield) throws IOException {
+            drains++;
+            if (drainFailure != null) {
+                throw drainFailure;
+            }
+            runs -= mustYield.getAsBoolean() ? 0 : 1;
         }
 
         @Override

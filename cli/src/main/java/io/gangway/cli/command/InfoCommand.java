@@ -1,5 +1,7 @@
 package io.gangway.cli.command;
 
+import java.util.Objects;
+
 import io.gangway.Store;
 import io.gangway.cli.dump.Schema;
 import io.gangway.cli.text.Fields;
@@ -21,6 +23,7 @@ final class InfoCommand extends Action {
     int run(Terminal terminal) throws IOException {
         try (Store store = location.openToRead()) {
             Admin.Info info = Admin.of(store).info();
+Admin.Origin origin = info.origin();
             format.print(
                     terminal,
                     new Fields()
@@ -31,6 +34,12 @@ final class InfoCommand extends Action {
                             .with("pageFileBytes", info.pageFileBytes())
                             .with("logFileBytes", info.logFileBytes())
                             .with("prepared", info.prepared())
+.with("storeId", Objects.toString(info.storeId(), null))
+.with("runs", info.runs())
+.with("runDepth", info.runDepth())
+.with("runBytes", info.runBytes())
+.with("backupPosition", origin == null ? null : origin.position())
+.with("backupTime", origin == null ? null : Objects.toString(origin.time(), null))
                             .with(
                                     "tables",
                                     Schema.allIn(store).stream()

@@ -6,6 +6,7 @@ import io.gangway.engine.StoreDirectory;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.Settings;
 import io.gangway.engine.common.Sizes;
+import io.gangway.engine.page.Identity;
 import io.gangway.engine.page.Root;
 import io.gangway.engine.spi.Monitor;
 import io.gangway.engine.state.TableInfo;
@@ -13,8 +14,11 @@ import io.gangway.io.Environment;
 import io.gangway.io.Text;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** What operators and their tools can do with an open store, beyond the public API. Thread-safe. */
@@ -26,6 +30,9 @@ public final class Admin {
      * A store's figures at one moment.
      *
      * @param prepared how many transactions are in doubt, XA's too
+     * @param storeId null in format version 1
+     * @param runDepth the most runs that lie over one key
+     * @param origin the last commit of the backup that this store is, or began as; or null
      */
     public record Info(
             Path directory,
@@ -34,7 +41,15 @@ public final class Admin {
             long liveBytes,
             long pageFileBytes,
             long logFileBytes,
-            int prepared) {}
+            int prepared,
+            @Nullable UUID storeId,
+            int runs,
+            int runDepth,
+            long runBytes,
+            @Nullable Origin origin) {}
+
+    /** A commit of the store that a backup was taken from. Its time is null if format version 1 logged it. */
+    public record Origin(long position, @Nullable Instant time) {}
 
     private final Engine engine;
 
@@ -67,14 +82,28 @@ public final class Admin {
     }
 
     public Info info() {
+        Identity identity = engine.pages().identity();
+        Identity.Origin origin = identity == null ? null : identity.origin();
+        Monitor monitor = monitor();
         return new Info(
                 engine.settings().name(),
-                Root.FORMAT_VERSION,
+                identity == null ? 1 : Root.FORMAT_VERSION,
                 engine.state().marks().applied(),
                 engine.pages().liveBytes(),
                 engine.pages().fileBytes(),
                 engine.log().fileBytes(),
-                engine.state().prepared().inDoubt().size());
+                engine.state().prepared().inDoubt().size(),
+                identity == null ? null : identity.store(),
+                monitor.runs(),
+                monitor.runDepth(),
+                monitor.runBytes(),
+                origin == null
+                        ? null
+                        : new Origin(
+                                origin.position(),
+                                origin.timeMicros() == 0
+                                        ? null
+                                        : Instant.EPOCH.plus(origin.timeMicros(), ChronoUnit.MICROS)));
     }
 
     /** Returns the tables, in the order of their names. */

@@ -8,6 +8,7 @@ import io.gangway.engine.page.PageFiles;
 import io.gangway.engine.page.PageReader;
 import io.gangway.engine.page.Pointer;
 import io.gangway.engine.tree.Page;
+import io.gangway.engine.tree.Tree;
 import io.gangway.io.DirectBuffer;
 import io.gangway.io.Disk;
 import io.gangway.io.DiskFile;
@@ -19,20 +20,19 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Page files that may be damaged, in which pages and manifests are recognised by their own checksums. One thread. */
 final class PageRemains {
     /** A page that was found without a pointer, and the pointer that it would have. */
-    record Found(Pointer pointer, int level) {}
+    record Found(Pointer pointer, int level, long run) {}
 
     private final PageFiles files;
     private final PageReader reader;
@@ -58,12 +58,18 @@ final class PageRemains {
         return reader;
     }
 
+    /** Returns a root's manifest, or else a copy of it that is whole, or null. */
     @Nullable
     Manifest manifest(Pointer location) {
         try {
             return Manifest.read(reader.readFromDisk(location));
         } catch (StoreException e) {
-            return null;
+            return LongStream.of(location.block(), location.block() + location.blocks() / 2)
+                    .filter(block -> block < Integer.MAX_VALUE)
+                    .mapToObj(block -> manifestAt((int) block))
+                    .filter(copy -> copy != null && copy.generation() == location.generation())
+                    .findFirst()
+                    .orElse(null);
         }
     }
 
@@ -80,20 +86,27 @@ final class PageRemains {
     }
 
     Optional<Manifest> newestManifest() {
-        List<Manifest> found = new ArrayList<>();
-        present.stream().forEach(block -> {
-            byte[] bytes = read(block, Manifest.lengthAt(littleEndian(read(block, Disk.BLOCK_BYTES))));
-            Optional.ofNullable(Manifest.read(bytes)).ifPresent(found::add);
-        });
-        return found.stream().max(Comparator.comparingLong(Manifest::generation));
+        return present.stream()
+                .mapToObj(this::manifestAt)
+                .filter(Objects::nonNull)
+                .max(Comparator.comparingLong(Manifest::generation));
+    }
+
+    private @Nullable Manifest manifestAt(int block) {
+        return Manifest.read(read(block, Manifest.lengthAt(littleEndian(read(block, Disk.BLOCK_BYTES)))));
     }
 
     /** A generation rewrites every page above one that it changes, so the newest one's highest page is the top. */
     Optional<Found> newestTop(long lastGeneration) {
         return pagesAt(present.stream())
-                .filter(page -> page.pointer.generation() <= lastGeneration)
+                .filter(page -> page.run == Tree.NO_RUN && page.pointer.generation() <= lastGeneration)
                 .max(Comparator.comparingLong((Found page) -> page.pointer.generation())
                         .thenComparingInt(Found::level));
+    }
+
+    /** Says whether the files hold any page of a run, live or dead. */
+    boolean haveRuns() {
+        return pagesAt(present.stream()).anyMatch(page -> page.run != Tree.NO_RUN);
     }
 
     Stream<Found> pagesAt(IntStream blocks) {
@@ -108,7 +121,8 @@ final class PageRemains {
             return null;
         }
         int checksum = Pointer.checksumOf(ByteBuffer.wrap(bytes));
-        return new Found(new Pointer(block, page.generation(), bytes.length, false, checksum), page.level());
+        return new Found(
+                new Pointer(block, page.generation(), bytes.length, false, checksum), page.level(), page.run());
     }
 
     /** Returns zeros in place of what is unreadable, and nothing for a negative length. */

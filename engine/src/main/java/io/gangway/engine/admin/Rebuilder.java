@@ -4,9 +4,11 @@ import io.gangway.Durability;
 import io.gangway.engine.Engine;
 import io.gangway.engine.batch.Batch;
 import io.gangway.engine.batch.MalformedException;
+import io.gangway.engine.common.Deadline;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
+import io.gangway.engine.common.Layer;
 import io.gangway.engine.record.HiddenChange;
 import io.gangway.engine.record.HiddenKeys;
 import io.gangway.engine.record.StoreRecord;
@@ -44,20 +46,27 @@ final class Rebuilder {
         this.catalog = engine.state().catalog();
     }
 
-    /** Adds an entry of the old tree, or throws {@link MalformedException} if no store may hold it. */
-    void put(byte[] key, byte[] value) {
+    /**
+     * Adds an entry of the old tree or of a run, whose value may be {@link Layer#DELETED}, or throws {@link
+     * MalformedException} if no store may hold it.
+     */
+    void put(byte[] key, byte[] value, long deadline) {
         if (key.length < Keys.TABLE_BYTES || key.length > Keys.TABLE_BYTES + Keys.MAX_USER_KEY_BYTES) {
             throw new MalformedException("has a key of " + key.length + " bytes");
         }
         if (HiddenKeys.isHidden(Keys.table(key))) {
-            HiddenKeys.decode(key, ByteBuffer.wrap(value));
+            HiddenKeys.decode(key, value == Layer.DELETED ? null : ByteBuffer.wrap(value));
         }
-        long bytes = Batch.putBytes(key, value.length);
+        long bytes = Batch.writeBytes(key, value) + (deadline == Deadline.NONE ? 0 : Deadline.BYTES);
         if (bytes > pending.remaining()) {
             flush();
         }
         ByteBuffer batch = bytes > BATCH_BYTES ? Batch.allocate(bytes) : pending;
-        Batch.put(batch, key, value);
+        if (value == Layer.DELETED) {
+            Batch.delete(batch, key);
+        } else {
+            Batch.put(batch, key, value, deadline);
+        }
         if (batch != pending) {
             apply(StoreRecord.decode(batch.array()));
         }

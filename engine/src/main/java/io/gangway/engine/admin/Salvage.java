@@ -4,12 +4,12 @@ import io.gangway.StoreException;
 import io.gangway.engine.Engine;
 import io.gangway.engine.StoreDirectory;
 import io.gangway.engine.admin.Losses.LostCommits;
-import io.gangway.engine.admin.PageRemains.Found;
 import io.gangway.engine.batch.Batch;
 import io.gangway.engine.batch.MalformedException;
 import io.gangway.engine.common.Errors;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
+import io.gangway.engine.common.Layer;
 import io.gangway.engine.common.Settings;
 import io.gangway.engine.common.Sizes;
 import io.gangway.engine.page.Manifest;
@@ -26,18 +26,20 @@ import io.gangway.wal.core.LogRemains;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Copies what is readable of a damaged store into a new one: the newest tree, and then the log's records over it. It
- * only reads the source. Tables keep their ids, so prepared transactions come along. One thread.
+ * Copies what is readable of a damaged store into a new one: the newest tree, its runs from the oldest on, and then the
+ * log's records over it. It only reads the source. Tables keep their ids, so prepared transactions come along. One
+ * thread.
  */
 public final class Salvage {
     /**
      * What was done.
      *
-     * @param entries those of users' tables that came from pages
+     * @param entries those of users' tables that came from pages; a key counts again for each run that has it
      * @param commits the log records that were applied after them
      * @param tables those of the copy
      */
@@ -119,10 +121,13 @@ public final class Salvage {
 
     private void copy(@Nullable Root root, PageRemains pages, Rebuilder target) throws IOException {
         boolean clean = root != null && root.clean();
-        copyTree(root, pages, new TreeRemains(pages, (key, value) -> put(key, value, clean, target), losses));
+        copyPages(root, pages, (key, value, deadline) -> put(key, value, deadline, clean, target), target);
         target.flush();
+        OptionalLong salt = root == null || root.identity() == null
+                ? OptionalLong.empty()
+                : OptionalLong.of(root.identity().logSalt());
         LogRemains log = LogRemains.read(
-                environment, source.resolve(StoreDirectory.LOG), (lsn, record) -> replay(lsn, record, target));
+                environment, source.resolve(StoreDirectory.LOG), salt, (lsn, record) -> replay(lsn, record, target));
         skipTo(Math.max(log.lastLsn(), reachLsn) + 1);
         if (!clean) {
             losses.keys().removeIf(lost -> Keys.compare(lost.range().lower(), KeyRange.UNLOGGED.lower()) >= 0);
@@ -130,6 +135,9 @@ public final class Salvage {
             losses.doubts()
                     .add("The store is not known to have been closed cleanly, so its unlogged tables are empty, and any"
                             + " commits after LSN " + (nextLsn - 1) + " that left no trace in the log are lost");
+        }
+        if (clean && log.hasForeignSegments()) {
+            losses.doubts().add("The log belongs to another store, and was left out");
         }
         if (!losses.commits().isEmpty()) {
             losses.doubts().add("The keys of lost commits are unknown, and later commits may have relied on them");
@@ -142,34 +150,54 @@ public final class Salvage {
         losses.doubts().addAll(target.mendCatalog());
     }
 
-    private void copyTree(@Nullable Root root, PageRemains pages, TreeRemains tree) {
+    private void copyPages(@Nullable Root root, PageRemains pages, TreeRemains.Sink sink, Rebuilder target) {
         Manifest manifest = root == null ? pages.newestManifest().orElse(null) : pages.manifest(root.manifest());
+        TreeRemains remains = new TreeRemains(pages, manifest == null ? null : pages.map(manifest), sink, losses);
         if (manifest == null) {
-            losses.doubts()
-                    .add("The manifest is unreadable, so the tree's top page was guessed, and any keys may be missing;"
-                            + " commits that are listed as lost may be in the tree");
-            pages.newestTop(root == null ? Long.MAX_VALUE : root.manifest().generation())
-                    .ifPresent(top -> tree.read(top, null));
-            return;
+            guessTree(root, pages, remains);
+        } else {
+            nextLsn = manifest.lsn() + 1;
+            reachLsn = manifest.reachLsn();
+            if (manifest.top() != null) {
+                remains.readTree(manifest.top(), manifest.height());
+            }
+            for (int i = manifest.runs().size() - 1; i >= 0; i--) {
+                // No record may have a key twice.
+                target.flush();
+                remains.readRun(manifest.runs().get(i));
+            }
         }
-        nextLsn = manifest.lsn() + 1;
-        reachLsn = manifest.reachLsn();
-        if (manifest.top() != null) {
-            tree.read(new Found(manifest.top(), manifest.height() - 1), pages.map(manifest));
+        remains.finish();
+        if (manifest != null && !manifest.runs().isEmpty() && !losses.keys().isEmpty()) {
+            losses.doubts()
+                    .add("Keys in the lost ranges may have older values, or may be there although they were deleted");
         }
     }
 
-    private void put(byte[] key, byte[] value, boolean keepUnlogged, Rebuilder target) {
+    private void guessTree(@Nullable Root root, PageRemains pages, TreeRemains remains) {
+        losses.doubts()
+                .add("The manifest is unreadable, so the tree's top page was guessed, and any keys may be missing;"
+                        + " commits that are listed as lost may be in the tree");
+        pages.newestTop(root == null ? Long.MAX_VALUE : root.manifest().generation())
+                .ifPresent(top -> remains.readTree(top.pointer(), top.level() + 1));
+        if (pages.haveRuns()) {
+            losses.keys()
+                    .add(new Losses.LostKeys(
+                            TreeRemains.ALL, "the list of runs is lost, so any key may have an older value"));
+        }
+    }
+
+    private void put(byte[] key, byte[] value, long deadline, boolean keepUnlogged, Rebuilder target) {
         if (key.length > 0 && Keys.isUnlogged(key) && !keepUnlogged) {
             return;
         }
         try {
-            target.put(key, value);
+            target.put(key, value, deadline);
         } catch (MalformedException e) {
             losses.doubts().add("An entry was left out, because the store " + e.getMessage());
             return;
         }
-        entries += HiddenKeys.isHidden(Keys.table(key)) ? 0 : 1;
+        entries += HiddenKeys.isHidden(Keys.table(key)) || value == Layer.DELETED ? 0 : 1;
         progress.accept(Batch.putBytes(key, value.length));
     }
 

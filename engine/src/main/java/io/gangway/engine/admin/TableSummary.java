@@ -15,6 +15,7 @@ public record TableSummary(String name, int id, int keyCodec, int valueCodec, bo
             case HiddenKeys.CATALOG -> "(catalog)";
             case HiddenKeys.PREPARED -> "(prepared)";
             case HiddenKeys.HEURISTICS -> "(forced outcomes)";
+            case HiddenKeys.SEQUENCES -> "(sequences)";
             default -> "(table " + TableEntry.numberOf(id) + ")";
         };
         return of(new TableEntry(name, id, 0, 0));

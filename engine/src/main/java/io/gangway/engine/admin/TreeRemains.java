@@ -4,45 +4,80 @@ import io.gangway.StoreException;
 import io.gangway.engine.admin.Losses.LostKeys;
 import io.gangway.engine.admin.PageRemains.Found;
 import io.gangway.engine.common.KeyRange;
+import io.gangway.engine.common.Layer;
+import io.gangway.engine.common.RangeSet;
 import io.gangway.engine.page.Pointer;
+import io.gangway.engine.page.RunEntry;
 import io.gangway.engine.tree.Page;
+import io.gangway.engine.tree.Tree;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads every entry that is left of a tree. One thread.
+ * Reads every entry that is left of a tree and its runs. One thread.
  *
  * <p>A ruined leaf loses its own range. A ruined branch loses nothing if the map is readable: the blocks that the map
- * lists and the walk did not reach are the pages beneath it.
+ * lists and the walk did not reach are the pages beneath it. Each page says which run it belongs to.
  */
 final class TreeRemains {
-    private static final KeyRange ALL = new KeyRange(KeyRange.LOGGED.lower(), KeyRange.UNLOGGED.upper());
+    static final KeyRange ALL = new KeyRange(KeyRange.LOGGED.lower(), KeyRange.UNLOGGED.upper());
+
+    /** Takes entries. */
+    interface Sink {
+        /** Takes a value, or {@link Layer#DELETED}, which replaces any that came before. */
+        void accept(byte[] key, byte[] value, long deadline);
+    }
 
     private final PageRemains pages;
-    private final BiConsumer<byte[], byte[]> entries;
+    private final Sink entries;
     private final Losses losses;
+    private final boolean hasMap;
     private final List<LostKeys> branches = new ArrayList<>();
-    private final BitSet unreached = new BitSet();
 
-    TreeRemains(PageRemains pages, BiConsumer<byte[], byte[]> entries, Losses losses) {
+    /** The ranges of the ruined branches of the tree that is being read. */
+    private final List<KeyRange> ruined = new ArrayList<>();
+
+    private final BitSet unreached = new BitSet();
+    /** Where the tree that is being read may have entries. */
+    private RangeSet coverage = RangeSet.ALL;
+
+    TreeRemains(PageRemains pages, @Nullable BitSet map, Sink entries, Losses losses) {
+        this.hasMap = map != null;
+        if (map != null) {
+            unreached.or(map);
+        }
         this.pages = pages;
         this.entries = entries;
         this.losses = losses;
     }
 
-    void read(Found top, @Nullable BitSet map) {
-        if (map != null) {
-            unreached.or(map);
-        }
+    void readTree(Pointer top, int height) {
+        read(new Found(top, height - 1, Tree.NO_RUN));
+    }
+
+    /** Reads a run, after the tree and the older runs. */
+    void readRun(RunEntry run) {
+        run.filter().forEach(block -> setBlocks(unreached, block, false));
+        coverage = run.coverage();
+        read(new Found(run.top(), run.height() - 1, run.number()));
+    }
+
+    private void read(Found top) {
+        ruined.clear();
         walk(top.pointer(), top.level(), ALL);
-        if (!branches.isEmpty()) {
-            adoptOrphans();
+        if (!ruined.isEmpty()) {
+            adoptOrphans(top.run());
         }
-        if (map == null || !unreached.isEmpty()) {
+    }
+
+    /**
+     * Reports the ranges of the ruined branches as lost, unless every page beneath them is known to have been found.
+     */
+    void finish() {
+        if (!hasMap || !unreached.isEmpty()) {
             losses.keys().addAll(branches);
         }
     }
@@ -52,7 +87,10 @@ final class TreeRemains {
         try {
             copied = Page.of(read(pointer), level, pointer, pages.reader());
         } catch (StoreException e) {
-            (level == 0 ? losses.keys() : branches).add(lost(range, e));
+            if (level > 0) {
+                ruined.add(range);
+            }
+            coverage.within(range).ranges().forEach(part -> (level == 0 ? losses.keys() : branches).add(lost(part, e)));
             return;
         }
         for (int i = 0; i < copied.count(); i++) {
@@ -68,15 +106,17 @@ final class TreeRemains {
     private void copy(Page leaf, int index) {
         byte[] value;
         try {
-            value = leaf.holdsPointer(index) ? read(leaf.pointer(index)) : leaf.value(index);
+            value = leaf.isDelete(index)
+                    ? Layer.DELETED
+                    : leaf.holdsPointer(index) ? read(leaf.pointer(index)) : leaf.value(index);
         } catch (StoreException e) {
             losses.keys().add(lost(KeyRange.ofKey(leaf.key(index)), e));
             return;
         }
-        entries.accept(leaf.key(index), value);
+        entries.accept(leaf.key(index), value, leaf.deadline(index));
     }
 
-    private void adoptOrphans() {
+    private void adoptOrphans(long run) {
         List<Found> orphans = pages.pagesAt(unreached.stream())
                 .sorted(Comparator.comparingInt(Found::level).reversed())
                 .toList();
@@ -91,11 +131,10 @@ final class TreeRemains {
             }
         }
         for (Found orphan : orphans) {
-            if (!owned.get((int) orphan.pointer().block())) {
+            if (orphan.run() == run && !owned.get((int) orphan.pointer().block())) {
                 Page copied = pageOf(orphan);
                 byte[] key = copied.key(copied.count() - 1);
-                branches.stream()
-                        .map(LostKeys::range)
+                ruined.stream()
                         .filter(range -> range.contains(key))
                         .findFirst()
                         .ifPresent(range -> walk(orphan.pointer(), orphan.level(), range));

@@ -4,6 +4,7 @@ import io.gangway.engine.Engine;
 import io.gangway.engine.batch.MalformedException;
 import io.gangway.engine.page.Manifest;
 import io.gangway.engine.page.PageStore;
+import io.gangway.engine.run.Runs;
 import io.gangway.engine.tree.Tree;
 import io.gangway.engine.tree.TreeChecker;
 import io.gangway.engine.view.Pin;
@@ -19,7 +20,10 @@ final class Verifier {
         pages.verifyRoot();
         try (Pin pin = engine.state().views().pin(Pin.Use.MAINTENANCE)) {
             Manifest manifest = pages.readManifest(pin.view().root().location());
-            TreeChecker.check(Tree.of(pages.reader(), manifest), pages.readMap(manifest), engine::checkOpen);
+            TreeChecker checker = new TreeChecker(pages.reader(), pages.readMap(manifest), engine::checkOpen);
+            checker.check(Tree.of(pages.reader(), manifest), key -> true);
+            new Runs(pages.reader(), manifest).check(checker);
+            checker.checkAllReached();
         }
         engine.log().verify(engine::checkOpen);
         try {

@@ -1,5 +1,6 @@
 package io.gangway.engine.batch;
 
+import io.gangway.engine.common.Deadline;
 import io.gangway.engine.common.Footprint;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
@@ -15,11 +16,17 @@ import java.util.Arrays;
  * put     u8 1, u16 key length, u32 value length, key, value
  * delete  u8 2, u16 key length, key
  * clear   u8 3, u16 lower length, u16 upper length, lower, upper
+ *  put with a deadline   u8 4, u16 key length, u32 value length, i64 deadline, key, value
  * </pre>
+ *
+ * <p>A record begins with its commit's time, as u8 5 and i64 microseconds since 1970. Those of format version 1 do not.
  *
  * <p>A clear is a range delete. It applies to earlier records only, so the order within a record does not matter.
  */
 public final class Batch {
+    /** The size of the time at the start of a record. */
+    public static final int TIME_BYTES = 1 + Long.BYTES;
+
     /** The kinds of write. */
     public enum Kind {
         PUT,
@@ -31,6 +38,8 @@ public final class Batch {
     private static final byte PUT = 1;
     private static final byte DELETE = 2;
     private static final byte CLEAR = 3;
+    private static final byte PUT_UNTIL = 4;
+    private static final byte TIME = 5;
 
     // Offsets within a write. A clear has its lower bound in place of a key, and its upper in place of a value.
     private static final int KEY_LENGTH = 1;
@@ -38,6 +47,8 @@ public final class Batch {
     private static final int PUT_KEY = 7;
     private static final int DELETE_KEY = 3;
     private static final int CLEAR_KEY = 5;
+    private static final int DEADLINE = 7;
+    private static final int PUT_UNTIL_KEY = DEADLINE + Deadline.BYTES;
 
     /** The bound just after the longest key is one byte longer. */
     private static final int MAX_KEY_BYTES = Keys.TABLE_BYTES + Keys.MAX_USER_KEY_BYTES + 1;
@@ -45,6 +56,7 @@ public final class Batch {
     private final byte[] bytes;
     private final int end;
     private int position;
+    private int start;
     private Kind kind = Kind.PUT;
     private int keyOffset;
     private int keyLength;
@@ -53,13 +65,30 @@ public final class Batch {
     public Batch(byte[] batch) {
         bytes = batch;
         end = batch.length;
+        position = timeBytes(bytes, 0, end);
     }
 
     /** Reads the writes that remain in a heap buffer, which it leaves as it is. */
     public Batch(ByteBuffer batch) {
         bytes = batch.array();
+        end = batch.arrayOffset() + batch.limit();
         position = batch.arrayOffset() + batch.position();
-        end = position + batch.remaining();
+        position += timeBytes(bytes, position, end);
+    }
+
+    /** Returns how many bytes at the start of a part of an array are a record's time. */
+    public static int timeBytes(byte[] bytes, int from, int to) {
+        return to - from >= TIME_BYTES && bytes[from] == TIME ? TIME_BYTES : 0;
+    }
+
+    /** Returns the time at the start of a record that has one. */
+    public static long timeOf(byte[] record) {
+        return ByteBuffer.wrap(record).order(ByteOrder.LITTLE_ENDIAN).getLong(1);
+    }
+
+    /** Returns a byte of the time with which a record begins. */
+    public static byte timeByte(long micros, int index) {
+        return index == 0 ? TIME : (byte) (micros >>> (Byte.SIZE * (index - 1)));
     }
 
     public static ByteBuffer allocate(long size) {
@@ -91,6 +120,20 @@ public final class Batch {
 
     public static void put(ByteBuffer target, byte[] key, byte[] value) {
         write(target, Kind.PUT, key, value);
+    }
+
+    /** Writes a put whose key may have a {@link Deadline}, for which it needs {@link Deadline#BYTES} more. */
+    public static void put(ByteBuffer target, byte[] key, byte[] value, long deadline) {
+        if (deadline == Deadline.NONE) {
+            put(target, key, value);
+        } else {
+            target.put(PUT_UNTIL)
+                    .putChar((char) key.length)
+                    .putInt(value.length)
+                    .putLong(deadline)
+                    .put(key)
+                    .put(value);
+        }
     }
 
     public static void delete(ByteBuffer target, byte[] key) {
@@ -168,14 +211,15 @@ public final class Batch {
             return false;
         }
         byte type = bytes[position];
-        require(type >= PUT && type <= CLEAR && end - position >= DELETE_KEY + Keys.TABLE_BYTES);
-        kind = type == PUT ? Kind.PUT : type == DELETE ? Kind.DELETE : Kind.CLEAR;
+        require(type >= PUT && type <= PUT_UNTIL && end - position >= DELETE_KEY + Keys.TABLE_BYTES);
+        kind = type == CLEAR ? Kind.CLEAR : type == DELETE ? Kind.DELETE : Kind.PUT;
+        start = position;
         keyLength = u16(position + KEY_LENGTH);
         valueLength = type == DELETE ? 0 : u16(position + VALUE_LENGTH);
-        if (type == PUT) {
+        if (kind == Kind.PUT) {
             valueLength |= u16(position + VALUE_LENGTH + Short.BYTES) << Short.SIZE;
         }
-        keyOffset = position + (type == PUT ? PUT_KEY : type == DELETE ? DELETE_KEY : CLEAR_KEY);
+        keyOffset = keyOffset(bytes, position);
         require(keyLength >= Keys.TABLE_BYTES && keyLength <= MAX_KEY_BYTES);
         require(valueLength >= 0 && valueLength <= end - keyOffset - keyLength);
         position = keyOffset + keyLength + valueLength;
@@ -201,7 +245,12 @@ public final class Batch {
     }
 
     static int keyOffset(byte[] bytes, int at) {
-        return at + (bytes[at] == PUT ? PUT_KEY : bytes[at] == DELETE ? DELETE_KEY : CLEAR_KEY);
+        byte type = bytes[at];
+        return at + (type == PUT ? PUT_KEY : type == DELETE ? DELETE_KEY : type == CLEAR ? CLEAR_KEY : PUT_UNTIL_KEY);
+    }
+
+    static long deadline(byte[] bytes, int at) {
+        return bytes[at] == PUT_UNTIL ? Deadline.read(bytes, at + DEADLINE) : Deadline.NONE;
     }
 
     /** Returns where the key ends, and the value begins. */
@@ -211,7 +260,7 @@ public final class Batch {
 
     static int endOffset(byte[] bytes, int at) {
         int low = bytes[at] == DELETE ? 0 : u16(bytes, at + VALUE_LENGTH);
-        int high = bytes[at] == PUT ? u16(bytes, at + VALUE_LENGTH + Short.BYTES) : 0;
+        int high = bytes[at] == PUT || bytes[at] == PUT_UNTIL ? u16(bytes, at + VALUE_LENGTH + Short.BYTES) : 0;
         return valueOffset(bytes, at) + (high << Short.SIZE | low);
     }
 
@@ -233,6 +282,10 @@ public final class Batch {
     /** Returns where the key starts in the buffer's array. The value follows it. */
     public int keyOffset() {
         return keyOffset;
+    }
+
+    public long deadline() {
+        return deadline(bytes, start);
     }
 
     public int keyLength() {

@@ -36,10 +36,12 @@ public final class PackedBatch implements Footprint {
     /** Indexes the well-formed {@link Batch} that remains in a heap buffer, which must never change. */
     public static PackedBatch indexOf(ByteBuffer batch) {
         PackedBatch packed = new PackedBatch();
-        packed.encoded = batch.slice();
+
         int keyChunk = packed.ownKeys().adopt(batch.array());
         int rangeChunk = packed.ownRanges().adopt(batch.array());
         Batch write = new Batch(batch);
+        int timeBytes = write.position() - batch.arrayOffset() - batch.position();
+        packed.encoded = batch.slice(batch.position() + timeBytes, batch.remaining() - timeBytes);
         for (int at = write.position(); write.next(); at = write.position()) {
             if (write.kind() != Batch.Kind.CLEAR) {
                 packed.keys.putInPlace(keyChunk, at);

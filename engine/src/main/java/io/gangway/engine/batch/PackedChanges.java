@@ -29,7 +29,7 @@ final class PackedChanges implements Changes {
             return new Change(Keys.max(from, write.key()), write.value(), null);
         }
         keysDone++;
-        return new Change(write.key(), null, write.isDelete() ? null : write.valueInPlace());
+        return new Change(write.key(), null, write.isDelete() ? null : write.valueInPlace(), false, write.deadline());
     }
 
     @Override

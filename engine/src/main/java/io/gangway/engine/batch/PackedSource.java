@@ -65,4 +65,9 @@ final class PackedSource implements LayerSource {
     public @Nullable KeyRange clearedAround(byte[] other) {
         return batch.rangeAround(other);
     }
+
+    @Override
+    public long deadline() {
+        return Objects.requireNonNull(write).deadline();
+    }
 }

@@ -47,6 +47,10 @@ record Write(byte[] bytes, int offset) {
         return ByteBuffer.wrap(bytes, from, Batch.endOffset(bytes, offset) - from);
     }
 
+    long deadline() {
+        return Batch.deadline(bytes, offset);
+    }
+
     KeyRange range() {
         return new KeyRange(key(), value());
     }

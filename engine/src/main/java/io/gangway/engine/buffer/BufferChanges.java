@@ -51,7 +51,12 @@ final class BufferChanges implements Changes {
         }
         int version = nodes.newest(sorted[position]);
         step();
-        return new Change(key, null, versions.isDelete(version) ? null : versions.value(version));
+        return new Change(
+                key,
+                null,
+                versions.isDelete(version) ? null : versions.value(version),
+                false,
+                versions.deadline(version));
     }
 
     /** Moves past keys that a later range delete covers. */

@@ -85,4 +85,9 @@ final class BufferSource implements LayerSource {
     public @Nullable KeyRange clearedAround(byte[] other) {
         return cleared.around(other);
     }
+
+    @Override
+    public long deadline() {
+        return versions.deadline(version);
+    }
 }

@@ -1,5 +1,6 @@
 package io.gangway.engine.buffer;
 
+import io.gangway.engine.common.Deadline;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
@@ -8,7 +9,7 @@ import java.util.Arrays;
  * it its key's newest, and never changes.
  *
  * <pre>
- * version, in ints:  LSN less the base, node, value chunk, value offset, value length or -1 for a delete,
+ * version, in ints:  LSN less the base, node, value chunk, value offset (its top bit is set if the key has a deadline), value length or -1 for a delete,
  *                    the key's older version, the version applied before this one,
  *                    and unless it is the key's first: a jump to a still older version, and the length of that jump
  * </pre>
@@ -27,6 +28,8 @@ final class Versions {
     private static final int JUMP = 7;
     private static final int SPAN = 8;
 
+    private static final int HAS_DEADLINE = Integer.MIN_VALUE;
+
     private final Arena arena;
     private final Nodes nodes;
     private final long baseLsn;
@@ -44,7 +47,7 @@ final class Versions {
     }
 
     /** Makes a value, or a delete if its length is -1, the newest version of a key. */
-    void add(int node, long lsn, int chunk, int offset, int length) {
+    void add(int node, long lsn, int chunk, int offset, int length, boolean hasDeadline) {
         int older = nodes.newest(node);
         int version = arena.allocate(older == Nodes.NONE ? JUMP : SPAN + 1);
         int[] ints = arena.ints(version);
@@ -52,7 +55,7 @@ final class Versions {
         ints[at + LSN] = Math.toIntExact(lsn - baseLsn);
         ints[at + NODE] = node;
         ints[at + CHUNK] = chunk;
-        ints[at + OFFSET] = offset;
+        ints[at + OFFSET] = hasDeadline ? offset | HAS_DEADLINE : offset;
         ints[at + LENGTH] = length;
         ints[at + OLDER] = older;
         ints[at + BEFORE] = last;
@@ -112,20 +115,33 @@ final class Versions {
         return field(version, LENGTH) < 0;
     }
 
+    /** In a record, a deadline lies just before its key, and that just before its value. */
+    long deadline(int version) {
+        if ((field(version, OFFSET) & HAS_DEADLINE) == 0) {
+            return Deadline.NONE;
+        }
+        int keyOffset = offset(version) - nodes.length(nodeOf(version));
+        return Deadline.read(arena.bytes(field(version, CHUNK)), keyOffset - Deadline.BYTES);
+    }
+
+    private int offset(int version) {
+        return field(version, OFFSET) & ~HAS_DEADLINE;
+    }
+
     byte[] copyValue(int version) {
-        int offset = field(version, OFFSET);
+        int offset = offset(version);
         return Arrays.copyOfRange(arena.bytes(field(version, CHUNK)), offset, offset + field(version, LENGTH));
     }
 
     /** Reads a byte of each end of a value, which brings it into the CPU's cache, and returns their sum. */
     int touchValue(int version) {
         byte[] chunk = arena.bytes(field(version, CHUNK));
-        int before = field(version, OFFSET) - 1;
+        int before = offset(version) - 1;
         return chunk[before] + chunk[before + Math.max(0, field(version, LENGTH))];
     }
 
     ByteBuffer value(int version) {
-        return ByteBuffer.wrap(arena.bytes(field(version, CHUNK)), field(version, OFFSET), field(version, LENGTH));
+        return ByteBuffer.wrap(arena.bytes(field(version, CHUNK)), offset(version), field(version, LENGTH));
     }
 
     private int field(int version, int field) {

@@ -2,6 +2,7 @@ package io.gangway.engine.buffer;
 
 import io.gangway.engine.batch.Batch;
 import io.gangway.engine.common.Changes;
+import io.gangway.engine.common.Deadline;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.Footprint;
 import io.gangway.engine.common.KeyRange;
@@ -84,7 +85,13 @@ public final class WriteBuffer implements Buffer {
             } else {
                 int length = batch.kind() == Batch.Kind.PUT ? batch.valueLength() : -1;
                 int node = keys.findOrAdd(chunk, start + batch.keyOffset(), batch.keyLength(), versions.relative(lsn));
-                versions.add(node, lsn, chunk, start + batch.keyOffset() + batch.keyLength(), length);
+                versions.add(
+                        node,
+                        lsn,
+                        chunk,
+                        start + batch.keyOffset() + batch.keyLength(),
+                        length,
+                        batch.deadline() != Deadline.NONE);
             }
         }
         lastLsn = lsn;

@@ -4,6 +4,7 @@ import io.gangway.engine.common.Footprint;
 import io.gangway.engine.lock.Owner;
 import io.gangway.engine.lock.Request;
 import io.gangway.engine.record.StoreRecord;
+import io.gangway.engine.state.Lingering;
 import io.gangway.engine.state.TableInfo;
 import java.util.Collection;
 import java.util.List;
@@ -28,6 +29,9 @@ public final class Commit {
     }
 
     StoreRecord record;
+    /** The record with the time of the last attempt to append it. */
+    StoreRecord timed;
+
     final Lifecycle transaction;
     final LockDeadline deadline = new LockDeadline();
 
@@ -45,9 +49,13 @@ public final class Commit {
     @Nullable
     Request blocker;
 
+    /** What keeps a large record's memory counted, from its apply until its committer is done. */
+    Lingering.@Nullable Hold hold;
+
     /** Makes a commit without conditions, which ends a transaction if it is applied or fails. */
     public Commit(StoreRecord record, Lifecycle transaction) {
         this.record = record;
+        this.timed = record;
         this.transaction = transaction;
     }
 

@@ -11,6 +11,7 @@ import io.gangway.engine.lock.Request;
 import io.gangway.engine.record.StoreRecord;
 import io.gangway.engine.state.StoreState;
 import io.gangway.engine.state.TableInfo;
+import io.gangway.io.Clock;
 import io.gangway.io.Failure;
 import io.gangway.io.Headroom;
 import io.gangway.wal.core.Log;
@@ -37,6 +38,7 @@ public final class Committer {
     private final StoreState state;
     private final Log log;
     private final Failure failure;
+    private final Clock clock;
     private final Admission admission;
     private final Conflicts conflicts;
     private final LockWaits lockWaits;
@@ -44,10 +46,17 @@ public final class Committer {
     private final Waiter untilVisible = new Blocking(Durability.DEFERRED);
 
     public Committer(
-            StoreState state, Log log, Failure failure, Admission admission, Conflicts conflicts, LockWaits lockWaits) {
+            StoreState state,
+            Log log,
+            Failure failure,
+            Clock clock,
+            Admission admission,
+            Conflicts conflicts,
+            LockWaits lockWaits) {
         this.state = state;
         this.log = log;
         this.failure = failure;
+        this.clock = clock;
         this.admission = admission;
         this.conflicts = conflicts;
         this.lockWaits = lockWaits;
@@ -72,6 +81,17 @@ public final class Committer {
     /** Takes a commit through its steps, or as far as a lock wait from which its waiter will resume it. */
     void commit(Commit commit, Waiter waiter) {
         Headroom.check();
+        try {
+            takeSteps(commit, waiter);
+        } finally {
+            if (commit.hold != null) {
+                commit.hold.close();
+                state.account().rebalance();
+            }
+        }
+    }
+
+    private void takeSteps(Commit commit, Waiter waiter) {
         commit.record = commit.record.asLayerFrom(state.account().largeCommitBytes());
         do {
             try (Admission.Pass pass = admit(commit)) {
@@ -130,24 +150,42 @@ public final class Committer {
         return blocker == null;
     }
 
-    /** Queues the record for the next flush, and gives it its LSN. Returns false if the log has no room for it. */
+    /**
+     * Queues the record for the next flush, and gives it its LSN and its time. Returns false if the log has no room for
+     * it.
+     */
     @GuardedBy("state.lock")
     private boolean append(Commit commit) throws IOException {
         state.reserve(commit.record);
-        commit.lsn = log.tryAppend(commit.record.payload(), state.prepared().reservationOf(commit.record));
+        // A record that was read from a log keeps its time. Times never decrease, even if the clock steps back.
+        long time = commit.record.timeMicros() == StoreRecord.NO_TIME ? clock.micros() : commit.record.timeMicros();
+        commit.timed = commit.record.at(Math.max(time, state.marks().timeMicros()));
+        commit.lsn = log.tryAppend(commit.timed.payload(), state.prepared().reservationOf(commit.record));
         return commit.lsn != Log.NO_ROOM;
     }
 
     @GuardedBy("state.lock")
     private void apply(Commit commit) {
         try {
-            state.apply(commit.lsn, commit.record);
+            state.apply(commit.lsn, commit.timed);
+            holdIfLarge(commit);
             commit.transaction.committed();
             commit.stage = Stage.APPLIED;
         } catch (RuntimeException | Error e) {
             // The log has the record and memory only a part of it, so only recovery can go on from here.
             failure.set(e);
             throw failed(e);
+        }
+    }
+
+    private void holdIfLarge(Commit commit) {
+        if (commit.record.layer() != null) {
+            long layerBytes = commit.record.bufferBytes();
+            // The write set of a prepare is counted already, as the prepared transaction.
+            long ownBytes = commit.record.hiddenChanges().isEmpty()
+                    ? commit.transaction.charge().bytes() - layerBytes
+                    : 0;
+            commit.hold = state.lingering().hold(commit.lsn, layerBytes, Math.max(0, ownBytes));
         }
     }
 

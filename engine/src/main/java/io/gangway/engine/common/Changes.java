@@ -13,9 +13,16 @@ public interface Changes {
      *
      * @param end the end of a deleted range that starts at the key, or null if only the key changes
      * @param value the new value, in a heap buffer, or null for a delete
+     * @param extent whether the value is only the pointer to a large one, which a run has stored already
+     * @param deadline the key's {@link Deadline}
      */
     record Change(
-            byte[] key, byte @Nullable [] end, @Nullable ByteBuffer value) {}
+            byte[] key, byte @Nullable [] end, @Nullable ByteBuffer value, boolean extent, long deadline) {
+        /** Makes a change that has its value with it, and no deadline. */
+        public Change(byte[] key, byte @Nullable [] end, @Nullable ByteBuffer value) {
+            this(key, end, value, false, Deadline.NONE);
+        }
+    }
 
     /** Returns the next change, or null after the last. */
     @Nullable

@@ -7,6 +7,9 @@ public record KeyRange(byte[] lower, byte[] upper) {
     public static final KeyRange LOGGED = new KeyRange(Keys.of(0, Keys.EMPTY), Keys.of(Keys.UNLOGGED, Keys.EMPTY));
     public static final KeyRange UNLOGGED = new KeyRange(LOGGED.upper, Keys.of(-1, Keys.EMPTY));
 
+    /** Every stored key. No table has the id of all ones, so that serves as the end. */
+    public static final KeyRange ALL = new KeyRange(Keys.EMPTY, UNLOGGED.upper);
+
     public static KeyRange ofTable(int table) {
         return new KeyRange(Keys.of(table, Keys.EMPTY), Keys.of(table + 1, Keys.EMPTY));
     }

@@ -87,4 +87,9 @@ public final class Overlay implements Source {
     public byte[] value() {
         return onTop ? top.value() : below.value();
     }
+
+    @Override
+    public long deadline() {
+        return onTop ? top.deadline() : below.deadline();
+    }
 }

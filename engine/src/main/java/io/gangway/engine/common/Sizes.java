@@ -1,6 +1,7 @@
 package io.gangway.engine.common;
 
 import io.gangway.checkpoint.policy.DiskModel;
+import io.gangway.checkpoint.policy.SweepPolicy;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -15,6 +16,9 @@ import java.util.concurrent.TimeUnit;
  * @param openPageFiles how many page files stay open
  * @param retainedBytes how much of old write buffers readers may hold before the oldest of them expires
  * @param youngNanos how long a reader is safe from that
+ * @param stretchBytes the pieces in which page files are allocated and read, and the least that a region of the sweep
+ *     has
+ * @param sweep when checkpoints spill into runs, and how fast those are swept
  */
 public record Sizes(
         long pageFileBytes,
@@ -24,7 +28,9 @@ public record Sizes(
         int writeBytes,
         int openPageFiles,
         long retainedBytes,
-        long youngNanos) {
+        long youngNanos,
+        int stretchBytes,
+        SweepPolicy sweep) {
     /** The sizes of every store outside the tests. */
     public static final Sizes DEFAULT = new Sizes(
             256 << 20,
@@ -34,7 +40,9 @@ public record Sizes(
             512 << 10,
             64,
             Runtime.getRuntime().maxMemory() / 4,
-            TimeUnit.SECONDS.toNanos(1));
+            TimeUnit.SECONDS.toNanos(1),
+            256 << 10,
+            SweepPolicy.DEFAULT);
 
     public Sizes withPageFileBytes(long bytes) {
         return new Sizes(
@@ -45,13 +53,24 @@ public record Sizes(
                 writeBytes,
                 openPageFiles,
                 retainedBytes,
-                youngNanos);
+                youngNanos,
+                stretchBytes,
+                sweep);
     }
 
     /** Returns sizes under which readers of any age expire once they hold so much. */
     public Sizes withRetainedBytes(long bytes) {
         return new Sizes(
-                pageFileBytes, roundBytes, smallestSliceBytes, largestSliceBytes, writeBytes, openPageFiles, bytes, 0);
+                pageFileBytes,
+                roundBytes,
+                smallestSliceBytes,
+                largestSliceBytes,
+                writeBytes,
+                openPageFiles,
+                bytes,
+                0,
+                stretchBytes,
+                sweep);
     }
 
     /** Returns a model of a disk of which nothing is known yet. */

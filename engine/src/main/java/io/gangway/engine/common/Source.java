@@ -39,4 +39,7 @@ public interface Source {
 
     /** Returns a copy of the entry's value. */
     byte[] value();
+
+    /** Returns the {@link Deadline} of the entry's key. */
+    long deadline();
 }

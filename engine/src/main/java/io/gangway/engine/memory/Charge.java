@@ -52,6 +52,10 @@ public final class Charge {
         }
     }
 
+    public long bytes() {
+        return bytes;
+    }
+
     /** Gives all back, along with whatever is charged later. */
     public void release() {
         released = true;

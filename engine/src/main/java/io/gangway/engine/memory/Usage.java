@@ -15,7 +15,10 @@ public interface Usage {
         return 0;
     }
 
-    /** Returns the memory of the large commits that are not yet merged, and of prepared transactions. */
+    /**
+     * Returns the memory of the large commits that are not yet merged, of prepared transactions, and of what threads
+     * have yet to let go of.
+     */
     default long otherBytes() {
         return 0;
     }

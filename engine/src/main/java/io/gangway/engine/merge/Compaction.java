@@ -7,17 +7,18 @@ import io.gangway.checkpoint.policy.Report;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.page.PageStore;
 import io.gangway.engine.page.Pointer;
-import io.gangway.engine.tree.Sweep;
+import io.gangway.engine.tree.Relocation;
 import io.gangway.io.Disk;
 import io.gangway.io.NoSpaceException;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Packs loose leaves, moves pages towards the start of the files, and cuts the rest off. Thread-safe; one runs at a
- * time. Pages that a snapshot holds stay where they are.
+ * Merges the runs into the tree, packs loose leaves, moves pages towards the start of the files, and cuts the rest off.
+ * Thread-safe; one runs at a time. Pages that a snapshot holds stay where they are.
  *
  * <p>It lets a checkpoint in as soon as one is wanted, but after that it first does its own share of work. So it ends
  * even if checkpoints follow each other without a pause.
@@ -31,13 +32,20 @@ public final class Compaction {
 
     private static final long MIN_SHARE_LEAVES = 64;
 
+    /** One round of a pass over the keys. It returns the key at which to go on, or null after the last. */
+    private interface Pass {
+        byte @Nullable [] round(byte[] from, BooleanSupplier endEarly) throws IOException;
+    }
+
     private final Checkpointer checkpointer;
     private final RootPublisher roots;
     private final PageStore pages;
     private final Runnable checkOpen;
     private final ReentrantLock running = new ReentrantLock();
 
-    /** How many more leaves it sweeps before it lets a checkpoint in. Only the running compaction uses it. */
+    /**
+     * How many more leaves or changes it looks at before it lets a checkpoint in. Only the running compaction uses it.
+     */
     private long shareLeaves;
 
     /** {@code checkOpen} may end the work by throwing. */
@@ -55,6 +63,7 @@ public final class Compaction {
             checkpointer.run(Cause.REQUEST);
             Pacer pacer = checkpointer.newPacer(Cause.COMPACTION);
             shareLeaves = 0;
+            inTurns((from, endEarly) -> roots.drain(from, pacer, endEarly));
             long end = lower(pacer, true);
             if (end > liveBlocks() * 5 / 4 + WINDOWS && checkpointer.exclusively(this::holesAreFree)) {
                 slide(pacer, end);
@@ -72,7 +81,7 @@ public final class Compaction {
         for (int pass = 0; pass < MAX_PASSES; pass++) {
             // Pages that lie a little beyond the size of the data are not worth moving.
             long limit = liveBlocks() + liveBlocks() / 16 + 4;
-            sweep(new Sweep(Keys.EMPTY, limit, Sweep.TO_THE_END, repack && pass == 0), pacer);
+            relocate(new Relocation(Keys.EMPTY, limit, Relocation.TO_THE_END, repack && pass == 0), pacer);
             long before = end;
             end = checkpointer.exclusively(roots::truncate);
             if (end == before || end <= liveBlocks() * 9 / 8 + 4) {
@@ -96,36 +105,40 @@ public final class Compaction {
         long window = end / WINDOWS + 1;
         try {
             for (long low = 0; low < end; low += window) {
-                sweep(new Sweep(Keys.EMPTY, low, low + window, false), pacer);
+                relocate(new Relocation(Keys.EMPTY, low, low + window, false), pacer);
             }
         } catch (NoSpaceException e) {
             // What was moved out so far can still be moved back in, and the files are then no larger than they were.
         }
     }
 
-    private void sweep(Sweep sweep, Pacer pacer) throws IOException {
-        for (Optional<Sweep> rest = Optional.of(sweep); rest.isPresent(); ) {
-            Sweep next = rest.get();
-            rest = checkpointer.exclusively(() -> takeTurn(next, pacer));
+    private void relocate(Relocation relocation, Pacer pacer) throws IOException {
+        inTurns((from, endEarly) -> roots.compact(relocation.startingAt(from), pacer, endEarly));
+    }
+
+    private void inTurns(Pass pass) throws IOException {
+        for (Optional<byte[]> rest = Optional.of(Keys.EMPTY); rest.isPresent(); ) {
+            byte[] from = rest.get();
+            rest = checkpointer.exclusively(() -> takeTurn(pass, from));
         }
     }
 
-    /** Sweeps, round after round, until it must let a checkpoint in. Returns what is left to do. */
-    private Optional<Sweep> takeTurn(Sweep sweep, Pacer pacer) throws IOException {
+    /** Works, round after round, until it must let a checkpoint in. Returns the key at which to go on. */
+    private Optional<byte[]> takeTurn(Pass pass, byte[] start) throws IOException {
         BooleanSupplier endEarly = () -> {
             checkOpen.run();
             shareLeaves--;
             return mustYield();
         };
-        byte[] from = sweep.from();
+        byte[] from = start;
         do {
-            from = roots.compact(sweep.startingAt(from), pacer, endEarly);
+            from = pass.round(from, endEarly);
         } while (from != null && !mustYield());
         if (mustYield()) {
             Report last = checkpointer.reports().last();
             shareLeaves = Math.max(MIN_SHARE_LEAVES, last == null ? 0 : last.pages() / 2);
         }
-        return Optional.ofNullable(from).map(sweep::startingAt);
+        return Optional.ofNullable(from);
     }
 
     private boolean mustYield() {

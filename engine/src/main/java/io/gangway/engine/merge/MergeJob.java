@@ -6,48 +6,65 @@ import io.gangway.checkpoint.policy.Cause;
 import io.gangway.checkpoint.policy.Pacer;
 import io.gangway.engine.common.Changes;
 import io.gangway.engine.common.Keys;
+import io.gangway.engine.common.Settings;
 import io.gangway.engine.state.Frozen;
 import io.gangway.engine.state.StoreState;
 import io.gangway.io.NoSpaceException;
 import io.gangway.wal.core.Log;
 import java.io.IOException;
 import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import java.util.function.DoubleConsumer;
+import java.util.function.ToDoubleFunction;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A checkpoint that merges the write buffer into the tree, in key order and in rounds. The checkpointer drives it.
+ * A checkpoint: it merges the frozen buffers into the tree where its {@link Plan} says so, in key order and in rounds,
+ * and then spills the rest into a run. The checkpointer drives it.
  *
- * <p>After a failure the buffer stays frozen, and the merge goes on from the key at which its last root was published.
+ * <p>After a failure the buffers stay frozen, and the work goes on from the key at which its last root was published.
+ * On a full disk it merges everything instead, since a merge frees the pages that it replaces, and a spill frees none.
  */
 public final class MergeJob implements Job {
-    /** A frozen buffer, and how far the published roots have come through it. */
+    /** Frozen buffers, and how far the published roots have come through them. */
     private static final class Merge {
         final Frozen frozen;
-        byte[] resumeAt = Keys.EMPTY;
+        Plan plan;
+        /** Null once only the spill is left. */
+        byte @Nullable [] resumeAt = Keys.EMPTY;
+
         long keysDone;
 
-        Merge(Frozen frozen) {
+        Merge(Frozen frozen, Plan plan) {
             this.frozen = frozen;
+            this.plan = plan;
         }
+    }
+
+    /** Work that reads pages. */
+    private interface Reading {
+        void run() throws IOException;
     }
 
     private final StoreState state;
     private final Log log;
     private final RootPublisher roots;
     private final LogRetention retention;
+    private final Planner planner;
     private @Nullable Merge merge;
 
-    public MergeJob(StoreState state, Log log, RootPublisher roots, LogRetention retention) {
+    public MergeJob(Settings settings, StoreState state, Log log, RootPublisher roots, LogRetention retention) {
         this.state = state;
         this.log = log;
         this.roots = roots;
         this.retention = retention;
+        this.planner = new Planner(settings);
     }
 
     @Override
     public boolean hasChanges() {
-        // Emptying the unlogged tables has no record, and the record of a commit to them has no bytes.
+        // Emptying the unlogged tables has no record, and the record of a commit to them has no writes.
         return state.fillingBytes() > 0
                 || state.marks().applied() > roots.manifest().lsn();
     }
@@ -65,43 +82,77 @@ public final class MergeJob implements Job {
     @Override
     public void write(Cause cause, Pacer pacer, DoubleConsumer progress) throws IOException {
         Frozen frozen = Objects.requireNonNull(state.frozen(), "no buffer is frozen");
-        Merge current = merge != null && merge.frozen == frozen ? merge : new Merge(frozen);
-        merge = current;
-        // A tree may hold only what is durable.
+        // Pages may hold only what is durable.
         log.sync(frozen.lastLsn());
-        try {
-            mergeInRounds(current, pacer, progress);
-        } catch (NoSpaceException e) {
-            // The log's spare segments may be the room that is lacking, and the rounds are now shorter.
-            if (!retention.giveUpSpareSegments(cause)) {
-                throw e;
+        unwrapping(() -> {
+            Merge current = merge != null && merge.frozen == frozen
+                    ? merge
+                    : new Merge(frozen, planner.plan(frozen, state.views().current(), roots.liveBytes()));
+            merge = current;
+            try {
+                carryOut(current, pacer, progress);
+            } catch (NoSpaceException e) {
+                giveUpSpill(current);
+                // The log's spare segments may be the room that is lacking, and the rounds are now shorter.
+                if (!retention.giveUpSpareSegments(cause)) {
+                    throw e;
+                }
+                carryOut(current, pacer, progress);
             }
-            mergeInRounds(current, pacer, progress);
-        }
+        });
         merge = null;
     }
 
-    private void mergeInRounds(Merge current, Pacer pacer, DoubleConsumer progress) throws IOException {
-        long keys = current.frozen.keyCount();
-        while (true) {
-            Changes changes = current.frozen.changesFrom(current.resumeAt);
-            Runnable report =
-                    () -> progress.accept(Math.min(keys, current.keysDone + changes.keysDone()) / (keys + 1.0));
-            byte[] next = mergeRound(current.frozen, new Reporting(changes, report), pacer);
-            if (next == null) {
-                return;
-            }
-            current.resumeAt = next;
-            // The change at which the round stopped was taken, but not merged.
-            current.keysDone += Math.max(0, changes.keysDone() - 1);
+    private void giveUpSpill(Merge current) {
+        if (current.plan.spill() != null) {
+            current.plan = Plan.mergingAll(state.views().current().runs());
+            current.resumeAt = Keys.EMPTY;
+            current.keysDone = 0;
         }
     }
 
-    private byte @Nullable [] mergeRound(Frozen frozen, Changes changes, Pacer pacer) throws IOException {
+    private void carryOut(Merge current, Pacer pacer, DoubleConsumer progress) throws IOException {
+        Plan plan = current.plan;
+        long bytesBefore = pacer.bytes();
+        long keys = current.frozen.keyCount();
+        ToDoubleFunction<Changes> part = changes -> plan.expectedBytes() == 0
+                ? Math.min(keys, current.keysDone + changes.keysDone()) / (keys + 1.0)
+                : Math.min(plan.expectedBytes(), pacer.bytes() - bytesBefore) / (plan.expectedBytes() + 1.0);
+        UnaryOperator<Changes> reporting =
+                changes -> new Reporting(changes, () -> progress.accept(part.applyAsDouble(changes)));
+        for (byte[] from = current.resumeAt;
+                from != null && (plan.spill() == null || !plan.merged().isEmpty());
+                from = current.resumeAt) {
+            Changes changes = new ChangesWithin(current.frozen, plan.merged().from(from));
+            current.resumeAt = roots.merge(current.frozen, plan, from, reporting.apply(changes), pacer);
+            // The change at which the round stopped was taken, but not merged.
+            current.keysDone += Math.max(0, changes.keysDone() - 1);
+        }
+        if (plan.spill() != null) {
+            roots.spill(
+                    current.frozen,
+                    plan.spill(),
+                    reporting.apply(
+                            new ChangesWithin(current.frozen, plan.merged().complement())),
+                    pacer);
+        }
+    }
+
+    @Override
+    public boolean hasRuns() {
+        return !roots.manifest().runs().isEmpty();
+    }
+
+    @Override
+    public void drain(Pacer pacer, BooleanSupplier mustYield) throws IOException {
+        unwrapping(() -> roots.drainFromCursor(pacer, mustYield));
+    }
+
+    /** Reading a page throws what a user's read would. The checkpointer expects the I/O failure behind that. */
+    private static void unwrapping(Reading work) throws IOException {
         try {
-            return roots.merge(frozen, changes, pacer);
+            work.run();
         } catch (StoreException e) {
-            // Reading a page throws what a user's read would. The checkpointer expects the I/O failure behind that.
             if (e.getCause() instanceof IOException cause) {
                 throw cause;
             }
@@ -111,6 +162,7 @@ public final class MergeJob implements Job {
 
     @Override
     public void release(Cause cause, long logBudgetBytes) throws IOException {
+        state.lingering().checkpointEnded();
         roots.awaitYoungReaders();
         roots.freeUnused();
         retention.release(cause, logBudgetBytes);

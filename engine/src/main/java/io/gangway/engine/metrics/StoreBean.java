@@ -118,6 +118,36 @@ record StoreBean(Monitor monitor, Latencies latencies) implements StoreMXBean {
     }
 
     @Override
+    public int getRuns() {
+        return monitor.runs();
+    }
+
+    @Override
+    public int getRunDepth() {
+        return monitor.runDepth();
+    }
+
+    @Override
+    public long getRunBytes() {
+        return monitor.runBytes();
+    }
+
+    @Override
+    public long getFilterHits() {
+        return monitor.filterHits();
+    }
+
+    @Override
+    public long getFilterSkips() {
+        return monitor.filterSkips();
+    }
+
+    @Override
+    public long getFilterFalsePositives() {
+        return monitor.filterFalsePositives();
+    }
+
+    @Override
     public long getOldestSnapshotMillis() {
         return monitor.oldestSnapshotAge().toMillis();
     }

@@ -33,6 +33,15 @@ final class StoreMeters {
         meters.gauge("gangway.pages.live", "Size of the pages in use", BYTES, monitor::liveBytes);
         meters.gauge("gangway.pages.size", "Size of the page files", BYTES, monitor::pageFileBytes);
 
+        meters.counter("gangway.pages.writes", "Write requests to page files", null, monitor::pageWrites);
+        meters.gauge("gangway.runs", "Sorted runs that the sweep has yet to merge", null, monitor::runs);
+        meters.gauge("gangway.runs.depth", "The most runs over one key", null, monitor::runDepth);
+        meters.gauge("gangway.runs.pending", "Size of the runs", BYTES, monitor::runBytes);
+        String probes = "Questions to the filters of runs";
+        meters.counter("gangway.runs.filter.probes", probes, null, monitor::filterHits, "result", "hit");
+        meters.counter("gangway.runs.filter.probes", probes, null, monitor::filterSkips, "result", "absent");
+        meters.counter(
+                "gangway.runs.filter.probes", probes, null, monitor::filterFalsePositives, "result", "false_positive");
         meters.age("gangway.snapshot.age", "The oldest snapshot, cursor or transaction", monitor::oldestSnapshotAge);
         meters.gauge("gangway.prepared", "Prepared transactions, XA's too", null, monitor::prepared);
         meters.age("gangway.prepared.age", "The oldest prepared transaction", monitor::oldestPreparedAge);

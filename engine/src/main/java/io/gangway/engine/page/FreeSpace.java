@@ -5,9 +5,6 @@ import io.gangway.io.NoSpaceException;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
 
 /**
  * Which blocks may be written. One thread at a time.
@@ -21,8 +18,8 @@ import java.util.TreeMap;
  * <tr><td>retired<td>only the trees of snapshots reach it<td>when the last of those is released, which frees it
  * </table>
  *
- * <p>Only the live blocks of the tree are in the stored map, so after a crash all others are free. The manifest and the
- * map go through the same stages, but are not in the map themselves.
+ * <p>The tree stands for its runs too here. Only its live blocks are in the stored map, so after a crash all others are
+ * free. The manifest and the map go through the same stages, but are not in the map themselves.
  *
  * <p>Invariants, which are checked at each change, since a breach would overwrite data that was acknowledged:
  *
@@ -48,20 +45,9 @@ final class FreeSpace {
     private final BitSet taken;
 
     private final BitSet fresh = new BitSet();
-    private final RetiredRuns retired = new RetiredRuns();
+    private final RetiredSpans retired = new RetiredSpans();
 
-    /**
-     * Where the search for a run of each length goes on. Nothing is freed while a generation is built, so no run of
-     * that length or more lies before it.
-     */
-    private final NavigableMap<Integer, Integer> cursors = new TreeMap<>();
-
-    /** The same for single blocks, which most runs are. */
-    private int cursor;
-
-    // The blocks that this generation must not be given.
-    private int avoidedFrom;
-    private int avoidedTo;
+    private Placement placement;
 
     /** The blocks of the published tree. */
     private BitSet published;
@@ -76,51 +62,44 @@ final class FreeSpace {
         this.published = live;
         this.live = live;
         this.taken = (BitSet) live.clone();
+        this.placement = new Placement(taken, 1, 0);
         for (Pointer extent : metadata) {
             require(taken, extent.block(), extent.blocks(), false, "the block has two uses");
             taken.set((int) extent.block(), (int) extent.block() + extent.blocks());
         }
     }
 
-    void begin() {
+    /** Starts a generation, whose blocks are placed as {@link Placement} says. */
+    void begin(int stretchBlocks, long fileBlocks) {
         checkBuilding(false);
         live = (BitSet) published.clone();
         fresh.clear();
-        cursors.clear();
-        cursor = 0;
-        avoid(0, 0);
+        placement = new Placement(taken, stretchBlocks, fileBlocks);
         building = true;
     }
 
     void avoid(int from, int to) {
-        avoidedFrom = from;
-        avoidedTo = to;
+        placement.avoid(from, to);
     }
 
-    /** Returns where {@link #allocate} would put a run: in the first hole that fits. */
+    /** Returns where {/** Returns the first hole that fits so many blocks. */
     int find(int count) {
-        if (count == 1) {
-            cursor = nextFree(cursor, 1);
-            return cursor;
-        }
-        Map.Entry<Integer, Integer> known = cursors.floorEntry(count);
-        int start = nextFree(Math.max(cursor, known == null ? 0 : known.getValue()), count);
-        for (int end; (end = taken.nextSetBit(start)) >= 0 && end - start < count; ) {
-            start = nextFree(end, count);
-        }
-        cursors.put(count, start);
-        return start;
+        return placement.find(count);
     }
 
-    private int nextFree(int from, int count) {
-        int start = taken.nextClearBit(from);
-        return start < avoidedTo && start > avoidedFrom - count ? taken.nextClearBit(avoidedTo) : start;
+    /** Says whether at most a quarter of the aligned stretch around a block is in the published tree. */
+    boolean isSparseAround(long block, int stretchBlocks) {
+        int start = (int) (block - block % stretchBlocks);
+        return published.get(start, start + stretchBlocks).cardinality() <= stretchBlocks / 4;
     }
 
-    /** Returns the first of a run of blocks, which are for the tree, or else for the manifest or the map. */
-    int allocate(int count, boolean inTree) throws NoSpaceException {
+    /**
+     * Returns the first of some neighbouring blocks, which are for the tree or a run, or else for the manifest or the
+     * map.
+     */
+    int allocate(int count, Lifetime lifetime, boolean inTree) throws NoSpaceException {
         checkBuilding(true);
-        int start = find(count);
+        int start = placement.place(count, lifetime);
         if (start > MAX_BLOCKS - count) {
             throw new NoSpaceException(
                     "The store has reached its limit of 8 TiB of pages, so data must be deleted from it");
@@ -165,19 +144,21 @@ final class FreeSpace {
     void commit() {
         checkBuilding(true);
         building = false;
+        placement.finish();
         published = live;
     }
 
     void rollBack(long generation) {
         checkBuilding(true);
         building = false;
+        placement.finish();
         taken.andNot(fresh);
         retired.revive(generation);
         live = published;
     }
 
-    /** Frees the retired blocks that none of these generations reaches, and tells of each run. */
-    void release(long[] pinned, RetiredRuns.Visitor onFree) {
+    /** Frees the retired blocks that none of these generations reaches, and tells of each span. */
+    void release(long[] pinned, RetiredSpans.Visitor onFree) {
         checkBuilding(false);
         retired.release(pinned, (start, count) -> {
             require(taken, start, count, true, "the block would be freed twice");

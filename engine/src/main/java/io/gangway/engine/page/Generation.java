@@ -8,9 +8,10 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
 
 /**
  * The pages of one new root, as they are written. One thread. Closing it unpublished takes it all back.
@@ -23,41 +24,88 @@ public final class Generation implements Closeable {
     private final PageCache cache;
     private final SliceWriter writer;
     private final long number;
+    private final int stretchBytes;
+    /** The first blocks of the large values that the tree has taken over from a run which still points to them. */
+    private final Set<Long> handedOver = new HashSet<>();
+
+    private Lifetime lifetime = Lifetime.SHORT;
+    private long heldBytes;
     private long retiredBytes;
     private boolean published;
 
-    Generation(PageStore store, FreeSpace space, PageCache cache, SliceWriter writer, long number) {
+    Generation(PageStore store, FreeSpace space, PageCache cache, SliceWriter writer, long number, int stretchBytes) {
         this.store = store;
         this.space = space;
         this.cache = cache;
         this.writer = writer;
         this.number = number;
-        space.begin();
+        this.stretchBytes = stretchBytes;
     }
 
     public long number() {
         return number;
     }
 
-    /** Writes a page or a large value of the tree. */
+    /** Says how long the pages that are written from now on will last. */
+    public void expect(Lifetime expected) {
+        lifetime = expected;
+        // A slice ends with a write, which would cut a stretch into small ones.
+        writer.setLeastSliceBytes(expected == Lifetime.SHORT ? 0 : stretchBytes);
+    }
+
+    /** Writes a large value. */
+    public Pointer writeValue(ByteBuffer bytes) throws IOException {
+        return write(bytes, false, Lifetime.VALUE, true);
+    }
+
+    /** Writes a page, or a block of a filter. */
     public Pointer write(ByteBuffer bytes, boolean hasExtents, Heat heat) throws IOException {
-        Pointer pointer = write(bytes, hasExtents, true);
+        Pointer pointer = write(bytes, hasExtents, lifetime, true);
         if (heat != Heat.UNCACHED && pointer.length() <= PageReader.MAX_CACHED_BYTES) {
             cache.put(pointer, bytes, heat);
         }
         return pointer;
     }
 
-    private Pointer write(ByteBuffer bytes, boolean hasExtents, boolean inTree) throws IOException {
-        int block = space.allocate(Pointer.blocksFor(bytes.remaining()), inTree);
+    private Pointer write(ByteBuffer bytes, boolean hasExtents, Lifetime kind, boolean inTree) throws IOException {
+        int blocks = Pointer.blocksFor(bytes.remaining());
+        int block = space.allocate(blocks, kind, inTree);
+        heldBytes += (long) blocks * Disk.BLOCK_BYTES;
         writer.write(block, bytes);
         return new Pointer(block, number, bytes.remaining(), hasExtents, Pointer.checksumOf(bytes));
     }
 
-    /** Drops a page or a large value from the tree. */
+    /** Drops a page, a block of a filter or a large value. One that was handed over stays, as the tree's alone. */
     public void retire(Pointer pointer) {
-        space.retire(pointer, true, number);
-        retiredBytes += (long) pointer.blocks() * Disk.BLOCK_BYTES;
+        heldBytes -= pointer.storedBytes();
+        if (handedOver.isEmpty() || !handedOver.remove(pointer.block())) {
+            space.retire(pointer, true, number);
+            retiredBytes += pointer.storedBytes();
+        }
+    }
+
+    /** Notes that the tree now points to a large value of a run. The run must drop it in this same generation. */
+    public void handOver(Pointer extent) {
+        heldBytes += extent.storedBytes();
+        handedOver.add(extent.block());
+    }
+
+    /**
+     * Returns what was written less what was dropped. Its change across the work on one run is the change of that run's
+     * size.
+     */
+    public long heldBytes() {
+        return heldBytes;
+    }
+
+    /** Says whether a page is among the last that keep a stretch from being free. */
+    public boolean liesInSparseStretch(Pointer page) {
+        return space.isSparseAround(page.block(), stretchBytes / Disk.BLOCK_BYTES);
+    }
+
+    /** Returns how much is best read or written at once. */
+    public int stretchBytes() {
+        return stretchBytes;
     }
 
     /**
@@ -83,14 +131,23 @@ public final class Generation implements Closeable {
         return space.find(extent.blocks()) < extent.block();
     }
 
-    /** Makes a tree durable, and then both copies of a root that points to it. */
-    public void publish(@Nullable Pointer top, int height, long lsn, long reachLsn) throws IOException {
-        Manifest manifest = new Manifest(number, lsn, reachLsn, height, top, writeMap());
-        Pointer location = write(ByteBuffer.wrap(manifest.toBytes()), false, false);
+    /**
+     * Makes a tree and its runs durable, and then both copies of a root that points to them. It adds the map itself.
+     */
+    public void publish(Manifest contents) throws IOException {
+        if (!handedOver.isEmpty()) {
+            throw refusal("a large value was about to belong to both the tree and a run");
+        }
+        Manifest manifest = contents.withMap(writeMap());
+        Pointer location = writeMetadata(manifest.toBytes());
         writer.sync();
         // From here on either root may be the durable one, so neither's blocks may be reused.
         published = true;
         writer.sync(store.rootPath(), () -> store.publish(manifest, location));
+    }
+
+    private Pointer writeMetadata(byte[] bytes) throws IOException {
+        return write(ByteBuffer.wrap(bytes), false, Lifetime.SHORT, false);
     }
 
     private List<Pointer> writeMap() throws IOException {
@@ -102,7 +159,7 @@ public final class Generation implements Closeable {
             boolean keep = i < oldMap.size()
                     && !space.mapChanged(i)
                     && oldMap.get(i).block() < (space.mapBlocks() - 1L) * Manifest.BLOCKS_PER_MAP;
-            map.add(keep ? oldMap.get(i) : write(ByteBuffer.wrap(space.mapBlock(i)), false, false));
+            map.add(keep ? oldMap.get(i) : writeMetadata(space.mapBlock(i)));
         }
         for (int i = 0; i < oldMap.size(); i++) {
             if (i >= map.size() || !map.get(i).equals(oldMap.get(i))) {

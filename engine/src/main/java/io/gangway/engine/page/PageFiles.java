@@ -18,6 +18,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.regex.Pattern;
 
@@ -63,6 +64,8 @@ public final class PageFiles implements Closeable {
     private final Map<Long, Handle> open = new LinkedHashMap<>(16, 0.75f, true);
 
     private final ConcurrentNavigableMap<Long, Long> sizes = new ConcurrentSkipListMap<>();
+
+    private final LongAdder writes = new LongAdder();
 
     public PageFiles(Disk disk, Path directory, int fileBlocks, boolean writable, int maxOpen) throws IOException {
         this.maxOpen = maxOpen;
@@ -149,6 +152,7 @@ public final class PageFiles implements Closeable {
 
     void write(Handle handle, ByteBuffer source, long block) throws IOException {
         long start = offsetOf(block) - source.position();
+        writes.increment();
         try {
             handle.file.writeFully(source, offsetOf(block));
         } finally {
@@ -220,6 +224,10 @@ public final class PageFiles implements Closeable {
 
     Path directory() {
         return directory;
+    }
+
+    long writes() {
+        return writes.sum();
     }
 
     public long bytes() {

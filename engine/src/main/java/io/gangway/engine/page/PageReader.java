@@ -5,20 +5,15 @@ import io.gangway.engine.common.Errors;
 import io.gangway.engine.common.Keys;
 import io.gangway.io.BufferBudget;
 import io.gangway.io.DamageException;
-import io.gangway.io.DirectBuffer;
 import io.gangway.io.Disk;
-import io.gangway.io.Headroom;
-import io.gangway.io.Threads;
-import io.gangway.io.WaitEvent;
 import io.gangway.io.Waits;
 import java.io.Closeable;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.Semaphore;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** Reads pages and extents, through the cache and checked against their pointers. Thread-safe. */
@@ -26,8 +21,8 @@ public final class PageReader implements Closeable {
     /** Larger extents bypass the cache. Every page is smaller. */
     static final int MAX_CACHED_BYTES = 64 << 10;
 
-    private static final int BUFFER_BYTES = BufferBudget.SMALL_BYTES;
-    private static final int MAX_BUFFERS = 32;
+    /** Reading over so many blocks costs less than another request. */
+    private static final int MAX_SKIPPED_BLOCKS = 8;
 
     /** Answers a question about a page. It may be shown garbage, so it must not loop, keep or change anything. */
     public interface Inspection<R> {
@@ -37,22 +32,17 @@ public final class PageReader implements Closeable {
 
     private final PageFiles files;
     private final PageCache cache;
-    private final BufferBudget budget;
-    private final Waits waits;
-    private final Semaphore permits = new Semaphore(MAX_BUFFERS);
-    private final Queue<DirectBuffer> buffers = new ConcurrentLinkedQueue<>();
-    private final DirectBuffer ownBuffer = new DirectBuffer(BUFFER_BYTES);
+    private final BlockReader blocks;
     private final RoughCounter hits = new RoughCounter();
     private final LongAdder misses = new LongAdder();
+    private final FilterCounts filterCounts = new FilterCounts();
     private volatile boolean countHits;
 
     public PageReader(PageFiles files, PageCache cache, BufferBudget budget, Waits waits) {
-        this.budget = budget;
+
         this.files = files;
         this.cache = cache;
-        this.waits = waits;
-        // One buffer is outside the budget, so that reads work however little direct memory is left.
-        buffers.add(ownBuffer);
+        this.blocks = new BlockReader(files, budget, waits);
     }
 
     /** Inspects a page, without a copy if it is one cached block. */
@@ -134,66 +124,96 @@ public final class PageReader implements Closeable {
         return readFromDisk(pointer);
     }
 
-    public byte[] readFromDisk(Pointer pointer) {
-        try {
-            files.checkHolds(pointer);
-        } catch (DamageException e) {
-            throw Errors.of(e);
+    /**
+     * As {@link #readOnce(Pointer)} for each page. Those that lie together on the disk are read together, up to a size.
+     */
+    public List<byte[]> readOnce(List<Pointer> pages, int pieceBytes) {
+        List<byte[]> copies = new ArrayList<>(pages.size());
+        for (int from = 0, to; from < pages.size(); from = to) {
+            to = heat(pages.get(from)) == Heat.UNCACHED ? endOfPiece(pages, from, pieceBytes) : from + 1;
+            if (to == from + 1) {
+                copies.add(readOnce(pages.get(from)));
+            } else {
+                readPiece(pages.subList(from, to), copies);
+            }
         }
+        return copies;
+    }
+
+    /** Returns the index after the last page that one request could read along with the one at an index. */
+    public int endOfPiece(List<Pointer> pages, int from, int pieceBytes) {
+        long limit = pages.get(from).block()
+                + Math.min(
+                        pieceBytes / Disk.BLOCK_BYTES,
+                        files.blocksLeftIn(pages.get(from).block()));
+        int to = from + 1;
+        for (; to < pages.size(); to++) {
+            long skipped = pages.get(to).block()
+                    - pages.get(to - 1).block()
+                    - pages.get(to - 1).blocks();
+            if (skipped < 0
+                    || skipped > MAX_SKIPPED_BLOCKS
+                    || pages.get(to).block() + pages.get(to).blocks() > limit) {
+                break;
+            }
+        }
+        return to;
+    }
+
+    private void readPiece(List<Pointer> pages, List<byte[]> copies) {
+        long first = pages.get(0).block();
+        Pointer last = pages.get(pages.size() - 1);
+        checkHolds(last);
+        List<byte[]> targets =
+                pages.stream().map(page -> new byte[page.length()]).toList();
+        int length = (int) (last.block() - first) * Disk.BLOCK_BYTES + last.length();
+        blocks.readPiece(first, length, (at, part) -> {
+            for (int i = 0; i < pages.size(); i++) {
+                int start = (int) (pages.get(i).block() - first) * Disk.BLOCK_BYTES;
+                int from = Math.max(start, at);
+                int to = Math.min(start + targets.get(i).length, at + part.limit());
+                if (from < to) {
+                    part.get(from - at, targets.get(i), from - start, to - from);
+                }
+            }
+        });
+        for (int i = 0; i < pages.size(); i++) {
+            checkSum(pages.get(i), Pointer.checksumOf(ByteBuffer.wrap(targets.get(i))));
+        }
+        copies.addAll(targets);
+    }
+
+    public byte[] readFromDisk(Pointer pointer) {
+        checkHolds(pointer);
         byte[] bytes = new byte[pointer.length()];
         load(pointer, bytes);
         return bytes;
     }
 
-    private void load(Pointer pointer, byte[] target) {
-        Headroom.check();
-        long began = waits.begin(WaitEvent.PAGE_READ);
-        permits.acquireUninterruptibly();
+    /** Checks a pointer's bytes on the disk without holding them, since the heap may have no room for a large value. */
+    public void verify(Pointer pointer) {
+        checkHolds(pointer);
+        CRC32C crc = new CRC32C();
+        blocks.read(pointer.block(), pointer.length(), (at, part) -> crc.update(part));
+        checkSum(pointer, (int) crc.getValue());
+    }
+
+    private void checkHolds(Pointer pointer) {
         try {
-            DirectBuffer buffer = takeBuffer();
-            try {
-                transfer(pointer.block(), buffer.bytes(), target);
-            } finally {
-                giveBack(buffer);
-            }
-        } catch (IOException e) {
+            files.checkHolds(pointer);
+        } catch (DamageException e) {
             throw Errors.of(e);
-        } finally {
-            permits.release();
-            waits.end(WaitEvent.PAGE_READ, began);
         }
-        if (Pointer.checksumOf(ByteBuffer.wrap(target)) != pointer.checksum()) {
+    }
+
+    private void load(Pointer pointer, byte[] target) {
+        blocks.read(pointer.block(), target.length, (at, part) -> part.get(0, target, at, part.limit()));
+        checkSum(pointer, Pointer.checksumOf(ByteBuffer.wrap(target)));
+    }
+
+    private void checkSum(Pointer pointer, int found) {
+        if (found != pointer.checksum()) {
             throw damage(pointer, pointer.length() + " bytes fail their checksum");
-        }
-    }
-
-    private DirectBuffer takeBuffer() {
-        while (true) {
-            DirectBuffer buffer = buffers.poll();
-            buffer = buffer != null ? buffer : budget.tryAllocate(BUFFER_BYTES);
-            if (buffer != null) {
-                return buffer;
-            }
-            Threads.park(100_000);
-        }
-    }
-
-    private void giveBack(DirectBuffer buffer) {
-        if (buffer != ownBuffer && budget.isTight()) {
-            buffer.close();
-        } else {
-            buffers.add(buffer);
-        }
-    }
-
-    private void transfer(long firstBlock, ByteBuffer buffer, byte[] target) throws IOException {
-        for (int at = 0; at < target.length; ) {
-            long block = firstBlock + at / Disk.BLOCK_BYTES;
-            long inFile = (long) files.blocksLeftIn(block) * Disk.BLOCK_BYTES;
-            int length = (int) Math.min(Math.min(BUFFER_BYTES, inFile), target.length - at);
-            files.read(buffer.clear().limit(length), block);
-            buffer.get(0, target, at, length);
-            at += length;
         }
     }
 
@@ -217,13 +237,16 @@ public final class PageReader implements Closeable {
         return hits.sum();
     }
 
+    public FilterCounts filterCounts() {
+        return filterCounts;
+    }
+
     public long misses() {
         return misses.sum();
     }
 
     @Override
     public void close() {
-        buffers.forEach(DirectBuffer::close);
-        buffers.clear();
+        blocks.close();
     }
 }

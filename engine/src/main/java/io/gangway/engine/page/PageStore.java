@@ -34,10 +34,13 @@ public final class PageStore implements Closeable {
     private final boolean wasClean;
     private final FreeSpace space;
 
+    private final int stretchBytes;
     private long serial;
     private long lastGeneration;
     private volatile @Nullable Published published;
     private volatile long liveBytes;
+    /** Null in a store of format version 1, until it is upgraded. */
+    private volatile @Nullable Identity identity;
 
     private PageStore(Settings settings, Path rootPath, Disk.Mode mode, int newFileBlocks, Waits waits, Resources owned)
             throws IOException {
@@ -45,6 +48,7 @@ public final class PageStore implements Closeable {
         BufferBudget budget = settings.environment().memory().buffers();
         this.output = owned.add(new OutputBuffers(budget, settings.sizes().writeBytes()));
         this.resources = owned;
+        this.stretchBytes = settings.sizes().stretchBytes();
         this.waits = waits;
         rootFile = owned.add(new RootFile(disk, rootPath, mode));
         Root root = newFileBlocks > 0 ? null : rootFile.read();
@@ -70,6 +74,7 @@ public final class PageStore implements Closeable {
         metadata.add(root.manifest());
         space = new FreeSpace(readMap(manifest), metadata, faults);
         serial = root.serial();
+        identity = root.identity();
         lastGeneration = manifest.generation();
         published = new Published(manifest, root.manifest());
         liveBytes = (long) space.liveBlocks() * Disk.BLOCK_BYTES;
@@ -81,8 +86,12 @@ public final class PageStore implements Closeable {
     }
 
     /** Starts pages for a new root, which the first generation writes. */
-    public static PageStore create(Settings settings, Path rootPath, long fileBytes) throws IOException {
-        return of(settings, rootPath, Disk.Mode.WRITE, Math.toIntExact(fileBytes / Disk.BLOCK_BYTES), new Waits());
+    public static PageStore create(Settings settings, Path rootPath, long fileBytes, Identity identity)
+            throws IOException {
+        PageStore pages =
+                of(settings, rootPath, Disk.Mode.WRITE, Math.toIntExact(fileBytes / Disk.BLOCK_BYTES), new Waits());
+        pages.identity = identity;
+        return pages;
     }
 
     private static PageStore of(Settings settings, Path rootPath, Disk.Mode mode, int newFileBlocks, Waits waits)
@@ -114,12 +123,18 @@ public final class PageStore implements Closeable {
         return BitSet.valueOf(bits.toByteArray());
     }
 
-    /** Makes both copies of the root durable and equal, with the clean flag cleared. Needs no new space. */
-    public void startWriting() throws IOException {
+    /**
+     * Makes both copies of the root durable and equal, with the clean flag cleared. Needs no new space. This is also
+     * all that upgrades a store of format version 1, which gets an identity that binds it to its log.
+     */
+    public void startWriting(long logSalt) throws IOException {
         output.small();
         // A killed process may have created a file, or renamed the root, without syncing.
         files.syncDirectory();
         rootFile.settle();
+        if (identity == null) {
+            identity = Identity.draw(logSalt);
+        }
         writeRoot(current().location(), false);
     }
 
@@ -128,11 +143,16 @@ public final class PageStore implements Closeable {
         writeRoot(current().location(), true);
     }
 
-    /** Starts a new generation; a failed sync of it is reported to {@code failure}. */
-    public Generation begin(Pacer pacer, Failure failure) {
+    /**
+     * Starts a new generation; a failed sync of it is reported to {@code failure}.
+     *
+     * @param pack whether it fills every hole before the files grow, at the cost of small writes
+     */
+    public Generation begin(Pacer pacer, Failure failure, boolean pack) {
         // A new store is a backup or empty, and its pages will not be read soon.
         SliceWriter writer = new SliceWriter(files, output.largest(), pacer, failure, waits, !isNew);
-        return new Generation(this, space, cache, writer, ++lastGeneration);
+        space.begin(pack ? 1 : stretchBytes / Disk.BLOCK_BYTES, files.bytes() / Disk.BLOCK_BYTES);
+        return new Generation(this, space, cache, writer, ++lastGeneration, stretchBytes);
     }
 
     void spareWriteBuffer() {
@@ -147,7 +167,7 @@ public final class PageStore implements Closeable {
     }
 
     private void writeRoot(Pointer manifest, boolean clean) throws IOException {
-        rootFile.write(new Root(++serial, files.fileBlocks(), clean, manifest));
+        rootFile.write(new Root(++serial, files.fileBlocks(), clean, manifest, identity));
     }
 
     /** Frees what only older roots reach, unless it belongs to one of these generations, which are sorted. */
@@ -191,6 +211,16 @@ public final class PageStore implements Closeable {
     /** Says whether the store was closed cleanly before this opening. */
     public boolean wasClean() {
         return wasClean;
+    }
+
+    /** Returns the store's identity, or null while it has format version 1. */
+    public @Nullable Identity identity() {
+        return identity;
+    }
+
+    /** Returns how many writes the page files have had since they were opened. */
+    public long writes() {
+        return files.writes();
     }
 
     public PageReader reader() {

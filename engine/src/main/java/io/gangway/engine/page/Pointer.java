@@ -2,6 +2,8 @@ package io.gangway.engine.page;
 
 import io.gangway.io.Disk;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +52,32 @@ public record Pointer(long block, long generation, int length, boolean hasExtent
         bytes.putLong(at, block).putLong(at + GENERATION, generation);
         bytes.putInt(at + LENGTH, hasExtents ? length | Integer.MIN_VALUE : length)
                 .putInt(at + CHECKSUM, checksum);
+    }
+
+    /** Reads the pointer at a buffer's position, and moves past it. */
+    static Pointer next(ByteBuffer bytes) {
+        Pointer pointer = read(bytes, bytes.position());
+        bytes.position(bytes.position() + BYTES);
+        return pointer;
+    }
+
+    static List<Pointer> next(ByteBuffer bytes, int count) {
+        List<Pointer> pointers = new ArrayList<>();
+        for (int i = 0; i < count; i++) {
+            pointers.add(next(bytes));
+        }
+        return List.copyOf(pointers);
+    }
+
+    /** Writes itself at a buffer's position, and moves past that. */
+    void append(ByteBuffer bytes) {
+        write(bytes, bytes.position());
+        bytes.position(bytes.position() + BYTES);
+    }
+
+    /** Returns the space that its target takes, with the padding. */
+    public long storedBytes() {
+        return (long) blocks() * Disk.BLOCK_BYTES;
     }
 
     public int blocks() {

@@ -5,6 +5,7 @@ import io.gangway.io.Disk;
 import io.gangway.io.Text;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,11 +19,24 @@ import org.jspecify.annotations.Nullable;
  *   24  u32  blocks in a full page file
  *   28  u32  1 if the store was closed cleanly, which keeps its unlogged tables
  *   32  the pointer to the manifest
+ *    52  u32  flags that a reader may ignore; 1 if there is an origin
+ *    56  u64  and u64, the store's id, high half first
+ *    72  u64  the salt of its log
+ *    80  u64  the origin's salt, u64 its position, and i64 its time
  * 4092  u32  CRC32C of the bytes before
  * </pre>
+ *
+ * @param identity null in format version 1, whose fields end with the pointer
  */
-public record Root(long serial, int fileBlocks, boolean clean, Pointer manifest) {
-    public static final int FORMAT_VERSION = 1;
+public record Root(
+        long serial,
+        int fileBlocks,
+        boolean clean,
+        Pointer manifest,
+        @Nullable Identity identity) {
+    public static final int FORMAT_VERSION = 2;
+
+    private static final int HAS_ORIGIN = 1;
 
     private static final long GANGROOT = 0x544f4f52474e4147L;
 
@@ -34,6 +48,12 @@ public record Root(long serial, int fileBlocks, boolean clean, Pointer manifest)
     private static final int FILE_BLOCKS = 24;
     private static final int CLEAN = 28;
     private static final int MANIFEST = 32;
+    private static final int FLAGS = 52;
+    private static final int STORE_ID = 56;
+    private static final int LOG_SALT = 72;
+    private static final int ORIGIN_SALT = 80;
+    private static final int ORIGIN_POSITION = 88;
+    private static final int ORIGIN_TIME = 96;
     private static final int CHECKSUM = Disk.BLOCK_BYTES - Integer.BYTES;
 
     /** Returns the root in a little-endian block, or null if it is torn or damaged. Refuses a newer format. */
@@ -42,8 +62,9 @@ public record Root(long serial, int fileBlocks, boolean clean, Pointer manifest)
                 || block.getInt(CHECKSUM) != Pointer.checksumOf(block.slice(0, CHECKSUM))) {
             return null;
         }
-        if (block.getInt(VERSION) != FORMAT_VERSION || block.getInt(FEATURES) != 0) {
-            throw new StoreException(Text.quote(file) + " has format version " + block.getInt(VERSION)
+        int version = block.getInt(VERSION);
+        if (version < 1 || version > FORMAT_VERSION || block.getInt(FEATURES) != 0) {
+            throw new StoreException(Text.quote(file) + " has format version " + version
                     + " with features " + block.getInt(FEATURES) + ", newer than this Gangway's " + FORMAT_VERSION
                     + "; use a newer Gangway");
         }
@@ -51,18 +72,46 @@ public record Root(long serial, int fileBlocks, boolean clean, Pointer manifest)
                 block.getLong(SERIAL),
                 block.getInt(FILE_BLOCKS),
                 block.getInt(CLEAN) == 1,
-                Pointer.read(block, MANIFEST));
+                Pointer.read(block, MANIFEST),
+                version == 1 ? null : readIdentity(block));
         return root.fileBlocks > 0 ? root : null;
+    }
+
+    private static Identity readIdentity(ByteBuffer block) {
+        Identity.Origin origin = (block.getInt(FLAGS) & HAS_ORIGIN) == 0
+                ? null
+                : new Identity.Origin(
+                        block.getLong(ORIGIN_SALT), block.getLong(ORIGIN_POSITION), block.getLong(ORIGIN_TIME));
+        return new Identity(
+                new UUID(block.getLong(STORE_ID), block.getLong(STORE_ID + Long.BYTES)),
+                block.getLong(LOG_SALT),
+                origin);
+    }
+
+    private static void writeIdentity(Identity identity, ByteBuffer block) {
+        block.putLong(STORE_ID, identity.store().getMostSignificantBits())
+                .putLong(STORE_ID + Long.BYTES, identity.store().getLeastSignificantBits())
+                .putLong(LOG_SALT, identity.logSalt());
+        Identity.Origin origin = identity.origin();
+        if (origin != null) {
+            block.putInt(FLAGS, HAS_ORIGIN)
+                    .putLong(ORIGIN_SALT, origin.logSalt())
+                    .putLong(ORIGIN_POSITION, origin.position())
+                    .putLong(ORIGIN_TIME, origin.timeMicros());
+        }
     }
 
     public void write(ByteBuffer block) {
         block.put(0, new byte[Disk.BLOCK_BYTES]);
         block.putLong(MAGIC, GANGROOT)
-                .putInt(VERSION, FORMAT_VERSION)
+                .putInt(VERSION, identity == null ? 1 : FORMAT_VERSION)
                 .putLong(SERIAL, serial)
                 .putInt(FILE_BLOCKS, fileBlocks);
         block.putInt(CLEAN, clean ? 1 : 0);
         manifest.write(block, MANIFEST);
+        if (identity != null) {
+            writeIdentity(identity, block);
+        }
         block.putInt(CHECKSUM, Pointer.checksumOf(block.slice(0, CHECKSUM)));
     }
 }

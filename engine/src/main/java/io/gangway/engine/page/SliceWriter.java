@@ -29,6 +29,8 @@ final class SliceWriter implements Closeable {
     private final Map<Long, PageFiles.Handle> unsynced = new TreeMap<>();
     private long firstBlock;
     private long bytesSinceHint;
+    private long sliceBytes;
+    private long leastSliceBytes;
 
     SliceWriter(PageFiles files, ByteBuffer buffer, Pacer pacer, Failure failure, Waits waits, boolean keepCached) {
         this.files = files;
@@ -53,13 +55,19 @@ final class SliceWriter implements Closeable {
             }
             int length = Math.min(Disk.BLOCK_BYTES, bytes.remaining() - at);
             buffer.put(bytes.slice(bytes.position() + at, length)).put(ZEROS, 0, Disk.BLOCK_BYTES - length);
-            if (pacer.wrote(at == 0 ? 1 : 0, Disk.BLOCK_BYTES)) {
+            sliceBytes += Disk.BLOCK_BYTES;
+            if (pacer.wrote(at == 0 ? 1 : 0, Disk.BLOCK_BYTES) && sliceBytes >= leastSliceBytes) {
                 endSlice();
             }
         }
     }
 
+    void setLeastSliceBytes(long bytes) {
+        leastSliceBytes = bytes;
+    }
+
     private void endSlice() throws IOException {
+        sliceBytes = 0;
         failure.check();
         flush();
         if (pacer.syncsSlices()) {

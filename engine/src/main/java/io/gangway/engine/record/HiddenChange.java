@@ -17,6 +17,9 @@ public sealed interface HiddenChange {
     /** Removes a prepared transaction. If it commits, its writes are in the same record. */
     record Resolved(PreparedId id) implements HiddenChange {}
 
+    /** Sets the first number that a sequence has not reserved. */
+    record SequenceReserved(String name, long limit) implements HiddenChange {}
+
     /** Stores or forgets a heuristic outcome, whose content only the XA resource manager reads. */
     record Heuristic() implements HiddenChange {}
 }

@@ -20,12 +20,14 @@ import org.jspecify.annotations.Nullable;
  * 0      u8 1, a name in UTF-8     a {@link TableEntry}
  * 1      a {@link PreparedId}      a {@link PreparedState}
  * 2      the id of an XA branch    its heuristic outcome
+ *  3      a name in UTF-8             i64 the first number that the sequence has not reserved; never deleted
  * </pre>
  */
 public final class HiddenKeys {
     public static final int CATALOG = 0;
     public static final int PREPARED = 1;
     public static final int HEURISTICS = 2;
+    public static final int SEQUENCES = 3;
 
     /** The keys of all hidden tables, including those that have no use yet. */
     public static final KeyRange ALL = new KeyRange(Keys.of(0, Keys.EMPTY), Keys.of(Keys.FIRST_USER_TABLE, Keys.EMPTY));
@@ -59,6 +61,10 @@ public final class HiddenKeys {
         return Keys.of(HEURISTICS, branchId);
     }
 
+    static byte[] ofSequence(String name) {
+        return Keys.of(SEQUENCES, name.getBytes(StandardCharsets.UTF_8));
+    }
+
     private static byte[] key(int table, byte kind, byte[] name) {
         return ByteBuffer.allocate(NAME + name.length)
                 .putInt(table)
@@ -81,6 +87,7 @@ public final class HiddenKeys {
                     case CATALOG -> decodeCatalog(key, bytes);
                     case PREPARED -> decodePrepared(key, bytes);
                     case HEURISTICS -> new HiddenChange.Heuristic();
+                    case SEQUENCES -> decodeSequence(key, bytes);
                     default -> null;
                 };
         if (change == null) {
@@ -103,6 +110,17 @@ public final class HiddenKeys {
         return value == null
                 ? new HiddenChange.TableDropped(name)
                 : new HiddenChange.TableCreated(TableEntry.read(name, value));
+    }
+
+    private static @Nullable HiddenChange decodeSequence(byte[] key, @Nullable ByteBuffer value) {
+        String name = new String(Keys.userKey(key), StandardCharsets.UTF_8);
+        if (key.length - Keys.TABLE_BYTES > TableEntry.MAX_NAME_BYTES || !Arrays.equals(key, ofSequence(name))) {
+            return null;
+        }
+        if (value == null || value.remaining() != Long.BYTES || value.getLong(0) < 1) {
+            throw new MalformedException("has a malformed entry for sequence " + Text.quote(name));
+        }
+        return new HiddenChange.SequenceReserved(name, value.getLong(0));
     }
 
     private static @Nullable HiddenChange decodePrepared(byte[] key, @Nullable ByteBuffer value) {

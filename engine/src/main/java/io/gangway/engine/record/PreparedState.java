@@ -29,8 +29,11 @@ import org.jspecify.annotations.Nullable;
  */
 public record PreparedState(
         PreparedId id, Instant preparedAt, byte[] globalId, Section writes, Section locked, Section reads) {
-    /** The most bytes that a heuristic outcome may have. */
-    public static final int MAX_HEURISTIC_BYTES = 2048;
+    /**
+     * The most bytes that a heuristic outcome may have. With its record's time, that is what format version 1 set
+     * aside.
+     */
+    public static final int MAX_HEURISTIC_BYTES = 2048 - Batch.TIME_BYTES;
 
     private static final int SECTIONS = 12;
     private static final int SECTION_COUNT = 4;
@@ -75,7 +78,7 @@ public record PreparedState(
                 + globalId.length
                 + lockedBytes
                 + readBytes;
-        if (Batch.putBytes(key, size) > Log.MAX_RECORD_BYTES) {
+        if (Batch.TIME_BYTES + Batch.putBytes(key, size) > Log.MAX_RECORD_BYTES) {
             throw new IllegalArgumentException("The transaction's writes and reads pass 1 GiB, too much to prepare");
         }
         ByteBuffer record = Batch.startPut(Batch.allocate(Batch.putBytes(key, size)), key, (int) size);
@@ -112,8 +115,10 @@ public record PreparedState(
     /** Returns the log space that is set aside for the outcome, from the prepare on, so that it fits on a full disk. */
     public long reservedLogBytes() {
         byte[] key = HiddenKeys.ofPrepared(id);
-        long largestOutcome =
-                writes.bytes().remaining() + Batch.deleteBytes(key) + Batch.putBytes(key, MAX_HEURISTIC_BYTES);
+        long largestOutcome = Batch.TIME_BYTES
+                + writes.bytes().remaining()
+                + Batch.deleteBytes(key)
+                + Batch.putBytes(key, MAX_HEURISTIC_BYTES);
         return Log.reservationFor((int) largestOutcome);
     }
 

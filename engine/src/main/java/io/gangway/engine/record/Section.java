@@ -22,6 +22,10 @@ public record Section(ByteBuffer bytes, int count, @Nullable PackedBatch index) 
 
     /** Checks the batch that remains in a buffer. */
     static Section read(ByteBuffer bytes) {
+        int start = bytes.arrayOffset() + bytes.position();
+        if (Batch.timeBytes(bytes.array(), start, start + bytes.remaining()) > 0) {
+            throw new MalformedException("has a prepared transaction with a time among its writes");
+        }
         int count = 0;
         for (Batch batch = new Batch(bytes); batch.next(); count++) {
             if (HiddenKeys.isHidden(batch.table())) {

@@ -27,14 +27,19 @@ public final class StoreRecord {
     /** About what the write buffer needs for a range delete, which copies a path of boundaries. */
     public static final int CLEAR_BYTES = 1536;
 
+    /** The time of a record that has yet to be committed, or that format version 1 logged. */
+    public static final long NO_TIME = Long.MIN_VALUE;
+
     private final byte[] logged;
     private final byte[] unlogged;
     private final @Nullable PackedBatch layer;
     private final List<HiddenChange> hiddenChanges;
     private final int keyCount;
     private final int clearCount;
+    private final long timeMicros;
 
-    private StoreRecord(byte[] logged, byte[] unlogged, @Nullable PackedBatch layer, List<HiddenChange> inLayer) {
+    private StoreRecord(
+            byte[] logged, byte[] unlogged, @Nullable PackedBatch layer, List<HiddenChange> inLayer, long timeMicros) {
         List<HiddenChange> changes = inLayer;
         int keys = 0;
         int clears = 0;
@@ -57,6 +62,27 @@ public final class StoreRecord {
         this.hiddenChanges = changes;
         this.keyCount = keys - clears;
         this.clearCount = clears;
+        this.timeMicros = timeMicros;
+    }
+
+    private StoreRecord(StoreRecord record, long timeMicros) {
+        this.logged = record.logged;
+        this.unlogged = record.unlogged;
+        this.layer = record.layer;
+        this.hiddenChanges = record.hiddenChanges;
+        this.keyCount = record.keyCount;
+        this.clearCount = record.clearCount;
+        this.timeMicros = timeMicros;
+    }
+
+    /** Returns this record as it is committed at a time, in microseconds since 1970. */
+    public StoreRecord at(long micros) {
+        return new StoreRecord(this, micros);
+    }
+
+    /** Returns the time of its commit, or {@link #NO_TIME}. */
+    public long timeMicros() {
+        return timeMicros;
     }
 
     private static HiddenChange decodeHidden(Batch write) {
@@ -73,7 +99,8 @@ public final class StoreRecord {
 
     /** As {@link #decode(byte[])}, for a commit that also has a batch for unlogged tables, which stays in memory. */
     public static StoreRecord decode(byte[] logged, byte[] unlogged) {
-        return new StoreRecord(logged, unlogged, null, List.of());
+        long time = Batch.timeBytes(logged, 0, logged.length) == 0 ? NO_TIME : Batch.timeOf(logged);
+        return new StoreRecord(logged, unlogged, null, List.of(), time);
     }
 
     /** Returns a large record: writes to users' tables, which must never change again, and a batch of other keys. */
@@ -81,14 +108,19 @@ public final class StoreRecord {
         if (writes.firstIn(HiddenKeys.ALL) != null) {
             throw new MalformedException("has a hidden key among the writes of a transaction");
         }
-        return new StoreRecord(rest, Keys.EMPTY, writes, List.of());
+        return new StoreRecord(rest, Keys.EMPTY, writes, List.of(), NO_TIME);
     }
 
     /** Returns this record, as a layer if it would take so much of the write buffer. That may sort it. */
     public StoreRecord asLayerFrom(long largeBytes) {
         return layer != null || unlogged.length > 0 || bufferBytes() < largeBytes
                 ? this
-                : new StoreRecord(Keys.EMPTY, Keys.EMPTY, PackedBatch.indexOf(ByteBuffer.wrap(logged)), hiddenChanges);
+                : new StoreRecord(
+                        Keys.EMPTY,
+                        Keys.EMPTY,
+                        PackedBatch.indexOf(ByteBuffer.wrap(logged)),
+                        hiddenChanges,
+                        timeMicros);
     }
 
     /** Returns about how much of the write buffer some writes would take. */
@@ -132,6 +164,13 @@ public final class StoreRecord {
         return delete(HiddenKeys.ofTable(name));
     }
 
+    /** Returns the record that sets the first number which a sequence has not reserved. */
+    public static StoreRecord reserveSequence(String name, long limit) {
+        byte[] key = HiddenKeys.ofSequence(name);
+        ByteBuffer record = Batch.allocate(Batch.putBytes(key, Long.BYTES));
+        return decode(Batch.startPut(record, key, Long.BYTES).putLong(limit).array());
+    }
+
     public static StoreRecord forgetHeuristic(byte[] branchId) {
         return delete(HiddenKeys.ofHeuristic(branchId));
     }
@@ -142,14 +181,23 @@ public final class StoreRecord {
         return decode(record.array());
     }
 
-    /** Returns the size of what is logged. If that is nothing, the record only numbers a commit to unlogged tables. */
+    /** Says whether any write is logged. If none is, the record only numbers a commit to unlogged tables. */
+    public boolean hasLoggedWrites() {
+        return loggedBytes() > Batch.TIME_BYTES;
+    }
+
+    /** Returns the size of what is logged, with the time. */
     public int loggedBytes() {
-        return Math.toIntExact(logged.length + (layer == null ? 0 : layer.loggedBytes()));
+        long writes =
+                logged.length - Batch.timeBytes(logged, 0, logged.length) + (layer == null ? 0 : layer.loggedBytes());
+        return Math.toIntExact(Batch.TIME_BYTES + writes);
     }
 
     /** Returns the bytes for the log, to be read once. */
     public Payload payload() {
-        return layer == null ? Payload.of(logged) : layer.payload(logged);
+        return layer == null
+                ? new TimedPayload(timeMicros, Payload.of(logged), Batch.timeBytes(logged, 0, logged.length))
+                : new TimedPayload(timeMicros, layer.payload(logged), 0);
     }
 
     /** Returns the writes that become a layer, or null if the record is small. */

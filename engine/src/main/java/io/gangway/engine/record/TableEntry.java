@@ -14,6 +14,7 @@ import java.util.Set;
  * 0  u32  id, with the top bit set if the table is unlogged
  * 4  u8   codec of the keys; 0 unless it is built in
  * 5  u8   codec of the values
+ *  6  u32  features that a reader must know, of which there are none yet; format version 1 ends before it
  * </pre>
  */
 public record TableEntry(String name, int id, int keyCodec, int valueCodec) {
@@ -22,7 +23,8 @@ public record TableEntry(String name, int id, int keyCodec, int valueCodec) {
     private static final int ID = 0;
     private static final int KEY_CODEC = 4;
     private static final int VALUE_CODEC = 5;
-    private static final int BYTES = 6;
+    private static final int FEATURES = 6;
+    private static final int BYTES = 10;
 
     /** Returns the entry that salvage gives a table which has keys, but has lost its own. */
     public static TableEntry madeUp(int id, Set<String> takenNames) {
@@ -38,8 +40,13 @@ public record TableEntry(String name, int id, int keyCodec, int valueCodec) {
     }
 
     static TableEntry read(String name, ByteBuffer value) {
-        if (value.remaining() != BYTES || !isUsersTable(value.getInt(ID))) {
+        boolean hasFeatures = value.remaining() == BYTES;
+        if ((!hasFeatures && value.remaining() != FEATURES) || !isUsersTable(value.getInt(ID))) {
             throw new MalformedException("has a malformed entry for table " + Text.quote(name));
+        }
+        if (hasFeatures && value.getInt(FEATURES) != 0) {
+            throw new MalformedException("has table " + Text.quote(name) + " with features " + value.getInt(FEATURES)
+                    + ", which need a newer Gangway");
         }
         return new TableEntry(name, value.getInt(ID), value.get(KEY_CODEC), value.get(VALUE_CODEC));
     }

@@ -58,6 +58,25 @@ public interface Monitor {
 
     long pageBytesWritten();
 
+    /** Returns the requests in which those bytes were written. */
+    long pageWrites();
+
+    int runs();
+
+    /** Returns the most runs that lie over any one key. */
+    int runDepth();
+
+    /** Returns the size of the runs, which the sweep has yet to merge. */
+    long runBytes();
+
+    /** Returns how often a run's filter let a key through, and the run had it. */
+    long filterHits();
+
+    /** Returns how often a filter ruled a key out. */
+    long filterSkips();
+
+    long filterFalsePositives();
+
     long liveBytes();
 
     long pageFileBytes();

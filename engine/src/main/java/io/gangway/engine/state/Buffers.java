@@ -76,11 +76,11 @@ final class Buffers {
     }
 
     /** Returns the buffers as they are once those through an LSN are frozen, and another is the active one. */
-    Unmerged afterFreezing(long lastLsn, WriteBuffer next) {
+    Unmerged afterFreezing(long lastLsn, long timeMicros, WriteBuffer next) {
         if (unmerged().frozen() != null) {
             throw new IllegalStateException("A write buffer is frozen already");
         }
-        return Unmerged.of(next, List.of(), new Frozen(unmerged().all(), lastLsn), layerBytes);
+        return Unmerged.of(next, List.of(), new Frozen(unmerged().all(), lastLsn, timeMicros), layerBytes);
     }
 
     /** Returns the buffers as they are once the tree holds all of the frozen ones. */

@@ -5,8 +5,8 @@ import io.gangway.engine.common.Changes;
 import io.gangway.engine.common.MergedChanges;
 import java.util.List;
 
-/** Buffers that no longer change, newest first, and the LSN through which the tree is complete once they are merged. */
-public record Frozen(List<Buffer> buffers, long lastLsn) {
+/** Buffers that no longer change, newest first, with the LSN and the time of the last commit that they hold. */
+public record Frozen(List<Buffer> buffers, long lastLsn, long timeMicros) {
     /** Returns their net changes from a key on. */
     public Changes changesFrom(byte[] key) {
         return MergedChanges.of(
@@ -15,5 +15,9 @@ public record Frozen(List<Buffer> buffers, long lastLsn) {
 
     public long keyCount() {
         return buffers.stream().mapToLong(Buffer::keyCount).sum();
+    }
+
+    public long heapBytes() {
+        return buffers.stream().mapToLong(Buffer::heapBytes).sum();
     }
 }

@@ -5,9 +5,10 @@ import io.gangway.engine.batch.PackedBatch;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.view.Gaps;
 import io.gangway.io.Headroom;
+import java.util.function.Predicate;
 
 /** Keeps the {@link Gaps} true: it admits one only if nothing was put there since, and cuts them at each put. */
-record GapKeeper(CommitLock lock, Buffers buffers, Gaps gaps) {
+record GapKeeper(CommitLock lock, Buffers buffers, Gaps gaps, Predicate<KeyRange> runsMayDelete) {
     /** Remembers a range that a scan found empty, unless a writer has the lock: readers never wait for one. */
     void offer(KeyRange range, long lsn) {
         Headroom.check();
@@ -27,7 +28,9 @@ record GapKeeper(CommitLock lock, Buffers buffers, Gaps gaps) {
         if (gaps.isUsed()) {
             for (Batch write = new Batch(batch); write.next(); ) {
                 if (write.kind() == Batch.Kind.PUT) {
-                    gaps.cut(write.key(), part -> buffers.holdAtLeast(Gaps.MIN_DELETES, part));
+                    gaps.cut(
+                            write.key(),
+                            part -> runsMayDelete.test(part) || buffers.holdAtLeast(Gaps.MIN_DELETES, part));
                 }
             }
         }

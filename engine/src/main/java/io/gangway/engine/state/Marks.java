@@ -23,7 +23,10 @@ public final class Marks implements Timeline {
     /** The last record with logged writes. Those after it only number commits to unlogged tables. */
     private volatile long lastLogged;
 
-    Marks(long applied, LongSupplier durable) {
+    private volatile long timeMicros;
+
+    Marks(long applied, long timeMicros, LongSupplier durable) {
+        this.timeMicros = timeMicros;
         this.applied = applied;
         this.durable = durable;
     }
@@ -58,7 +61,15 @@ public final class Marks implements Timeline {
         lastLogged = lsn;
     }
 
-    void advance(long lsn) {
+    /** Returns the time of the last applied commit, in microseconds since 1970, or 0 if that is not known. */
+    public long timeMicros() {
+        return timeMicros;
+    }
+
+    void advance(long lsn, long recordMicros) {
+        if (recordMicros > timeMicros) {
+            timeMicros = recordMicros;
+        }
         applied = lsn;
     }
 

@@ -64,6 +64,7 @@ public final class StoreState implements Usage {
     private final LockTable locks;
     private final Catalog catalog;
     private final PreparedSet prepared;
+    private final Lingering lingering = new Lingering();
 
     /** The keys of the tree's prepared transactions, between {@link #load} and {@link #loadPrepared}. */
     private final Map<PreparedId, byte[]> unloaded = new HashMap<>();
@@ -80,13 +81,17 @@ public final class StoreState implements Usage {
         this.account = account;
         long lsn = root.manifest().lsn();
         lock = new CommitLock(waits);
-        marks = new Marks(lsn, durableLsn);
+        marks = new Marks(lsn, root.manifest().timeMicros(), durableLsn);
         buffers = new Buffers(lock, lsn, account.layerBytes());
-        gaps = new GapKeeper(lock, buffers, new Gaps(account::gapLimit));
+        gaps = new GapKeeper(lock, buffers, new Gaps(account::gapLimit), this::runsMayDelete);
         views = new Views(new View(buffers.unmerged().all(), tree, root), marks, gaps.gaps(), gaps::offer, gate, clock);
         locks = new LockTable(lock);
         catalog = new Catalog(marks);
         prepared = new PreparedSet(marks, locks, clock);
+    }
+
+    private boolean runsMayDelete(KeyRange range) {
+        return views.current().runs().mayDelete(range);
     }
 
     /**
@@ -161,7 +166,7 @@ public final class StoreState implements Usage {
         if (lsn != marks.applied() + 1) {
             throw new IllegalStateException("Record " + lsn + " does not follow record " + marks.applied());
         }
-        if (record.loggedBytes() > 0) {
+        if (record.hasLoggedWrites()) {
             marks.logged(lsn);
         }
         PackedBatch layer = record.layer();
@@ -169,13 +174,15 @@ public final class StoreState implements Usage {
             gaps.cut(layer);
             show(buffers.afterSealing(new LargeCommit(lsn, layer)));
         }
-        write(lsn, record.logged());
+        if (record.hasLoggedWrites()) {
+            write(lsn, record.logged());
+        }
         write(lsn, record.unlogged());
         List<HiddenChange> changes = record.hiddenChanges();
         for (int i = 0; i < changes.size(); i++) {
             change(changes.get(i), lsn);
         }
-        marks.advance(lsn);
+        marks.advance(lsn, record.timeMicros());
         if (!changes.isEmpty()) {
             forgetDurablyRemoved();
         }
@@ -189,7 +196,7 @@ public final class StoreState implements Usage {
         }
     }
 
-    /** Heuristic outcomes are rare and are read from their table, so they have no place here. */
+    /** Heuristic outcomes and sequences are read from their tables, so they have no place here. */
     @GuardedBy("lock")
     private void change(HiddenChange change, long lsn) {
         if (change instanceof HiddenChange.Prepared added) {
@@ -225,7 +232,7 @@ public final class StoreState implements Usage {
                 : new WriteBuffer(marks.applied(), active);
         lock.lock();
         try {
-            show(buffers.afterFreezing(marks.applied(), next));
+            show(buffers.afterFreezing(marks.applied(), marks.timeMicros(), next));
         } finally {
             lock.unlock();
         }
@@ -264,6 +271,7 @@ public final class StoreState implements Usage {
     public void installMerged(Tree tree, PageStore.Published root) {
         lock.lock();
         try {
+            lingering.merged(Objects.requireNonNull(frozen()));
             show(buffers.afterMerging(), tree, root);
         } finally {
             lock.unlock();
@@ -324,12 +332,16 @@ public final class StoreState implements Usage {
     @Override
     public long otherBytes() {
         Unmerged now = buffers.unmergedIfOpen();
-        return now == null ? 0 : now.largeHeapBytes() + prepared.heapBytes();
+        return now == null ? 0 : now.largeHeapBytes() + prepared.heapBytes() + lingering.bytes();
     }
 
     @Override
     public boolean isCheckpointing() {
         return frozen() != null;
+    }
+
+    public Lingering lingering() {
+        return lingering;
     }
 
     public Account account() {

@@ -1,5 +1,7 @@
 package io.gangway.engine.tree;
 
+import io.gangway.engine.common.Changes;
+import io.gangway.engine.common.Deadline;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.page.Heat;
@@ -18,15 +20,19 @@ import org.jspecify.annotations.Nullable;
  *  0  u32  CRC32 of the rest
  *  4  u16  count of entries
  *  6  u16  length of the prefix that all keys share
- *  8  u8   level; 0 is a leaf
+ *  8  u8   level; 0 is a leaf; the top bit is set in the pages of a run
  *  9  u8   blocks
  * 10  u48  generation
  * 16  u32  for each entry, its head: the first four bytes of the key after the prefix, as a number
  *     u16  for each entry, and for the end of the last, its offset
  *     the prefix
- *     each entry: u16 length of the rest of its key, with the top bit set if it holds a pointer;
- *                 the rest of its key; the value or the pointer
+ *     in a run, its u64 number
+ *          each entry: u16 length of the rest of its key, and two flags; the rest of its key; a deadline, if it
+ *          has one; the value or the pointer
  * </pre>
+ *
+ * <p>The top flag says that the entry holds a pointer. The next says that it has an i64 deadline, or if nothing follows
+ * the key, that it is a delete. Only runs have deletes.
  *
  * <p>In a branch, an entry's key is the least that its child may hold, and the first key is not used.
  *
@@ -44,6 +50,8 @@ public final class Page {
     static final int HEADS = 16;
 
     static final int POINTER_FLAG = 0x8000;
+    static final int MARK_FLAG = 0x4000;
+    static final int RUN_FLAG = 0x80;
 
     /** An entry's head, its offset and the length of its key. */
     static final int ENTRY_OVERHEAD = Integer.BYTES + 2 * Character.BYTES;
@@ -105,7 +113,16 @@ public final class Page {
     }
 
     public int level() {
-        return i8(bytes, start + LEVEL);
+        return i8(bytes, start + LEVEL) & (RUN_FLAG - 1);
+    }
+
+    /** Returns the number of the run that it belongs to, or {@link Tree#NO_RUN}. */
+    public long run() {
+        return isInRun() ? buffer(bytes).getLong(start + prefixOffset(count) + prefixLength) : Tree.NO_RUN;
+    }
+
+    private boolean isInRun() {
+        return (i8(bytes, start + LEVEL) & RUN_FLAG) != 0;
     }
 
     public int blocks() {
@@ -195,6 +212,20 @@ public final class Page {
         return u16(bytes, start + entry(index)) >= POINTER_FLAG;
     }
 
+    /** Says whether an entry has a deadline or is a delete. */
+    boolean isMarked(int index) {
+        return (u16(bytes, start + entry(index)) & MARK_FLAG) != 0;
+    }
+
+    public boolean isDelete(int index) {
+        return isMarked(index) && keyEnd(index) == payloadEnd(index);
+    }
+
+    /** Returns the {@link Deadline} of an entry's key. */
+    public long deadline(int index) {
+        return isMarked(index) && !isDelete(index) ? buffer(bytes).getLong(start + keyEnd(index)) : Deadline.NONE;
+    }
+
     public Pointer pointer(int index) {
         return Pointer.read(buffer(bytes), start + payloadStart(index));
     }
@@ -209,6 +240,10 @@ public final class Page {
 
     /** Returns where in the page an entry's value or pointer starts. */
     int payloadStart(int index) {
+        return isMarked(index) ? Math.min(payloadEnd(index), keyEnd(index) + Deadline.BYTES) : keyEnd(index);
+    }
+
+    private int keyEnd(int index) {
         int entry = entry(index);
         return entry + Character.BYTES + suffixLength(entry);
     }
@@ -219,10 +254,20 @@ public final class Page {
 
     /** Returns an entry of a copy, which refers to the copy's array. */
     Entry entry(int index, Heat heat) {
+        if (isDelete(index)) {
+            return Entry.ofDelete(key(index), heat);
+        }
         int from = payloadStart(index);
         return holdsPointer(index)
-                ? Entry.pointing(key(index), pointer(index), heat)
-                : new Entry(key(index), array(), from, payloadEnd(index) - from, null, heat);
+                ? Entry.pointing(key(index), pointer(index), deadline(index), heat)
+                : new Entry(key(index), array(), from, payloadEnd(index) - from, null, deadline(index), heat);
+    }
+
+    /** Returns an entry of a copy as a change to an older tree, which refers to the copy's array. */
+    Changes.Change change(int index) {
+        int from = payloadStart(index);
+        ByteBuffer payload = isDelete(index) ? null : ByteBuffer.wrap(array(), from, payloadEnd(index) - from);
+        return new Changes.Change(key(index), null, payload, holdsPointer(index), deadline(index));
     }
 
     /** Returns the array of a copy. */
@@ -248,7 +293,7 @@ public final class Page {
 
     /** Says whether every entry lies within the array, so that no other method can throw. */
     private boolean isWellFormed() {
-        if (count == 0 || prefixOffset(count) + prefixLength > array().length) {
+        if (count == 0 || prefixOffset(count) + prefixLength + (isInRun() ? Long.BYTES : 0) > array().length) {
             return false;
         }
         boolean branch = level() > 0;
@@ -258,7 +303,10 @@ public final class Page {
                 return false;
             }
             int suffix = u16(bytes, start + from);
-            int payloadBytes = end - from - Character.BYTES - (suffix & ~POINTER_FLAG);
+            int payloadBytes = end - from - Character.BYTES - (suffix & (MARK_FLAG - 1));
+            if ((suffix & MARK_FLAG) != 0 && (payloadBytes != 0 || !isInRun())) {
+                payloadBytes -= Deadline.BYTES;
+            }
             if (suffix >= POINTER_FLAG ? payloadBytes != Pointer.BYTES : branch || payloadBytes < 0) {
                 return false;
             }
@@ -272,7 +320,7 @@ public final class Page {
     }
 
     private int suffixLength(int entry) {
-        return u16(bytes, start + entry) & ~POINTER_FLAG;
+        return u16(bytes, start + entry) & (MARK_FLAG - 1);
     }
 
     private int head(int index) {

@@ -15,8 +15,13 @@ final class PageDraft {
     private static final int UNDERFULL_BYTES = Disk.BLOCK_BYTES * 2 / 5;
 
     private final ArrayDeque<Entry> entries = new ArrayDeque<>();
+    private final long run;
     private int entryBytes;
     private int capacity = Disk.BLOCK_BYTES;
+
+    PageDraft(long run) {
+        this.run = run;
+    }
 
     /** Adds an entry at the end, unless the page is full. */
     boolean offerLast(Entry entry) {
@@ -43,7 +48,7 @@ final class PageDraft {
 
     private boolean fits(Entry added, Entry farEnd) {
         int size = PageWriter.sizeOf(
-                entries.size() + 1, entryBytes + added.bytes(), Keys.commonPrefix(added.key(), farEnd.key()));
+                entries.size() + 1, entryBytes + added.bytes(), Keys.commonPrefix(added.key(), farEnd.key()), run);
         if (entries.size() < MIN_ENTRIES) {
             capacity = Math.max(capacity, Pointer.blocksFor(size) * Disk.BLOCK_BYTES);
         }
@@ -56,7 +61,7 @@ final class PageDraft {
         }
         int prefix =
                 Keys.commonPrefix(entries.getFirst().key(), entries.getLast().key());
-        return PageWriter.sizeOf(entries.size(), entryBytes, prefix) < UNDERFULL_BYTES;
+        return PageWriter.sizeOf(entries.size(), entryBytes, prefix, run) < UNDERFULL_BYTES;
     }
 
     int count() {

@@ -1,5 +1,6 @@
 package io.gangway.engine.tree;
 
+import io.gangway.engine.common.Deadline;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.page.Pointer;
 import io.gangway.io.Disk;
@@ -13,12 +14,12 @@ final class PageWriter {
     private PageWriter() {}
 
     /** Returns the size of a page, given the sum of {@link Entry#bytes}. */
-    static int sizeOf(int count, int entryBytes, int prefix) {
-        return Page.prefixOffset(0) + entryBytes - (count - 1) * prefix;
+    static int sizeOf(int count, int entryBytes, int prefix, long run) {
+        return Page.prefixOffset(0) + (run == Tree.NO_RUN ? 0 : Long.BYTES) + entryBytes - (count - 1) * prefix;
     }
 
     /** Returns a page of entries, whose keys must rise. */
-    static byte[] encode(List<Entry> entries, int level, long generation) {
+    static byte[] encode(List<Entry> entries, int level, long run, long generation) {
         int count = entries.size();
         byte[] last = entries.get(count - 1).key();
         // A branch does not use its first key, and stores the bare prefix in its place.
@@ -28,14 +29,18 @@ final class PageWriter {
         for (Entry entry : entries) {
             entryBytes += entry.bytes();
         }
-        int blocks = Pointer.blocksFor(sizeOf(count, entryBytes, prefix));
+        int blocks = Pointer.blocksFor(sizeOf(count, entryBytes, prefix, run));
         byte[] page = new byte[blocks * Disk.BLOCK_BYTES];
         putU16(page, Page.COUNT, count);
         putU16(page, Page.PREFIX_LENGTH, prefix);
-        page[Page.LEVEL] = (byte) level;
+        page[Page.LEVEL] = (byte) (run == Tree.NO_RUN ? level : level | Page.RUN_FLAG);
         page[Page.BLOCKS] = (byte) blocks;
         System.arraycopy(last, 0, page, Page.prefixOffset(count), prefix);
         int at = Page.prefixOffset(count) + prefix;
+        if (run != Tree.NO_RUN) {
+            ByteBuffer.wrap(page).order(ByteOrder.LITTLE_ENDIAN).putLong(at, run);
+            at += Long.BYTES;
+        }
         for (int i = 0; i < count; i++) {
             byte[] key = level > 0 && i == 0
                     ? Arrays.copyOf(last, prefix)
@@ -53,10 +58,19 @@ final class PageWriter {
         Pointer pointer = entry.pointer();
         int suffix = key.length - prefix;
         int payload = at + Character.BYTES + suffix;
-        putU16(page, at, pointer == null ? suffix : suffix | Page.POINTER_FLAG);
+        byte[] source = entry.source();
+        boolean marked = source == null || entry.deadline() != Deadline.NONE;
+        putU16(page, at, suffix | (pointer == null ? 0 : Page.POINTER_FLAG) | (marked ? Page.MARK_FLAG : 0));
         System.arraycopy(key, prefix, page, at + Character.BYTES, suffix);
+        if (source == null) {
+            return payload;
+        }
+        if (marked) {
+            Deadline.write(page, payload, entry.deadline());
+            payload += Deadline.BYTES;
+        }
         if (pointer == null) {
-            System.arraycopy(entry.source(), entry.offset(), page, payload, entry.length());
+            System.arraycopy(source, entry.offset(), page, payload, entry.length());
         } else {
             pointer.write(ByteBuffer.wrap(page).order(ByteOrder.LITTLE_ENDIAN), payload);
         }
@@ -68,6 +82,7 @@ final class PageWriter {
         int index = leaf.search(key, 0);
         if (index < 0
                 || leaf.holdsPointer(index)
+                || leaf.isMarked(index)
                 || leaf.payloadEnd(index) - leaf.payloadStart(index) != value.remaining()) {
             return false;
         }

@@ -1,29 +1,46 @@
 package io.gangway.engine.tree;
 
+import io.gangway.engine.common.Changes;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.KeyRange;
+import io.gangway.engine.common.Layer;
+import io.gangway.engine.common.RangeSet;
 import io.gangway.engine.common.Source;
 import io.gangway.engine.page.Manifest;
 import io.gangway.engine.page.PageCache;
 import io.gangway.engine.page.PageReader;
 import io.gangway.engine.page.Pointer;
+import io.gangway.engine.page.RunEntry;
 import io.gangway.io.Gate;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One published tree. Immutable and thread-safe; its pages stay readable only while its generation is pinned.
+ * One published tree: the store's own, or a run. Immutable and thread-safe; its pages stay readable only while its
+ * generation is pinned.
  *
  * @param top the top page, or null if the tree is empty
+ * @param run the number of the run that it is, or {@link #NO_RUN}
  */
-public record Tree(PageReader reader, @Nullable Pointer top, int height) {
+public record Tree(PageReader reader, @Nullable Pointer top, int height, long run) {
+    public static final long NO_RUN = 0;
+
     public static Tree of(PageReader reader, Manifest manifest) {
-        return new Tree(reader, manifest.top(), manifest.height());
+        return new Tree(reader, manifest.top(), manifest.height(), NO_RUN);
+    }
+
+    public static Tree of(PageReader reader, RunEntry run) {
+        return new Tree(reader, run.top(), run.height(), run.number());
+    }
+
+    public static Tree empty(PageReader reader, long run) {
+        return new Tree(reader, null, 0, run);
     }
 
     /** What {@link #getCached} returns when it cannot tell; compared by identity. */
     private static final byte[] UNKNOWN = new byte[0];
 
+    /** Returns a key's value, or null if it has none, or {@link Layer#DELETED} if this is a run that deletes it. */
     public byte @Nullable [] get(byte[] key) {
         byte[] value = top == null ? null : getCached(top, key);
         return value == UNKNOWN ? getLoading(key) : value;
@@ -78,14 +95,19 @@ public record Tree(PageReader reader, @Nullable Pointer top, int height) {
         return new TreeSource(this, gate, direction.end(range), direction);
     }
 
+    /** Returns the entries in some ranges as changes to an older tree. It reads pieces of a size, past the cache. */
+    public Changes changesIn(RangeSet ranges, int pieceBytes) {
+        return new TreeChanges(this, ranges, pieceBytes);
+    }
+
     private static Pointer child(Page branch, byte[] key) {
         return branch.pointer(branch.childIndex(key, Direction.FORWARD));
     }
 
     private static @Nullable Object valueOrPointer(Page leaf, byte[] key) {
         int index = leaf.search(key, 0);
-        if (index < 0) {
-            return null;
+        if (index < 0 || leaf.isDelete(index)) {
+            return index < 0 ? null : Layer.DELETED;
         }
         return leaf.holdsPointer(index) ? leaf.pointer(index) : leaf.value(index);
     }

@@ -15,20 +15,22 @@ import org.jspecify.annotations.Nullable;
 /**
  * Builds a tree from left to right, out of entries and whole subtrees of an older one. One thread.
  *
- * <p>Each level packs its pages full, but holds the last full one back, so that a run never ends in a sliver.
+ * <p>Each level packs its pages full, but holds the last full one back, so that a row of new pages never ends in a
+ * sliver.
  *
  * <p>No page is written unless its keys rise, and lie above all that came before. A tree that broke this would pass its
  * checksums, and silently hide keys from every later read.
  */
 final class TreeBuilder {
-    private static final class Row {
+    private final class Row {
         @Nullable
         PageDraft full;
 
-        PageDraft filling = new PageDraft();
+        PageDraft filling = new PageDraft(run);
     }
 
     private final Generation generation;
+    private final long run;
     private final List<Row> rows = new ArrayList<>();
 
     /** The last key of the leaf before, or null if a subtree came between; then {@link #boundary} separates them. */
@@ -36,7 +38,9 @@ final class TreeBuilder {
 
     private byte[] boundary = Keys.EMPTY;
 
-    TreeBuilder(Generation generation) {
+    /** Builds the run with a number, or else the store's tree. */
+    TreeBuilder(Generation generation, long run) {
+        this.run = run;
         this.generation = generation;
     }
 
@@ -45,7 +49,7 @@ final class TreeBuilder {
     }
 
     /** Says whether a leaf is being filled. */
-    boolean inRun() {
+    boolean isFillingLeaf() {
         return row(0).filling.count() > 0;
     }
 
@@ -58,7 +62,7 @@ final class TreeBuilder {
             if (row(below).full == null && row(below).filling.isUnderfull()) {
                 return false;
             }
-            endRun(below);
+            endRow(below);
         }
         addSubtree(page, level, lower, upper);
         return true;
@@ -76,7 +80,7 @@ final class TreeBuilder {
 
     private void addSubtree(Pointer page, int level, byte[] lower, byte @Nullable [] upper) throws IOException {
         checkOrder(follows(lower));
-        add(level + 1, Entry.pointing(lower, page, Heat.PROTECTED));
+        add(level + 1, Entry.ofChild(lower, page));
         lastKey = null;
         boundary = upper == null ? boundary : upper;
     }
@@ -85,11 +89,11 @@ final class TreeBuilder {
         for (int level = 0; level < rows.size(); level++) {
             Row row = rows.get(level);
             if (level > 0 && row.full == null && row.filling.count() == 1 && isEmptyAbove(level)) {
-                return new Tree(reader, row.filling.entries().get(0).pointer(), level);
+                return new Tree(reader, row.filling.entries().get(0).pointer(), level, run);
             }
-            endRun(level);
+            endRow(level);
         }
-        return new Tree(reader, null, 0);
+        return new Tree(reader, null, 0, run);
     }
 
     private boolean isEmptyAbove(int level) {
@@ -103,11 +107,11 @@ final class TreeBuilder {
                 write(level, row.full);
             }
             row.full = row.filling;
-            row.filling = new PageDraft();
+            row.filling = new PageDraft(run);
         }
     }
 
-    private void endRun(int level) throws IOException {
+    private void endRow(int level) throws IOException {
         Row row = row(level);
         if (row.full != null) {
             row.filling.balanceWith(row.full);
@@ -116,7 +120,7 @@ final class TreeBuilder {
         }
         if (row.filling.count() > 0) {
             write(level, row.filling);
-            row.filling = new PageDraft();
+            row.filling = new PageDraft(run);
         }
     }
 
@@ -138,8 +142,8 @@ final class TreeBuilder {
             lower = lastKey == null ? boundary : Arrays.copyOf(lower, Keys.commonPrefix(lastKey, lower) + 1);
             lastKey = entries.get(entries.size() - 1).key();
         }
-        ByteBuffer bytes = ByteBuffer.wrap(PageWriter.encode(entries, level, generation.number()));
-        add(level + 1, Entry.pointing(lower, generation.write(bytes, hasExtents, heat), Heat.PROTECTED));
+        ByteBuffer bytes = ByteBuffer.wrap(PageWriter.encode(entries, level, run, generation.number()));
+        add(level + 1, Entry.ofChild(lower, generation.write(bytes, hasExtents, heat)));
     }
 
     /** Says whether a key lies above the leaves and subtrees so far. */

@@ -5,34 +5,55 @@ import io.gangway.engine.common.Keys;
 import io.gangway.engine.page.PageReader;
 import io.gangway.engine.page.Pointer;
 import java.util.BitSet;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a whole tree from the disk, and checks its order and that it reaches exactly the blocks of its map. */
+/**
+ * Reads whole trees from the disk, and checks their order, and that together they reach exactly the blocks of a map.
+ * One thread.
+ */
 public final class TreeChecker {
     private final PageReader reader;
     private final BitSet unreached;
     private final Runnable checkOpen;
+    private long reachedBytes;
 
-    private TreeChecker(PageReader reader, BitSet map, Runnable checkOpen) {
+    /**
+     * {@code checkOpen} may end the walk by throwing. Every check throws {@code CorruptionException} at the first
+     * fault.
+     */
+    public TreeChecker(PageReader reader, BitSet map, Runnable checkOpen) {
         this.reader = reader;
         this.unreached = map;
         this.checkOpen = checkOpen;
     }
 
-    /** Throws {@code CorruptionException} at the first fault. {@code checkOpen} may end the walk by throwing. */
-    public static void check(Tree tree, BitSet map, Runnable checkOpen) {
-        TreeChecker checker = new TreeChecker(tree.reader(), map, checkOpen);
+    /** Checks a tree, each of whose keys must also pass a test. */
+    public void check(Tree tree, Predicate<byte[]> mayHold) {
         if (tree.top() != null) {
-            checker.checkPage(tree.top(), tree.height() - 1, Keys.EMPTY, null);
-        }
-        if (!map.isEmpty()) {
-            Pointer leaked = new Pointer(map.nextSetBit(0), 0, 0, false, 0);
-            throw tree.reader().damage(leaked, "the block is marked as used, but nothing points to it");
+            checkPage(tree.top(), tree.height() - 1, Keys.EMPTY, null, tree.run(), mayHold);
         }
     }
 
-    private void checkPage(Pointer page, int level, byte[] lower, byte @Nullable [] upper) {
+    /** Checks that the map has no block beyond those that were reached. */
+    public void checkAllReached() {
+        if (!unreached.isEmpty()) {
+            Pointer leaked = new Pointer(unreached.nextSetBit(0), 0, 0, false, 0);
+            throw reader.damage(leaked, "the block is marked as used, but nothing points to it");
+        }
+    }
+
+    /** Returns the size of all that was reached so far. */
+    public long reachedBytes() {
+        return reachedBytes;
+    }
+
+    private void checkPage(
+            Pointer page, int level, byte[] lower, byte @Nullable [] upper, long run, Predicate<byte[]> mayHold) {
         Page copy = Page.of(read(page), level, page, reader);
+        if (copy.run() != run) {
+            throw reader.damage(page, "the page belongs to another run or tree");
+        }
         boolean hasExtents = false;
         byte[] previous = null;
         for (int i = 0; i < copy.count(); i++) {
@@ -44,11 +65,14 @@ public final class TreeChecker {
                 throw reader.damage(page, "the page's keys are out of order");
             }
             if (level > 0) {
-                checkPage(copy.pointer(i), level - 1, key, i + 1 < copy.count() ? copy.key(i + 1) : upper);
+                checkPage(
+                        copy.pointer(i), level - 1, key, i + 1 < copy.count() ? copy.key(i + 1) : upper, run, mayHold);
                 hasExtents |= copy.pointer(i).hasExtents();
-            } else if (copy.holdsPointer(i)) {
-                read(copy.pointer(i));
-                hasExtents = true;
+            } else {
+                if (!mayHold.test(key)) {
+                    throw reader.damage(page, "the page has a key that its run's filter or ranges leave out");
+                }
+                hasExtents |= checkExtent(copy, i);
             }
             previous = key;
         }
@@ -57,14 +81,28 @@ public final class TreeChecker {
         }
     }
 
-    private byte[] read(Pointer pointer) {
-        checkOpen.run();
+    private boolean checkExtent(Page leaf, int index) {
+        if (leaf.holdsPointer(index)) {
+            reader.verify(leaf.pointer(index));
+            reach(leaf.pointer(index));
+        }
+        return leaf.holdsPointer(index);
+    }
+
+    /** Reads a page or a block of a filter from the disk, and counts it as reached. */
+    public byte[] read(Pointer pointer) {
         byte[] bytes = reader.readFromDisk(pointer);
+        reach(pointer);
+        return bytes;
+    }
+
+    private void reach(Pointer pointer) {
+        checkOpen.run();
         int start = (int) pointer.block();
         if (unreached.get(start, start + pointer.blocks()).cardinality() != pointer.blocks()) {
             throw reader.damage(pointer, "the block is marked as free, or is reached twice");
         }
         unreached.clear(start, start + pointer.blocks());
-        return bytes;
+        reachedBytes += pointer.storedBytes();
     }
 }

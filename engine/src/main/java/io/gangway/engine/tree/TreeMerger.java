@@ -2,18 +2,24 @@ package io.gangway.engine.tree;
 
 import io.gangway.engine.common.Changes;
 import io.gangway.engine.common.Changes.Change;
+import io.gangway.engine.common.Deadline;
 import io.gangway.engine.common.Direction;
+import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
+import io.gangway.engine.common.RangeSet;
 import io.gangway.engine.page.Generation;
 import io.gangway.engine.page.Heat;
+import io.gangway.engine.page.Lifetime;
 import io.gangway.engine.page.PageReader;
 import io.gangway.engine.page.Pointer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +28,9 @@ import org.jspecify.annotations.Nullable;
  * <p>This is a copy-on-write B+tree, so no page is changed in place. Subtrees without changes are shared with the old
  * tree, and those in a deleted range are dropped unread. When the caller has had enough, the rest is treated as
  * unchanged, which gives a whole tree to publish part-way.
+ *
+ * <p>It also makes runs, by merging into an empty one, and cuts them, by deleting ranges. A run keeps the deletes of
+ * single keys as entries.
  */
 public final class TreeMerger {
     /** How many threads a merge can keep reading. */
@@ -42,26 +51,36 @@ public final class TreeMerger {
     private final BooleanSupplier enough;
     private Changes changes = Changes.NONE;
     private @Nullable Change change;
-    private @Nullable Sweep sweep;
+    private @Nullable Relocation relocation;
+    private RangeSet swept = RangeSet.NONE;
     private byte @Nullable [] resumeAt;
 
     public TreeMerger(Tree old, Generation generation, Executor readers, BooleanSupplier enough) {
         this.old = old;
         this.reader = old.reader();
         this.generation = generation;
-        this.builder = new TreeBuilder(generation);
-        this.readAhead = new ReadAhead(reader, readers);
+        this.builder = new TreeBuilder(generation, old.run());
+        this.readAhead = new ReadAhead(reader, readers, generation.stretchBytes());
         this.enough = enough;
     }
 
     public Result apply(Changes newChanges) throws IOException {
+        return apply(newChanges, RangeSet.NONE);
+    }
+
+    /**
+     * Within the swept ranges it rewrites all leaves of each branch that has a change, so that they lie together and
+     * die together, and moves the last leaves out of sparse stretches.
+     */
+    public Result apply(Changes newChanges, RangeSet sweptRanges) throws IOException {
+        swept = sweptRanges;
         changes = newChanges;
         change = changes.next();
         return run();
     }
 
-    public Result compact(Sweep newSweep) throws IOException {
-        sweep = newSweep;
+    public Result compact(Relocation newSweep) throws IOException {
+        relocation = newSweep;
         if (newSweep.empties()) {
             generation.avoid(newSweep.lowBlock(), newSweep.highBlock());
         }
@@ -71,55 +90,90 @@ public final class TreeMerger {
     private Result run() throws IOException {
         try (readAhead) {
             if (old.top() != null) {
-                merge(old.top(), old.height() - 1, Keys.EMPTY, null);
+                merge(old.top(), old.height() - 1, Keys.EMPTY, null, false);
             }
             applyBefore(null, Heat.UNCACHED);
             return new Result(builder.finish(reader), resumeAt);
         }
     }
 
-    /** Merges the subtree that holds the keys from {@code lower} up to {@code upper}, where null is the end. */
-    private void merge(Pointer page, int level, byte[] lower, byte @Nullable [] upper) throws IOException {
+    /** Merges the subtree that holds the keys from {/**
+     * Merges the subtree that holds the keys from {@code lower} up to {@code upper}, where null is the end.
+     *
+     * @param siblingsChange whether the page's parent has a change beneath it
+     */
+    private void merge(Pointer page, int level, byte[] lower, byte @Nullable [] upper, boolean siblingsChange)
+            throws IOException {
         if (clears(lower, upper)) {
             drop(page, level);
             applyBefore(upper, Heat.UNCACHED);
             return;
         }
         boolean changed = change != null && isBelow(change.key(), upper);
-        boolean swept = sweep != null && isBelow(sweep.from(), upper) && (level > 0 || sweep.looksAt(page));
-        if (!changed && !swept && builder.offerSubtree(page, level, lower, upper)) {
+        boolean relocated =
+                relocation != null && isBelow(relocation.from(), upper) && (level > 0 || relocation.looksAt(page));
+        boolean inSweep = isSwept(lower, upper);
+        boolean rewritten = inSweep && (level > 0 || siblingsChange || generation.liesInSparseStretch(page));
+        if (!changed && !relocated && !rewritten && builder.offerSubtree(page, level, lower, upper)) {
             return;
         }
         Page copy = Page.of(readAhead.take(page), level, page, reader);
         if (level > 0) {
-            generation.retire(page);
-            mergeBranch(copy, lower, upper);
-        } else if (!swept || !isSettled(page, copy) || !builder.offerSubtree(page, 0, lower, upper)) {
-            generation.retire(page);
-            Heat heat = reader.heat(page);
-            if (swept || builder.inRun() || !overwriteAll(copy, upper)) {
-                mergeLeaf(copy, upper, heat);
-            } else {
-                builder.addPatchedLeaf(copy, page.hasExtents(), heat, lower, upper);
+            if (changed
+                    || relocated
+                    || !inSweep
+                    || maySweepBeneath(copy)
+                    || !builder.offerSubtree(page, level, lower, upper)) {
+                generation.retire(page);
+                mergeBranch(copy, lower, upper, changed);
             }
+        } else if (!relocated || !isSettled(page, copy) || !builder.offerSubtree(page, 0, lower, upper)) {
+            if (!swept.isEmpty()) {
+                generation.expect(inSweep ? Lifetime.SWEPT : Lifetime.SHORT);
+            }
+            rewriteLeaf(page, copy, lower, upper, relocated);
         }
-        if (swept && level == 0 && enough.getAsBoolean()) {
-            sweep = null;
+        if (relocated && level == 0 && enough.getAsBoolean()) {
+            relocation = null;
             resumeAt = upper;
         }
     }
 
-    private void mergeBranch(Page branch, byte[] lower, byte @Nullable [] upper) throws IOException {
+    private boolean isSwept(byte[] lower, byte @Nullable [] upper) {
+        return !swept.isEmpty()
+                && swept.overlaps(lower, upper == null ? KeyRange.ALL.upper() : upper)
+                && !enough.getAsBoolean();
+    }
+
+    /** Says false if the sweep has no leaf to move beneath a branch that has no change. */
+    private boolean maySweepBeneath(Page branch) {
+        return branch.level() > 1
+                || IntStream.range(0, branch.count()).anyMatch(i -> generation.liesInSparseStretch(branch.pointer(i)));
+    }
+
+    private void rewriteLeaf(Pointer page, Page copy, byte[] lower, byte @Nullable [] upper, boolean relocated)
+            throws IOException {
+        generation.retire(page);
+        Heat heat = reader.heat(page);
+        if (relocated || builder.isFillingLeaf() || !overwriteAll(copy, upper)) {
+            mergeLeaf(copy, upper, heat);
+        } else {
+            builder.addPatchedLeaf(copy, page.hasExtents(), heat, lower, upper);
+        }
+    }
+
+    private void mergeBranch(Page branch, byte[] lower, byte @Nullable [] upper, boolean changed) throws IOException {
         if (branch.level() == 1) {
-            readAhead.start(leavesNeeded(branch, upper));
+            readAhead.start(
+                    changed && isSwept(lower, upper) ? sweptLeaves(branch, lower, upper) : leavesNeeded(branch, upper));
         }
         byte[] childLower = lower;
         for (int i = 0; i < branch.count() - 1; i++) {
             byte[] childUpper = branch.key(i + 1);
-            merge(branch.pointer(i), branch.level() - 1, childLower, childUpper);
+            merge(branch.pointer(i), branch.level() - 1, childLower, childUpper, changed);
             childLower = childUpper;
         }
-        merge(branch.pointer(branch.count() - 1), branch.level() - 1, childLower, upper);
+        merge(branch.pointer(branch.count() - 1), branch.level() - 1, childLower, upper, changed);
     }
 
     /**
@@ -129,7 +183,10 @@ public final class TreeMerger {
     private boolean overwriteAll(Page leaf, byte @Nullable [] upper) {
         while (change != null && isBelow(change.key(), upper)) {
             ByteBuffer value = change.value();
-            if (value == null || !PageWriter.overwrite(leaf, change.key(), value)) {
+            if (value == null
+                    || change.extent()
+                    || change.deadline() != Deadline.NONE
+                    || !PageWriter.overwrite(leaf, change.key(), value)) {
                 return false;
             }
             nextChange();
@@ -143,7 +200,7 @@ public final class TreeMerger {
             applyBefore(entry.key(), heat);
             // A change that starts no later is now either of this key, or a deleted range that holds it.
             if (change == null || Keys.compare(change.key(), entry.key()) > 0) {
-                builder.add(movedIfSwept(entry));
+                builder.add(movedIfRelocated(entry));
             } else if (entry.pointer() != null) {
                 generation.retire(entry.pointer());
             }
@@ -156,7 +213,12 @@ public final class TreeMerger {
         while (change != null && endsBefore(change, bound)) {
             ByteBuffer value = change.value();
             if (value != null) {
-                builder.add(entryOf(change.key(), value, heat));
+                builder.add(
+                        change.extent()
+                                ? takeOver(change, value, heat)
+                                : entryOf(change.key(), value, change.deadline(), heat));
+            } else if (change.end() == null && old.run() != Tree.NO_RUN) {
+                builder.add(Entry.ofDelete(change.key(), heat));
             }
             nextChange();
         }
@@ -170,37 +232,44 @@ public final class TreeMerger {
         }
     }
 
-    private Entry entryOf(byte[] key, ByteBuffer value, Heat heat) throws IOException {
-        if (value.remaining() > Page.MAX_INLINE_BYTES) {
-            return Entry.pointing(key, generation.write(value, false, Heat.UNCACHED), heat);
-        }
-        return new Entry(key, value.array(), value.arrayOffset() + value.position(), value.remaining(), null, heat);
+    private Entry takeOver(Change moved, ByteBuffer pointer, Heat heat) {
+        Pointer extent = Pointer.read(pointer.slice().order(ByteOrder.LITTLE_ENDIAN), 0);
+        generation.handOver(extent);
+        return Entry.pointing(moved.key(), extent, moved.deadline(), heat);
     }
 
-    private Entry movedIfSwept(Entry entry) throws IOException {
+    private Entry entryOf(byte[] key, ByteBuffer value, long deadline, Heat heat) throws IOException {
+        if (value.remaining() > Page.MAX_INLINE_BYTES) {
+            return Entry.pointing(key, generation.writeValue(value), deadline, heat);
+        }
+        return new Entry(
+                key, value.array(), value.arrayOffset() + value.position(), value.remaining(), null, deadline, heat);
+    }
+
+    private Entry movedIfRelocated(Entry entry) throws IOException {
         Pointer extent = entry.pointer();
         if (extent == null || !shouldMove(extent)) {
             return entry;
         }
         generation.retire(extent);
-        return entryOf(entry.key(), ByteBuffer.wrap(reader.readOnce(extent)), entry.heat());
+        return entryOf(entry.key(), ByteBuffer.wrap(reader.readOnce(extent)), entry.deadline(), entry.heat());
     }
 
     private boolean shouldMove(Pointer extent) {
-        return sweep != null && sweep.moves(extent) && (sweep.empties() || generation.canLower(extent));
+        return relocation != null && relocation.moves(extent) && (relocation.empties() || generation.canLower(extent));
     }
 
-    /** Says whether a sweep can leave a leaf as it is. */
+    /** Says whether a relocation can leave a leaf as it is. */
     private boolean isSettled(Pointer page, Page leaf) {
         for (int i = 0; page.hasExtents() && i < leaf.count(); i++) {
             if (leaf.holdsPointer(i) && shouldMove(leaf.pointer(i))) {
                 return false;
             }
         }
-        // A run that has begun goes on, because ending it would leave two half-filled leaves.
-        return sweep != null
-                && !sweep.moves(page)
-                && (!sweep.repack() || (leaf.fill() >= Sweep.WELL_FILLED && !builder.inRun()));
+        // A row of new leaves that has begun goes on, because ending it would leave two half-filled leaves.
+        return relocation != null
+                && !relocation.moves(page)
+                && (!relocation.repack() || (leaf.fill() >= Relocation.WELL_FILLED && !builder.isFillingLeaf()));
     }
 
     /** Retires a subtree, reading only its branches and those leaves that point to large values. */
@@ -218,6 +287,14 @@ public final class TreeMerger {
         }
     }
 
+    private List<Pointer> sweptLeaves(Page branch, byte[] lower, byte @Nullable [] upper) {
+        return IntStream.range(0, branch.count())
+                .filter(i ->
+                        isSwept(i == 0 ? lower : branch.key(i), i + 1 < branch.count() ? branch.key(i + 1) : upper))
+                .mapToObj(branch::pointer)
+                .toList();
+    }
+
     private List<Pointer> leavesNeeded(Page branch, byte @Nullable [] upper) {
         List<Pointer> leaves = new ArrayList<>();
         byte[] key = change == null ? null : change.key();
@@ -226,9 +303,9 @@ public final class TreeMerger {
             leaves.add(branch.pointer(i));
             key = i + 1 < branch.count() ? changes.peek(branch.key(i + 1)) : null;
         }
-        if (sweep != null) {
-            for (int i = branch.childIndex(sweep.from(), Direction.FORWARD); i < branch.count(); i++) {
-                if (sweep.looksAt(branch.pointer(i))) {
+        if (relocation != null) {
+            for (int i = branch.childIndex(relocation.from(), Direction.FORWARD); i < branch.count(); i++) {
+                if (relocation.looksAt(branch.pointer(i))) {
                     leaves.add(branch.pointer(i));
                 }
             }

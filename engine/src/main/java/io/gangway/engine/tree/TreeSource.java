@@ -180,7 +180,7 @@ final class TreeSource implements Source {
 
     @Override
     public boolean deleted() {
-        return false;
+        return Objects.requireNonNull(leaf).isDelete(index);
     }
 
     @Override
@@ -196,5 +196,10 @@ final class TreeSource implements Source {
         } finally {
             gate.leave(stripe);
         }
+    }
+
+    @Override
+    public long deadline() {
+        return Objects.requireNonNull(leaf).deadline(index);
     }
 }

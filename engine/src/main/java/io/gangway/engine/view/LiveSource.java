@@ -100,4 +100,9 @@ public final class LiveSource implements Source {
     public byte[] value() {
         return source.value();
     }
+
+    @Override
+    public long deadline() {
+        return source.deadline();
+    }
 }

@@ -1,5 +1,6 @@
 package io.gangway.engine.view;
 
+import io.gangway.engine.common.Deadline;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
@@ -157,6 +158,14 @@ public final class Scan implements AutoCloseable {
         } finally {
             pin.check();
         }
+    }
+
+    /** Returns the {@link Deadline} of the entry's key. */
+    public long deadline() {
+        currentKey();
+        Source current = source;
+        pin.check();
+        return Objects.requireNonNull(current).deadline();
     }
 
     /** Reads the entry's value now, before the pin moves off the pages that hold it. */

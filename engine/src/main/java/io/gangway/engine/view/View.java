@@ -6,22 +6,27 @@ import io.gangway.engine.common.Layer;
 import io.gangway.engine.common.Overlay;
 import io.gangway.engine.common.Source;
 import io.gangway.engine.page.PageStore;
+import io.gangway.engine.run.Runs;
 import io.gangway.engine.tree.Tree;
 import io.gangway.io.Gate;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Layers of changes over one published tree. Immutable, though the newest layer grows. */
+/** Layers of changes over the runs and the tree of one root. Immutable, though the newest layer grows. */
 public final class View {
     /** Newest first. It is an array because every get walks it. */
     private final Layer[] layers;
 
+    private final Runs runs;
     private final Tree tree;
     private final PageStore.Published root;
 
-    /** Takes the layers newest first. The tree may already hold a part of the oldest, which is harmless. */
+    /**
+     * Takes the layers newest first. The runs and the tree may already hold a part of the oldest, which is harmless.
+     */
     public View(List<? extends Layer> layers, Tree tree, PageStore.Published root) {
         this.layers = layers.toArray(new Layer[0]);
+        this.runs = new Runs(tree.reader(), root.manifest());
         this.tree = tree;
         this.root = root;
     }
@@ -33,12 +38,19 @@ public final class View {
                 return value == Layer.DELETED ? null : value;
             }
         }
+        byte[] spilled = runs.isEmpty() ? null : runs.get(key);
+        if (spilled != null) {
+            return spilled == Layer.DELETED ? null : spilled;
+        }
         return tree.get(key);
     }
 
     /** Returns the entries as of an LSN, with the deletes among them. */
     Source scan(KeyRange range, Direction direction, long lsn, Gate gate) {
         Source source = tree.scan(range, direction, gate);
+        if (!runs.isEmpty()) {
+            source = runs.over(source, range, direction, gate);
+        }
         for (int i = layers.length - 1; i >= 0; i--) {
             if (layers[i].mayChange(range)) {
                 source = new Overlay(layers[i].scan(range, direction, lsn), source, direction);
@@ -50,6 +62,10 @@ public final class View {
     /** Returns the layers, newest first. */
     public List<Layer> layers() {
         return List.of(layers);
+    }
+
+    public Runs runs() {
+        return runs;
     }
 
     public Tree tree() {

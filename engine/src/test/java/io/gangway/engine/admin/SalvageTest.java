@@ -150,8 +150,8 @@ class SalvageTest {
 
     @Test
     void withoutAManifestTheTopPageIsFoundAndDoubted() throws IOException {
-        while (text(read(PAGES)).contains("GANGMANI")) {
-            ruin(PAGES, block -> text(block).contains("GANGMANI"));
+        while (text(read(PAGES)).contains("GANGMAN2")) {
+            ruin(PAGES, block -> text(block).contains("GANGMAN2"));
         }
 
         assertThat(salvage().doubts()).anyMatch(doubt -> doubt.contains("manifest"));

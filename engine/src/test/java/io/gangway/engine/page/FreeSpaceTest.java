@@ -29,34 +29,34 @@ class FreeSpaceTest {
 
     @Test
     void aRunGoesIntoTheFirstHoleThatFitsIt() throws IOException {
-        space.begin();
+        space.begin(1, 0);
 
-        assertThat(space.allocate(2, true)).isEqualTo(5);
-        assertThat(space.allocate(1, true)).isEqualTo(3);
-        assertThat(space.allocate(1, false)).isEqualTo(7);
+        assertThat(space.allocate(2, Lifetime.SHORT, true)).isEqualTo(5);
+        assertThat(space.allocate(1, Lifetime.SHORT, true)).isEqualTo(3);
+        assertThat(space.allocate(1, Lifetime.SHORT, false)).isEqualTo(7);
         assertThat(space.end()).isEqualTo(8);
         assertThat(BitSet.valueOf(space.mapBlock(0)).stream()).containsExactly(0, 1, 3, 4, 5, 6);
     }
 
     @Test
     void aRetiredBlockIsNotReusedWhileAGenerationThatReachesItIsPinned() throws IOException {
-        space.begin();
+        space.begin(1, 0);
         space.retire(at(0, 2), true, 3);
-        assertThat(space.allocate(2, true)).isEqualTo(5);
+        assertThat(space.allocate(2, Lifetime.SHORT, true)).isEqualTo(5);
         space.commit();
 
         assertThat(release(1)).isEmpty();
         assertThat(release(2)).isEmpty();
         assertThat(release(0, 3)).containsExactly(0, 1);
-        space.begin();
-        assertThat(space.allocate(2, true)).isZero();
+        space.begin(1, 0);
+        assertThat(space.allocate(2, Lifetime.SHORT, true)).isZero();
     }
 
     @Test
     void aRollbackFreesWhatWasAllocatedAndRevivesWhatWasRetired() throws IOException {
-        space.begin();
+        space.begin(1, 0);
         space.retire(at(4, 1), true, 2);
-        space.allocate(3, true);
+        space.allocate(3, Lifetime.SHORT, true);
         assertThat(space.mapChanged(0)).isTrue();
 
         space.rollBack(2);
@@ -68,10 +68,10 @@ class FreeSpaceTest {
 
     @Test
     void aRollbackLeavesTheBlocksOfEarlierGenerations() throws IOException {
-        space.begin();
-        space.allocate(3, true);
+        space.begin(1, 0);
+        space.allocate(3, Lifetime.SHORT, true);
         space.commit();
-        space.begin();
+        space.begin(1, 0);
 
         space.rollBack(3);
 
@@ -80,13 +80,13 @@ class FreeSpaceTest {
 
     @Test
     void theMapGrowsByABlockForEach32768() throws IOException {
-        space.begin();
-        space.allocate(Manifest.BLOCKS_PER_MAP - 5, true);
+        space.begin(1, 0);
+        space.allocate(Manifest.BLOCKS_PER_MAP - 5, Lifetime.SHORT, true);
         assertThat(space.mapBlocks()).isEqualTo(1);
         space.commit();
-        space.begin();
+        space.begin(1, 0);
 
-        space.allocate(2, true);
+        space.allocate(2, Lifetime.SHORT, true);
 
         assertThat(space.mapBlocks()).isEqualTo(2);
         assertThat(List.of(space.mapChanged(0), space.mapChanged(1))).containsExactly(false, true);
@@ -95,7 +95,7 @@ class FreeSpaceTest {
 
     @Test
     void onlyALiveBlockCanBeRetiredAndOnlyOnce() {
-        space.begin();
+        space.begin(1, 0);
         space.retire(at(0, 1), true, 2);
 
         for (Pointer wrong : List.of(at(0, 1), at(1, 2), at(3, 1), at(1L << 40, 1))) {
@@ -109,9 +109,9 @@ class FreeSpaceTest {
 
     @Test
     void aBlockOfThePublishedTreeIsNeitherAllocatedNorFreed() {
-        space.begin();
+        space.begin(1, 0);
         stored.set(3);
-        assertThatThrownBy(() -> space.allocate(1, true)).hasMessageContaining("overwritten");
+        assertThatThrownBy(() -> space.allocate(1, Lifetime.SHORT, true)).hasMessageContaining("overwritten");
 
         space.retire(at(4, 1), true, 2);
         space.rollBack(3);
@@ -120,7 +120,7 @@ class FreeSpaceTest {
 
     @Test
     void noBlockIsFreedTwice() {
-        space.begin();
+        space.begin(1, 0);
         space.retire(at(2, 1), false, 2);
         space.retire(at(2, 1), false, 2);
         space.commit();
@@ -130,7 +130,7 @@ class FreeSpaceTest {
 
     @Test
     void aReleaseThatIsCutShortGoesOnWithTheRest() {
-        space.begin();
+        space.begin(1, 0);
         space.retire(at(0, 1), true, 2);
         space.retire(at(4, 1), true, 2);
         space.commit();
@@ -151,20 +151,20 @@ class FreeSpaceTest {
 
     @Test
     void oneGenerationIsBuiltAtATimeAndNothingIsFreedMeanwhile() {
-        assertThatIllegalStateException().isThrownBy(() -> space.allocate(1, true));
+        assertThatIllegalStateException().isThrownBy(() -> space.allocate(1, Lifetime.SHORT, true));
         assertThatIllegalStateException().isThrownBy(() -> space.retire(at(0, 1), true, 2));
         assertThatIllegalStateException().isThrownBy(space::commit);
         assertThatIllegalStateException().isThrownBy(() -> space.rollBack(2));
-        space.begin();
-        assertThatIllegalStateException().isThrownBy(space::begin);
+        space.begin(1, 0);
+        assertThatIllegalStateException().isThrownBy(() -> space.begin(1, 0));
         assertThatIllegalStateException().isThrownBy(this::release);
     }
 
     @Test
     void thePagesEndAt8Tebibytes() {
-        space.begin();
+        space.begin(1, 0);
 
-        assertThatThrownBy(() -> space.allocate(Integer.MAX_VALUE - 100, true))
+        assertThatThrownBy(() -> space.allocate(Integer.MAX_VALUE - 100, Lifetime.SHORT, true))
                 .isInstanceOf(NoSpaceException.class)
                 .hasMessageContaining("8 TiB");
     }
@@ -185,14 +185,14 @@ class FreeSpaceTest {
             BitSet needed = blocksOf(
                     Stream.concat(tree.stream(), pinned.values().stream().flatMap(List::stream)));
             assertThat(space.end()).isEqualTo(needed.length());
-            space.begin();
+            space.begin(1 << random.nextInt(5), space.end() + random.nextInt(20));
             List<Pointer> next = new ArrayList<>(tree);
             for (int i = random.nextInt(8); i > 0 && !next.isEmpty(); i--) {
                 space.retire(next.remove(random.nextInt(next.size())), true, generation);
             }
             for (int i = random.nextInt(8); i > 0; i--) {
                 int count = 1 + random.nextInt(random.nextBoolean() ? 2 : 24);
-                int start = space.allocate(count, true);
+                int start = space.allocate(count, Lifetime.values()[random.nextInt(4)], true);
                 assertThat(needed.get(start, start + count).isEmpty()).isTrue();
                 needed.set(start, start + count);
                 next.add(new Pointer(start, generation, count * BLOCK_BYTES, false, 0));

@@ -89,7 +89,7 @@ class StoreRecordTest {
                 arguments("unknown hidden key", put(HiddenKeys.ofTable("t".repeat(256)), bytes(16, 0, 0, 0, 0, 0))),
                 arguments("unknown hidden key", put(Keys.of(1, bytes(2, 9)), state)),
                 arguments("unknown hidden key", put(Keys.of(1, bytes(1)), state)),
-                arguments("unknown hidden key", put(Keys.of(3, bytes(1)), bytes())),
+                arguments("unknown hidden key", put(Keys.of(4, bytes(1)), bytes())),
                 arguments(
                         "unknown hidden key",
                         new Batches().delete(Keys.of(15, bytes(1))).build()),
@@ -104,7 +104,7 @@ class StoreRecordTest {
                 arguments("entry for table", put(table, bytes(16, 0, 0, 0, 0, 0, 0))),
                 arguments("malformed prepared", put(prepared, Arrays.copyOf(state, state.length - 1))),
                 arguments("malformed prepared", put(prepared, Arrays.copyOf(state, state.length + 1))),
-                arguments("not a list of writes", bytes(4, 4, 0, 0, 0, 0, 16)),
+                arguments("not a list of writes", bytes(6, 4, 0, 0, 0, 0, 16)),
                 arguments("not a list of writes", put(bytes(0, 0, 1), bytes(1, 2, 3))),
                 arguments("not a list of writes", Arrays.copyOf(put(key("a"), bytes(1)), 12)));
     }

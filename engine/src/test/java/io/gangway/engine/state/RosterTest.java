@@ -6,7 +6,7 @@ import org.junit.jupiter.api.Test;
 
 class RosterTest {
     private long durable;
-    private final Marks marks = new Marks(0, () -> durable);
+    private final Marks marks = new Marks(0, 0, () -> durable);
     private final Roster<String, Roster.Member> roster = new Roster<>(marks);
 
     /** Otherwise a committed transaction could leave the list while reads still show the values from before it. */
@@ -16,13 +16,13 @@ class RosterTest {
         durable = 1;
         roster.add("a", member);
         assertThat(roster.durable()).isEmpty();
-        marks.advance(1);
+        marks.advance(1, 0);
 
         durable = 2;
         roster.remove("a", 2);
         roster.forgetDurablyRemoved();
         assertThat(roster.durable()).containsExactly(member);
-        marks.advance(2);
+        marks.advance(2, 0);
 
         assertThat(roster.durable()).isEmpty();
     }

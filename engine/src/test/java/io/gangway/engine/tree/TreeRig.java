@@ -7,10 +7,13 @@ import io.gangway.TestStores;
 import io.gangway.checkpoint.policy.Pacer;
 import io.gangway.engine.Engine;
 import io.gangway.engine.common.Changes;
+import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.Settings;
 import io.gangway.engine.common.Sizes;
 import io.gangway.engine.page.Generation;
+import io.gangway.engine.page.Manifest;
 import io.gangway.engine.page.PageStore;
+import io.gangway.engine.page.Pointer;
 import io.gangway.io.Environment;
 import io.gangway.io.Failure;
 import io.gangway.io.SimulatedDisk;
@@ -56,11 +59,16 @@ final class TreeRig implements AutoCloseable {
         try (Generation generation = begin()) {
             TreeMerger.Result result = new TreeMerger(tree(), generation, Runnable::run, enough)
                     .apply(() -> next.hasNext() ? next.next() : null);
-            generation.publish(result.tree().top(), result.tree().height(), 0, 0);
+            generation.publish(
+                    manifestOf(generation, result.tree().top(), result.tree().height()));
             return result.resumeAt();
         } finally {
             pages.release(new long[0]);
         }
+    }
+
+    static Manifest manifestOf(Generation generation, Pointer top, int height) {
+        return new Manifest(generation.number(), 0, 0, 0, height, top, List.of(), Keys.EMPTY, List.of());
     }
 
     Generation begin() {
@@ -70,12 +78,16 @@ final class TreeRig implements AutoCloseable {
                         settings.pacing(),
                         settings.sizes().newDiskModel(),
                         settings.clock()),
-                new Failure());
+                new Failure(),
+                true);
     }
 
     /** Checks the order of the tree, and that it reaches exactly the blocks of its map. */
     void check() {
-        TreeChecker.check(tree(), pages.readMap(pages.current().manifest()), () -> {});
+        TreeChecker checker =
+                new TreeChecker(pages.reader(), pages.readMap(pages.current().manifest()), () -> {});
+        checker.check(tree(), key -> true);
+        checker.checkAllReached();
     }
 
     @Override

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.gangway.CorruptionException;
 import io.gangway.engine.common.Changes.Change;
+import io.gangway.engine.common.Deadline;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
@@ -125,7 +126,7 @@ class TreeTest {
     @Test
     void aLeafThatIsOutOfOrderOrOutOfPlaceIsNotWrittenAgainAsAPatch() throws IOException {
         try (Generation generation = rig.begin()) {
-            TreeBuilder builder = new TreeBuilder(generation);
+            TreeBuilder builder = new TreeBuilder(generation, Tree.NO_RUN);
             for (Page leaf : List.of(leafOf(10, 30, 20, 40), leafOf(10, 20, 20, 40), leafOf(4, 20), leafOf(10, 50))) {
                 assertThatThrownBy(() -> builder.addPatchedLeaf(leaf, false, Heat.UNCACHED, key(5), key(50)))
                         .hasMessageContaining("out of order");
@@ -148,7 +149,7 @@ class TreeTest {
         try (PageFiles files = new PageFiles(rig.disk, TreeRig.HOME, MIB, false, 1);
                 PageCache cache = new PageCache(BLOCK_BYTES);
                 PageReader reader = new PageReader(files, cache, Memory.ofJvm().buffers(), new Waits())) {
-            Tree tree = new Tree(reader, leaf, 1);
+            Tree tree = new Tree(reader, leaf, 1, Tree.NO_RUN);
             Task<Void> churn = Task.run(() -> {
                 for (int swaps = 0; swaps < 300_000 || gets.get() < 100_000; swaps++) {
                     cache.put(leaf, ByteBuffer.wrap(real), Heat.PROBATION);
@@ -169,8 +170,8 @@ class TreeTest {
     void aPageReadsTheSameInTheCacheAndAsACopy() {
         long generation = 0xFEDC_BA98_7654L;
         Pointer extent = new Pointer(7, 8, 9000, false, 10);
-        List<Entry> entries = List.of(entry(1), Entry.pointing(key(2), extent, Heat.UNCACHED), entry(4));
-        byte[] bytes = PageWriter.encode(entries, 0, generation);
+        List<Entry> entries = List.of(entry(1), Entry.pointing(key(2), extent, Deadline.NONE, Heat.UNCACHED), entry(4));
+        byte[] bytes = PageWriter.encode(entries, 0, Tree.NO_RUN, generation);
         ByteBuffer memory = ByteBuffer.allocateDirect(2 * BLOCK_BYTES)
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .put(BLOCK_BYTES, bytes);
@@ -189,11 +190,11 @@ class TreeTest {
 
     private static Page leafOf(int... numbers) {
         return Page.parse(PageWriter.encode(
-                IntStream.of(numbers).mapToObj(TreeTest::entry).toList(), 0, 1));
+                IntStream.of(numbers).mapToObj(TreeTest::entry).toList(), 0, Tree.NO_RUN, 1));
     }
 
     private static Entry entry(int number) {
-        return new Entry(key(number), bytes(number), 0, 1, null, Heat.UNCACHED);
+        return new Entry(key(number), bytes(number), 0, 1, null, Deadline.NONE, Heat.UNCACHED);
     }
 
     /** Neighbours share a long start, so that separators are long and the tree grows tall. */

@@ -15,13 +15,15 @@ public final class Loading extends EngineScenario {
     public static final String SECONDS = "load s";
     public static final String SIZE = "files / data";
 
+    private static final String TOTAL = "with close s";
+
     public Loading() {
         rounds = 3;
     }
 
     @Override
     protected List<String> compared() {
-        return List.of(SECONDS);
+        return List.of(SECONDS, TOTAL);
     }
 
     @Override
@@ -29,13 +31,15 @@ public final class Loading extends EngineScenario {
         Engine engine = Engine.named(row.subject());
         Dataset data = new Dataset(keys);
         loadCode(engine);
-        long start = System.nanoTime();
+        long began = System.nanoTime();
+        long start = began;
         try (Database database = engine.open(directory, Settings.DEFAULT)) {
             data.write(database.session(), Dataset.Order.RANDOM, 0);
             figures.put(SECONDS, secondsSince(start));
             start = System.nanoTime();
         }
         figures.put("close s", secondsSince(start));
+        figures.put(TOTAL, secondsSince(began));
         figures.put(SIZE, Directories.bytes(directory) / (double) data.bytes());
     }
 }

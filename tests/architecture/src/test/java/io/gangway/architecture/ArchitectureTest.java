@@ -48,23 +48,24 @@ class ArchitectureTest {
             engine.record:     io wal.core engine.common engine.batch
             engine.page:       api* io checkpoint.policy engine.common
             engine.tree:       api* io engine.common engine.page
+            engine.run:        api* io engine.common engine.page engine.tree
             engine.buffer:     io engine.common engine.batch engine.record
             engine.lock:       io engine.common
-            engine.view:       io engine.common engine.page engine.tree
+            engine.view:       io engine.common engine.page engine.tree engine.run
             engine.state:      io wal.core engine.common engine.memory engine.batch engine.record engine.page \
-                               engine.tree engine.buffer engine.lock engine.view
+                               engine.tree engine.run engine.buffer engine.lock engine.view
             engine.commit:     api* io wal.core checkpoint.core engine.common engine.memory engine.batch \
                                engine.record engine.lock engine.view engine.state
             engine.tx:         api* io wal.core engine.common engine.spi engine.memory engine.batch engine.record \
                                engine.lock engine.view engine.state engine.commit
             engine.merge:      api* io wal.core checkpoint.policy checkpoint.core engine.common engine.page \
-                               engine.memory engine.tree engine.view engine.state engine.tx
+                               engine.memory engine.batch engine.tree engine.run engine.view engine.state engine.tx
             engine:            api* io wal wal.core checkpoint.policy checkpoint.core engine.common engine.spi \
                                engine.record engine.page engine.tree engine.view engine.state engine.commit \
-                               engine.memory engine.batch engine.tx engine.merge
+                               engine.memory engine.batch engine.run engine.tx engine.merge
             engine.admin:      api* io wal.core checkpoint.policy checkpoint.core engine engine.common engine.spi \
                                engine.record engine.page engine.tree engine.view engine.state engine.commit \
-                               engine.batch engine.merge
+                               engine.batch engine.run engine.merge
             engine.tools:      engine.admin
             api:               io wal checkpoint checkpoint.policy engine engine.common engine.spi engine.metrics \
                                engine.record engine.view engine.state engine.commit engine.tx engine.admin

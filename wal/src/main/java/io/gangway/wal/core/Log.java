@@ -94,9 +94,11 @@ public final class Log implements Closeable {
         return settings.disk().list(settings.directory()).stream().anyMatch(Segment::isName);
     }
 
-    /** Durably creates an empty log in a directory that has none. */
-    public static void create(LogSettings settings) throws IOException {
-        new Segments(settings, List.of(), new Failure()).add(settings.firstSegmentBytes(), () -> Segments.HURRIED);
+    /** Durably creates an empty log in a directory that has none, and returns its salt. */
+    public static long create(LogSettings settings) throws IOException {
+        return new Segments(settings, List.of(), new Failure())
+                .add(settings.firstSegmentBytes(), () -> Segments.HURRIED)
+                .salt;
     }
 
     /**
@@ -286,6 +288,11 @@ public final class Log implements Closeable {
     public void step() {
         background.step();
         space.step();
+    }
+
+    /** Returns the number that was drawn for this log, and that tells it from any other. */
+    public long salt() {
+        return segments.last().salt;
     }
 
     public long firstLsn() {

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,7 @@ public final class LogRemains {
     }
 
     private final LogSettings settings;
+    private final OptionalLong salt;
     private final List<String> problems = new ArrayList<>();
     private final List<Segment> segments = new ArrayList<>();
     private @Nullable RecordAssembler records;
@@ -40,15 +42,25 @@ public final class LogRemains {
     private long end;
     private long durable;
     private long lastLsn;
+    private boolean foreign;
 
-    private LogRemains(LogSettings settings) {
+    private LogRemains(LogSettings settings, OptionalLong salt) {
+        this.salt = salt;
         this.settings = settings;
     }
 
     /** Shows the visitor each readable record, and returns what else was learnt. */
     public static LogRemains read(Environment environment, Path directory, Visitor visitor) throws IOException {
-        LogRemains log = new LogRemains(new LogSettings(
-                directory, SyncMethod.FDATASYNC, LogSettings.DEFAULT_SEGMENT_BYTES, environment, new Waits()));
+        return read(environment, directory, OptionalLong.empty(), visitor);
+    }
+
+    /** The same, but if the log's salt is known, it leaves out the segments of any other log. */
+    public static LogRemains read(Environment environment, Path directory, OptionalLong salt, Visitor visitor)
+            throws IOException {
+        LogRemains log = new LogRemains(
+                new LogSettings(
+                        directory, SyncMethod.FDATASYNC, LogSettings.DEFAULT_SEGMENT_BYTES, environment, new Waits()),
+                salt);
         log.findSegments();
         log.forEachFrame((segment, frame, reader) -> log.durable = Math.max(log.durable, frame.durable()));
         log.forEachFrame((segment, frame, reader) -> log.take(segment, frame, reader, visitor));
@@ -73,7 +85,7 @@ public final class LogRemains {
                     settings.disk().exists(directory) ? settings.disk().list(directory) : List.<String>of()) {
                 try {
                     if (Segment.isName(name)) {
-                        segments.add(Segment.read(settings, Segment.numberIn(name), block.bytes()));
+                        add(Segment.read(settings, Segment.numberIn(name), block.bytes()));
                     }
                 } catch (DamageException e) {
                     problems.add(String.valueOf(e.getMessage()));
@@ -90,13 +102,27 @@ public final class LogRemains {
         }
     }
 
+    private void add(Segment segment) {
+        if (segment.salt == salt.orElse(segment.salt)) {
+            segments.add(segment);
+        } else {
+            foreign = true;
+            problems.add(Text.quote(segment.path) + " belongs to the log of another store, and was left out");
+        }
+    }
+
+    /** Says whether any segment was left out because it is another log's. */
+    public boolean hasForeignSegments() {
+        return foreign;
+    }
+
     /** All segments share one salt. With a wrong guess, no frame passes its checksum. */
     private void guessSegment(long number, ByteBuffer block) throws IOException {
         try (DiskFile file = settings.disk().open(Segment.pathOf(settings.directory(), number), Disk.Mode.READ)) {
             if (file.readFully(block.clear(), 0)) {
                 int size = (int) Math.min(file.size(), LogSettings.MAX_SEGMENT_BYTES) & -Disk.BLOCK_BYTES;
-                long salt = segments.isEmpty() ? block.getLong(Segment.SALT) : segments.get(0).salt;
-                segments.add(new Segment(settings.directory(), number, size, salt));
+                long guess = salt.orElse(segments.isEmpty() ? block.getLong(Segment.SALT) : segments.get(0).salt);
+                segments.add(new Segment(settings.directory(), number, size, guess));
             }
         }
     }

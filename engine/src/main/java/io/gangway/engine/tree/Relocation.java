@@ -10,14 +10,14 @@ import io.gangway.engine.page.Pointer;
  * @param highBlock the end of those blocks, or {@link #TO_THE_END}
  * @param repack whether to read every leaf, and pack those that are loosely filled
  */
-public record Sweep(byte[] from, long lowBlock, long highBlock, boolean repack) {
+public record Relocation(byte[] from, long lowBlock, long highBlock, boolean repack) {
     public static final long TO_THE_END = Long.MAX_VALUE;
 
     static final double WELL_FILLED = 0.85;
 
-    /** Returns the same sweep, from another key on. */
-    public Sweep startingAt(byte[] key) {
-        return new Sweep(key, lowBlock, highBlock, repack);
+    /** Returns the same relocation, from another key on. */
+    public Relocation startingAt(byte[] key) {
+        return new Relocation(key, lowBlock, highBlock, repack);
     }
 
     /** Says whether it empties a window, so that an extent moves even if the only room is farther out. */
