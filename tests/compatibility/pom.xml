@@ -23,6 +23,18 @@
       <artifactId>gangway-twophase</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.gangway</groupId>
+      <artifactId>gangway-io</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.gangway</groupId>
+      <artifactId>gangway-engine</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <profiles>

@@ -18,9 +18,11 @@ import io.gangway.testing.SmallSizes;
 import io.gangway.testing.StoreFixture;
 import io.gangway.testing.Task;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -124,23 +126,35 @@ class MechanismsTest extends StoreFixture {
     }
 
     @Test
-    void aCheckpointHasOtherThreadsReadItsLeavesAndReadsNoneTwice() {
+    void aCheckpointReadsNeighbouringLeavesInOneRequest() {
         Rows.of(store, 3000, 100).write(1);
         reopen();
         long pages = store.stats().liveBytes() / (4 * KIB);
         Rows.of(store, 3000, 100).write(2);
-        AtomicLong ahead = new AtomicLong();
 
-        long all = count(
-                call -> {
-                    boolean early = Thread.currentThread().getName().equals("gangway-read-ahead");
-                    ahead.addAndGet(isPageRead(call) && early ? 1 : 0);
-                    return isPageRead(call);
-                },
-                store::checkpoint);
+        assertThat(count(MechanismsTest::isPageRead, store::checkpoint)).isLessThan(pages / 8);
+    }
 
-        assertThat(ahead.get()).isGreaterThan(pages / 2);
-        assertThat(all).isLessThanOrEqualTo(pages);
+    @Test
+    void aCheckpointHasOtherThreadsReadScatteredLeaves() {
+        Rows.of(store, 10_000, 100).write(1);
+        reopen();
+        Table<Integer, byte[]> rows = Rows.of(store, 0, 0).table();
+        store.update(tx -> IntStream.range(0, 25).forEach(i -> tx.put(rows, 400 * i, new byte[100])));
+        CompletableFuture<Void> readAhead = new CompletableFuture<>();
+        disk.faults().beforeEachCall(call -> {
+            if (isPageRead(call) && Thread.currentThread().getName().equals("gangway-read-ahead")) {
+                readAhead.complete(null);
+            } else if (isPageRead(call)
+                    && call.callers(20).stream().anyMatch(name -> name.startsWith("ReadAhead.await"))) {
+                // Otherwise the merge could do all the reading before another thread has started.
+                Concurrently.awaitThat(readAhead::isDone);
+            }
+        });
+
+        store.checkpoint();
+
+        assertThat(readAhead).isDone();
     }
 
     @Test

@@ -41,7 +41,8 @@ class SpaceTest extends StoreFixture {
     void overwritingEverythingReusesSpace() {
         for (int version = 1; version <= 6; version++) {
             overwrite(version);
-            assertThat(pageBytes() / (double) rows.userBytes()).isLessThan(1.6);
+            // Runs may take a quarter of the tree, holes an eighth of the files, and a round a twelfth.
+            assertThat(pageBytes() / (double) rows.userBytes()).isLessThan(1.8);
         }
     }
 

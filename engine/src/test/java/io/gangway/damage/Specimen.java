@@ -3,6 +3,7 @@ package io.gangway.damage;
 import static io.gangway.testing.Bytes.KIB;
 import static io.gangway.testing.Bytes.bytes;
 import static io.gangway.testing.Bytes.noise;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gangway.Codecs;
 import io.gangway.Cursor;
@@ -12,21 +13,28 @@ import io.gangway.Store;
 import io.gangway.Table;
 import io.gangway.TestStores;
 import io.gangway.Transaction;
+import io.gangway.engine.common.Sizes;
 import io.gangway.io.Environment;
 import io.gangway.io.SimulatedDisk;
 import io.gangway.io.SteppedClock;
+import io.gangway.testing.SmallSizes;
 import io.gangway.testing.StoreFixture;
+import io.gangway.testing.StoredRoots;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 
-/** A small store to damage, with something of everything in its tree, and if it was killed, in its log too. */
+/**
+ * A small store to damage, with something of everything in its tree and its runs, and if it was killed, in its log too.
+ */
 final class Specimen {
     private static final Path HOME = Path.of("/store");
     private static final Options OPTIONS =
             StoreFixture.smallest().cacheBytes(64 * KIB).build();
+
+    private static final Sizes SIZES = SmallSizes.SPILLING.withPageFileBytes(1024 * KIB);
 
     final SortedMap<Path, ByteBuffer> files;
     final List<Object> contents;
@@ -39,7 +47,13 @@ final class Specimen {
         try (Store store = open(disk)) {
             fill(store, 1, 120);
             store.checkpoint();
+            change(store, 0);
+            change(store, 1);
+            prepare(store, 1);
+            store.checkpoint();
+
             fill(store, 2, 4);
+            prepare(store, 2);
             contents = contentsOf(store);
             // After a crash, damage to the last flush cannot be told from a torn write, so that one changes nothing.
             store.delete(store.table("table1"), bytes());
@@ -47,6 +61,7 @@ final class Specimen {
         }
         image = killed ? atKill : disk;
         files = image.contents();
+        assertThat(StoredRoots.haveRuns(image, HOME)).isTrue();
     }
 
     private static void fill(Store store, int round, int rows) {
@@ -57,12 +72,28 @@ final class Specimen {
             }
             tx.deleteRange(store.table("table1"), Range.between(bytes(40 * round), bytes(40 * round + 20)));
         });
+    }
+
+    private static void prepare(Store store, int round) {
+        Table<byte[], byte[]> table = store.table("table" + round);
         Transaction tx = store.begin();
         tx.get(table, bytes(1));
         tx.first(table, Range.prefix(bytes(2)));
         tx.put(table, bytes(3), bytes(4));
         tx.deleteRange(table, Range.prefix(bytes(5)));
         tx.prepare(bytes(round));
+    }
+
+    /** Leaves a run over older values, with deletes and a large value. */
+    private static void change(Store store, int round) {
+        Table<byte[], byte[]> table = store.table("table1");
+        store.update(tx -> {
+            for (int i = round; i < 120; i += 6) {
+                tx.put(table, noise(i, 1 + i % 20), noise(-i, i == 30 ? 5000 : 50));
+                tx.delete(table, noise(i + 2, 1 + (i + 2) % 20));
+            }
+        });
+        store.checkpoint();
     }
 
     SimulatedDisk copy() {
@@ -77,7 +108,7 @@ final class Specimen {
     }
 
     static Store open(SimulatedDisk disk) {
-        return TestStores.open(HOME, OPTIONS, new Environment(disk, new SteppedClock(), false));
+        return TestStores.open(HOME, OPTIONS, new Environment(disk, new SteppedClock(), false), SIZES);
     }
 
     /** Reads everything in every way. */

@@ -94,6 +94,7 @@ class MemoryTest {
                     Path.of(arguments[0]), Options.builder().readOnly(exists).build());
             Table<Integer, byte[]> table = store.table("t", Codecs.INT, Codecs.BYTES);
             if (store.get(table, VALUES - 1) != null) {
+                store.verify();
                 System.out.println("recovered");
                 return;
             }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -24,10 +25,15 @@ class MixedWorkTest {
     @TempDir
     Path directory;
 
+    @Test
+    void nothingRunsOutOfMemoryAndEveryStoreReopensAfterAKill() throws IOException {
+        killRepeatedly("G1", 2);
+    }
+
     @ParameterizedTest
     @Tag("long")
     @ValueSource(strings = {"G1", "Serial", "Parallel"})
-    void nothingRunsOutOfMemoryAndEveryStoreReopensAfterAKill(String collector) throws IOException {
+    void overManyKills(String collector) throws IOException {
         killRepeatedly(collector, Integer.getInteger("kills", 100));
     }
 

@@ -66,9 +66,9 @@ final class Ledger {
         System.in.readAllBytes();
     }
 
-    /** Opens a store in which a checkpoint is nearly always under way, and publishes many roots on its way. */
+    /** Opens a store in which a checkpoint is nearly always under way, publishes many roots on its way, and spills. */
     static Store open(Path directory, SyncMethod method) {
-        return TestStores.open(directory, options(method), Environment.SYSTEM, SmallSizes.SMALLEST);
+        return TestStores.open(directory, options(method), Environment.SYSTEM, SmallSizes.SMALLEST_SPILLING);
     }
 
     private static Options options(SyncMethod method) {

@@ -4,11 +4,19 @@ import io.gangway.Options;
 import io.gangway.Store;
 import io.gangway.TestStores;
 import io.gangway.engine.common.Sizes;
+import io.gangway.engine.page.Root;
+import io.gangway.io.Disk;
 import io.gangway.io.Environment;
 import io.gangway.io.Memory;
 import io.gangway.io.SimulatedDisk;
 import io.gangway.io.SteppedClock;
+import io.gangway.testing.StoredRoots;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Path;
+import java.util.List;
 
 /** A simulated disk and clock, with what is known of the store on them. A crash returns another. One thread. */
 final class Machine {
@@ -64,6 +72,21 @@ final class Machine {
         next.created = created;
         next.cramped = cramped;
         return next;
+    }
+
+    /** Makes the root one of format version 1, which names no log, so that the next opening must upgrade it. */
+    void takeIdentityAway() {
+        List<Root> copies = StoredRoots.in(disk, STORE).map(StoredRoots::copies).orElse(List.of());
+        try {
+            for (int copy = 0; copies.size() == 2 && copy < 2; copy++) {
+                Root root = copies.get(copy);
+                ByteBuffer block = ByteBuffer.allocate(Disk.BLOCK_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+                new Root(root.serial(), root.fileBlocks(), root.clean(), root.manifest(), null).write(block);
+                disk.damage(STORE.resolve("root")).overwrite((long) copy * Disk.BLOCK_BYTES, block.array());
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     void leaveFree(long bytes) {

@@ -54,6 +54,7 @@ class PowerCutTest {
     private CompletableFuture<Void> writers;
     private int cutsWithUnflushedSectors;
     private int cutsOnAPartWayRoot;
+    private int cutsWithRuns;
 
     @BeforeEach
     void startTheDevice(@TempDir Path parent) throws IOException {
@@ -81,9 +82,10 @@ class PowerCutTest {
         }
         assertThat(cutsWithUnflushedSectors).isPositive();
         assertThat(cutsOnAPartWayRoot).isPositive();
+        assertThat(cutsWithRuns).isPositive();
         System.out.printf(
-                "%s: %d cuts, %d with unflushed sectors, %d on a part-way root; commits by writer %s%n",
-                method, cuts, cutsWithUnflushedSectors, cutsOnAPartWayRoot, acknowledged);
+                "%s: %d cuts, %d with unflushed sectors, %d on a part-way root, %d with runs; commits by writer %s%n",
+                method, cuts, cutsWithUnflushedSectors, cutsOnAPartWayRoot, cutsWithRuns, acknowledged);
     }
 
     @ParameterizedTest
@@ -166,6 +168,7 @@ class PowerCutTest {
         Map<Integer, Long> promised = cut(percentKept);
         Path image = Path.of(tool("mount", "image"));
         cutsOnAPartWayRoot += StoredRoots.isPartWay(SystemDisk.INSTANCE, image.resolve("store")) ? 1 : 0;
+        cutsWithRuns += StoredRoots.haveRuns(SystemDisk.INSTANCE, image.resolve("store")) ? 1 : 0;
         try (Store recovered = Ledger.open(image.resolve("store"), SyncMethod.FDATASYNC)) {
             new Ledger(recovered).audit(promised);
         } finally {

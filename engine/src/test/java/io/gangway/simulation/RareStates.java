@@ -7,6 +7,7 @@ import io.gangway.StoreException;
 import io.gangway.StoreFailedException;
 import io.gangway.TestStores;
 import io.gangway.engine.buffer.LargeCommit;
+import io.gangway.engine.page.RunEntry;
 import io.gangway.engine.state.Frozen;
 import io.gangway.io.Call;
 import io.gangway.io.Call.Kind;
@@ -50,7 +51,19 @@ final class RareStates {
         MERGE_OF_A_LARGE_COMMIT,
         CHECKPOINT_FOR_THE_HEAP,
         TRANSACTION_REFUSED,
-        COMPACTION_SLIDES
+        COMPACTION_SLIDES,
+        SPILL,
+        /** A crash left a root with three runs or more. */
+        SEVERAL_RUNS,
+        /** A crash left a root between a checkpoint's sweep and its spill, or within the sweep. */
+        PART_WAY_ROOT_WITH_RUNS,
+        LARGE_VALUE_IN_A_RUN,
+        RUN_CUT,
+        DRAIN,
+        RUNS_IN_A_COMPACTION,
+        BACKUP_OF_RUNS,
+        /** A crash left one copy of the root upgraded, and the other not. */
+        UPGRADE_HALF_DONE
     }
 
     private final Map<Rare, Long> counts = new EnumMap<>(Rare.class);
@@ -63,6 +76,19 @@ final class RareStates {
             count(Rare.TORN_ROOT_COPY, roots.copies().size() == 1);
             count(Rare.ROOT_COPIES_DIFFER, Set.copyOf(roots.copies()).size() == 2);
             count(Rare.TREE_OF_THREE_LEVELS, roots.manifest().height() >= 3);
+            List<RunEntry> runs = roots.manifest().runs();
+            count(Rare.SEVERAL_RUNS, runs.size() >= 3);
+            count(Rare.PART_WAY_ROOT_WITH_RUNS, roots.isPartWay() && !runs.isEmpty());
+            count(
+                    Rare.LARGE_VALUE_IN_A_RUN,
+                    runs.stream().anyMatch(run -> run.top().hasExtents()));
+            count(
+                    Rare.UPGRADE_HALF_DONE,
+                    roots.copies().stream()
+                                    .map(root -> root.identity() == null)
+                                    .distinct()
+                                    .count()
+                            == 2);
         });
     }
 
@@ -76,6 +102,10 @@ final class RareStates {
             count(Rare.CHECKPOINT_FOR_A_WAITING_WRITER, includes(callers, "BackPressure."));
             count(Rare.CHECKPOINT_FOR_THE_HEAP, includes(callers, "BackPressure.awaitCheckpoint"));
             count(Rare.COMPACTION_SLIDES, includes(callers, "Compaction.slide"));
+            count(Rare.SPILL, includes(callers, "RootPublisher.spill"));
+            count(Rare.RUN_CUT, includes(callers, "RunWriter.cut"));
+            count(Rare.DRAIN, includes(callers, "MergeJob.drain"));
+            count(Rare.RUNS_IN_A_COMPACTION, includes(callers, "Compaction.") && hasRuns(life));
             count(Rare.MERGE_OF_A_LARGE_COMMIT, life.store() != null && mergesALargeCommit(life.store()));
         }
         boolean open = life.store() != null;
@@ -84,6 +114,7 @@ final class RareStates {
         count(Rare.SEGMENT_RECYCLED, call.is(Kind.RENAME, ".log"));
         count(Rare.SEGMENT_DELETED, open && call.is(Kind.DELETE, ".log"));
         count(Rare.BACKUP_CUT_SHORT, life.isBackingUp());
+        count(Rare.BACKUP_OF_RUNS, life.isBackingUp() && hasRuns(life));
     }
 
     /** Looks at a failure that the store was allowed to have. */
@@ -97,6 +128,10 @@ final class RareStates {
 
     void inRefusal() {
         count(Rare.TRANSACTION_REFUSED, true);
+    }
+
+    private static boolean hasRuns(Life life) {
+        return life.store() != null && TestStores.engine(life.store()).monitor().runs() > 0;
     }
 
     private static boolean mergesALargeCommit(Store store) {

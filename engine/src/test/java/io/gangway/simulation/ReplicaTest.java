@@ -76,7 +76,7 @@ class ReplicaTest {
     @MethodSource("seeds")
     void underRandomWorkTheReplicaEqualsTheLeaderAfterEveryRecord(long seed) {
         SplittableRandom random = new SplittableRandom(seed);
-        Workload workload = new Workload(random, new Writes(random, KEYS, 0, 10_000));
+        Workload workload = new Workload(random, new Writes(random, KEYS, 0, 10_000), false);
         for (int step = 0; step < 300; step++) {
             workload.step(leader);
             feed();

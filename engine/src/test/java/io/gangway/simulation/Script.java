@@ -91,11 +91,32 @@ enum Script {
         Sizes sizes() {
             return SmallSizes.SMALLEST;
         }
+    },
 
-        private static List<Write> rows(String value, int stride) {
-            return IntStream.iterate(10, row -> row < 30, row -> row + stride)
-                    .mapToObj(row -> Write.ofKey("a", "row " + row, (value + row).repeat(150)))
-                    .toList();
+    /** Checkpoints spill and sweep, with deletes, large values and a deleted range, and the rest is drained. */
+    RUNS {
+        @Override
+        void play(Simulation simulation, Life life, Writes writes) {
+            Client client = life.client();
+            client.commit(rows("first", 1), Durability.SYNC);
+            client.checkpoint();
+            for (int round = 2; round <= 4; round++) {
+                client.commit(rows("round" + round, round), Durability.SYNC);
+                client.commit(
+                        List.of(
+                                Write.ofKey("a", "row 2" + round, "large".repeat(1000)),
+                                Write.ofKey("a", "row 2" + (round + 5), null)),
+                        Durability.SYNC);
+                client.checkpoint();
+            }
+            client.commit(List.of(new Write("a", "row 23", "row 26", null)), Durability.SYNC);
+            client.checkpoint();
+            life.pass(Duration.ofSeconds(3));
+        }
+
+        @Override
+        Sizes sizes() {
+            return SmallSizes.SPILLING;
         }
     },
 
@@ -134,5 +155,11 @@ enum Script {
 
     Sizes sizes() {
         return Machine.USUAL_SIZES;
+    }
+
+    private static List<Write> rows(String value, int stride) {
+        return IntStream.iterate(10, row -> row < 30, row -> row + stride)
+                .mapToObj(row -> Write.ofKey("a", "row " + row, (value + row).repeat(150)))
+                .toList();
     }
 }

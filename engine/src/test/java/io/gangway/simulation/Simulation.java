@@ -19,6 +19,7 @@ import java.util.function.Predicate;
 final class Simulation {
     private static final int LIVES = 6;
     private static final int STEPS = 40;
+    private static final int CRASHES_AFTER_THE_END = 100;
 
     private final long seed;
     private final SplittableRandom random;
@@ -54,6 +55,7 @@ final class Simulation {
             case 3 -> new Writes(random, 300, 0, 20_000);
             case 4 -> new Writes(random, 48, 1300, 5000);
             case 5 -> new Writes(random, 60, 0, 200_000);
+            case 6 -> new Writes(random, 80, 0, 5000);
             default -> new Writes(random, 24, 0, 30_000);
         };
     }
@@ -99,7 +101,7 @@ final class Simulation {
         if (random.nextBoolean()) {
             machine.unlimitSpace();
         }
-        machine.sizes = SmallSizes.draw(random);
+        machine.sizes = pilesUpRuns() ? SmallSizes.SPILLING : SmallSizes.draw(random);
         if (random.nextInt(3) == 0) {
             machine.sizes = machine.sizes.withRetainedBytes(random.nextInt(2000));
         }
@@ -107,8 +109,12 @@ final class Simulation {
         try (Life life = begin(machine)) {
             arrangeFaults(machine.disk.faults());
             Predicate<Call> isLast = oneOfTheNext(random.nextBoolean() ? 15 : 300, Call::isChange);
+            long crashesBefore = crashes;
             machine.disk.faults().beforeEachCall(call -> {
-                crashAt(call, machine, life);
+                // A step of many rounds may go on long after the life has found its end.
+                if (heir == null || crashes - crashesBefore < CRASHES_AFTER_THE_END) {
+                    crashAt(call, machine, life);
+                }
                 if (isLast.test(call)) {
                     heir = random.nextBoolean() ? machine.afterKill() : machine.afterPowerCut(random.nextLong());
                 }
@@ -119,13 +125,16 @@ final class Simulation {
             }
             throwViolation();
             checkPowerCut(machine);
+            if (heir == null && machine.disk.faults().failures() == 0 && random.nextBoolean()) {
+                machine.takeIdentityAway();
+            }
             return heir == null ? machine.afterKill() : heir;
         }
     }
 
     private void work(Machine machine, Life life) {
-        Workload workload = new Workload(random, writes);
-        int fullAt = random.nextInt(4 * STEPS);
+        Workload workload = new Workload(random, writes, pilesUpRuns());
+        int fullAt = random.nextInt(2 * STEPS);
         // What a larger buffer leaves in the log makes a recovery with the smallest one checkpoint.
         long bufferBytes = random.nextInt(4) == 0 ? 512 << 10 : 64 << 10;
         boolean alive = life.survives(() ->
@@ -139,6 +148,11 @@ final class Simulation {
             alive = life.survives(() -> workload.step(life));
             throwViolation();
         }
+    }
+
+    /** Other seeds spill too, but seldom often enough for one run to lie on another. */
+    private boolean pilesUpRuns() {
+        return seed % 8 == 6;
     }
 
     private void arrangeFaults(Faults faults) {

@@ -11,8 +11,10 @@ final class Workload {
 
     private final SplittableRandom random;
     private final Writes writes;
+    private final boolean spillsOften;
 
-    Workload(SplittableRandom random, Writes writes) {
+    Workload(SplittableRandom random, Writes writes, boolean spillsOften) {
+        this.spillsOften = spillsOften;
         this.random = random;
         this.writes = writes;
     }
@@ -25,6 +27,9 @@ final class Workload {
         int roll = random.nextInt(100);
         if (logged.isEmpty() || roll < 5) {
             client.createTable(any(TABLES));
+        } else if (spillsOften && roll < 30) {
+            client.commit(writes.scattered(logged.get(0)), Durability.DEFERRED);
+            client.checkpoint();
         } else if (roll < 30) {
             client.commit(writes.transaction(any(logged), tables), Durability.SYNC);
         } else if (roll < 40) {

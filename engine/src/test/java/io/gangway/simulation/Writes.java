@@ -3,6 +3,7 @@ package io.gangway.simulation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 
 /** Random writes of every shape. No two values are equal, empty ones aside. One thread. */
 final class Writes {
@@ -27,6 +28,13 @@ final class Writes {
         }
         writes.add(Write.ofKey(table, key(), value(12)));
         return writes;
+    }
+
+    /** Returns puts and deletes all over a table. */
+    List<Write> scattered(String table) {
+        return IntStream.range(0, 20)
+                .mapToObj(i -> Write.ofKey(table, key(), i % 5 == 0 ? null : value(600)))
+                .toList();
     }
 
     private Write write(String table) {

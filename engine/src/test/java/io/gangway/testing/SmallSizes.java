@@ -21,6 +21,10 @@ public final class SmallSizes {
             8 * KIB,
             SweepPolicy.DEFAULT);
 
+    /** As {@link #SMALLEST}, with runs. */
+    public static final Sizes SMALLEST_SPILLING = new Sizes(
+            32 * KIB, 4 * KIB, 4 * KIB, 8 * KIB, 8 * KIB, 2, Sizes.DEFAULT.retainedBytes(), 0, 4 * KIB, spilling(4));
+
     /** Every checkpoint spills all that it may, and sweeps a quarter, in regions of one page. */
     public static final Sizes SPILLING = new Sizes(
             256 * KIB,

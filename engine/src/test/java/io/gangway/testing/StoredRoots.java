@@ -52,6 +52,12 @@ public record StoredRoots(List<Root> copies, Manifest manifest) {
         return in(disk, directory).filter(StoredRoots::isPartWay).isPresent();
     }
 
+    public static boolean haveRuns(Disk disk, Path directory) {
+        return in(disk, directory)
+                .filter(roots -> !roots.manifest.runs().isEmpty())
+                .isPresent();
+    }
+
     public boolean isPartWay() {
         return manifest.lsn() < manifest.reachLsn();
     }

@@ -66,6 +66,43 @@ class CheckpointerTest {
     }
 
     @Test
+    void runsAreDrainedOnlyOnceWritesHaveEased() {
+        store.runs = 2;
+        for (int watch = 0; watch < 3; watch++) {
+            store.buffered += BUFFER_BYTES / 20;
+            clock.advance(Duration.ofNanos(Lull.WATCH_NANOS));
+            assertThat(checkpointer.step()).isEqualTo(Lull.WATCH_NANOS);
+        }
+        assertThat(store.drains).isZero();
+
+        store.buffered += BUFFER_BYTES / 1000;
+        clock.advance(Duration.ofNanos(Lull.WATCH_NANOS));
+
+        assertThat(List.of(checkpointer.step(), checkpointer.step())).containsOnly(0L);
+        assertThat(store.runs).isZero();
+        assertThat(checkpointer.step()).as("the wait for the next checkpoint").isGreaterThan(Lull.WATCH_NANOS);
+        assertThat(store.calls).isEmpty();
+    }
+
+    @Test
+    void aDrainThatFailsIsTriedAgainLaterAndHoldsUpNoCheckpoint() throws IOException {
+        store.runs = 1;
+        store.drainFailure = new IOException("thrown on purpose");
+        clock.advance(Duration.ofNanos(Lull.WATCH_NANOS));
+
+        long wait = checkpointer.step();
+        clock.advance(Duration.ofNanos(wait / 2));
+        checkpointer.step();
+        assertThat(store.drains).isOne();
+        assertThat(checkpointer.setback()).isNull();
+
+        store.drainFailure = null;
+        clock.advance(Duration.ofNanos(wait));
+        checkpointer.step();
+        assertThat(store.runs).isZero();
+    }
+
+    @Test
     void aFullBufferOrAThirdOfTheLogStartsOne() {
         store.buffered = BUFFER_BYTES;
         checkpointer.step();

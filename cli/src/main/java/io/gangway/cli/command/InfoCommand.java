@@ -1,13 +1,12 @@
 package io.gangway.cli.command;
 
-import java.util.Objects;
-
 import io.gangway.Store;
 import io.gangway.cli.dump.Schema;
 import io.gangway.cli.text.Fields;
 import io.gangway.cli.text.Terminal;
 import io.gangway.engine.admin.Admin;
 import java.io.IOException;
+import java.util.Objects;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -23,7 +22,7 @@ final class InfoCommand extends Action {
     int run(Terminal terminal) throws IOException {
         try (Store store = location.openToRead()) {
             Admin.Info info = Admin.of(store).info();
-Admin.Origin origin = info.origin();
+            Admin.Origin origin = info.origin();
             format.print(
                     terminal,
                     new Fields()
@@ -34,12 +33,12 @@ Admin.Origin origin = info.origin();
                             .with("pageFileBytes", info.pageFileBytes())
                             .with("logFileBytes", info.logFileBytes())
                             .with("prepared", info.prepared())
-.with("storeId", Objects.toString(info.storeId(), null))
-.with("runs", info.runs())
-.with("runDepth", info.runDepth())
-.with("runBytes", info.runBytes())
-.with("backupPosition", origin == null ? null : origin.position())
-.with("backupTime", origin == null ? null : Objects.toString(origin.time(), null))
+                            .with("storeId", Objects.toString(info.storeId(), null))
+                            .with("runs", info.runs())
+                            .with("runDepth", info.runDepth())
+                            .with("runBytes", info.runBytes())
+                            .with("backupPosition", origin == null ? null : origin.position())
+                            .with("backupTime", origin == null ? null : Objects.toString(origin.time(), null))
                             .with(
                                     "tables",
                                     Schema.allIn(store).stream()

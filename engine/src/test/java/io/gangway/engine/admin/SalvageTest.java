@@ -237,7 +237,7 @@ class SalvageTest {
                             .sync(engine.log()
                                     .tryAppend(
                                             Payload.of(new Batches()
-                                                    .delete(Keys.of(3, new byte[1]))
+                                                    .delete(Keys.of(15, new byte[1]))
                                                     .build()),
                                             Reservation.NONE)))
                     .doesNotThrowAnyException();

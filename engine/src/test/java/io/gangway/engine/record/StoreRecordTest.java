@@ -33,14 +33,23 @@ class StoreRecordTest {
     private static final Instant NOW = Instant.ofEpochSecond(3, 4);
 
     @Test
-    void aTablesRecordsHaveTheBytesOfFormatVersion1() {
+    void aTablesRecordsHaveTheBytesOfFormatVersion2() {
         TableEntry table = new TableEntry("t", 17 | Keys.UNLOGGED, 1, 2);
 
         assertThat(HexFormat.of().formatHex(StoreRecord.createTable(table, 18).logged()))
-                .isEqualTo("01060006000000" + "000000000174" + "110000800102" + "01050004000000" + "0000000000"
+                .isEqualTo("0106000a000000" + "000000000174" + "11000080010200000000" + "01050004000000" + "0000000000"
                         + "12000000");
         assertThat(HexFormat.of().formatHex(StoreRecord.dropTable(table).logged()))
                 .isEqualTo("0304000400" + "80000011" + "80000012" + "020600" + "000000000174");
+    }
+
+    @Test
+    void aTablesEntryOfFormatVersion1IsRead() {
+        StoreRecord record = StoreRecord.decode(put(HiddenKeys.ofTable("t"), bytes(17, 0, 0, 0, 1, 2)));
+
+        assertThat(record.hiddenChanges())
+                .containsExactly(new HiddenChange.TableCreated(new TableEntry("t", 17, 1, 2)));
+        assertThat(record.timeMicros()).isEqualTo(StoreRecord.NO_TIME);
     }
 
     @Test
@@ -102,6 +111,7 @@ class StoreRecordTest {
                 arguments("entry for table", put(table, bytes(15, 0, 0, 0, 0, 0))),
                 arguments("entry for table", put(table, bytes(0xFF, 0xFF, 0xFF, 0xFF, 0, 0))),
                 arguments("entry for table", put(table, bytes(16, 0, 0, 0, 0, 0, 0))),
+                arguments("need a newer Gangway", put(table, bytes(16, 0, 0, 0, 0, 0, 1, 0, 0, 0))),
                 arguments("malformed prepared", put(prepared, Arrays.copyOf(state, state.length - 1))),
                 arguments("malformed prepared", put(prepared, Arrays.copyOf(state, state.length + 1))),
                 arguments("not a list of writes", bytes(6, 4, 0, 0, 0, 0, 16)),

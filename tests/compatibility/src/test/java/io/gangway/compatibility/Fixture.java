@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 /** A committed archive of files that one version of the format wrote. */
 record Fixture(int version, Kind kind) {
     /** The newest version that has fixtures. Every one before it has them too. */
-    static final int NEWEST_VERSION = 1;
+    static final int NEWEST_VERSION = 2;
 
     /** The file with the times before and after a version's fixtures were written. */
     static final String TIMES = "written.txt";

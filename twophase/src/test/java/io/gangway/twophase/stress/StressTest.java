@@ -80,7 +80,8 @@ class StressTest {
             disk.faults().beforeEachCall(this::disturb);
             startThreads(tables);
             try {
-                Concurrently.awaitThat(() -> hasDoneEnough() || stopped);
+                Concurrently.awaitThat(() ->
+                        (hasDoneEnough() && (!spills(seed) || counts.containsKey("crashes with runs"))) || stopped);
             } finally {
                 stopped = true;
                 threads.forEach(CompletableFuture::join);
@@ -97,13 +98,17 @@ class StressTest {
         disk = new SimulatedDisk(seed);
         do {
             sizes = SmallSizes.draw(seeds);
-        } while (sizes.roundBytes() > 64 * KIB);
+        } while (sizes.roundBytes() > 64 * KIB || spills(seed) != (sizes.sweep().cheapRatio() == 0));
         options = Options.builder()
                 .writeBufferBytes(seed % 2 == 0 ? 96 * KIB : 512 * KIB)
                 .cacheBytes(seed % 3 == 0 ? MIB : 64 * KIB)
                 .maxLogBytes(4 * MIB)
                 .lockTimeout(Duration.ofMinutes(1))
                 .build();
+    }
+
+    private static boolean spills(long seed) {
+        return seed % 3 != 0;
     }
 
     private Store open(SimulatedDisk on, Path directory) {
@@ -197,6 +202,9 @@ class StressTest {
             Image image = wanted.join();
             if (StoredRoots.isPartWay(image.disk, HOME)) {
                 count("part-way crashes");
+            }
+            if (StoredRoots.haveRuns(image.disk, HOME)) {
+                count("crashes with runs");
             }
             try (Store recovered = open(image.disk, HOME)) {
                 auditor.audit(recovered, image.durableDepth);
