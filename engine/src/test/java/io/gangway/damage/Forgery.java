@@ -2,7 +2,9 @@ package io.gangway.damage;
 
 import static io.gangway.io.Disk.BLOCK_BYTES;
 
+import io.gangway.engine.page.Manifest;
 import io.gangway.engine.page.Pointer;
+import io.gangway.engine.tree.Page;
 import io.gangway.io.SimulatedDisk;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -19,6 +21,9 @@ final class Forgery {
     private static final int CRC32C_POLYNOMIAL = 0x82F63B78;
     private static final int FRAME_HEADER_BYTES = 56;
     private static final int ROOT_POINTER = 32;
+    private static final int ROOT_FIELDS = 104;
+    private static final int PREFIX_LENGTH = 6;
+    private static final int PAGE_HEADS = 16;
 
     private Forgery() {}
 
@@ -54,11 +59,13 @@ final class Forgery {
         Pointer pointer = Pointer.read(root, ROOT_POINTER);
         byte[] manifest = new byte[pointer.length()];
         specimen.files.get(specimen.file("pages-")).get((int) pointer.block() * BLOCK_BYTES, manifest);
-        int rootFields = ROOT_POINTER + Pointer.BYTES;
-        ByteBuffer both = ByteBuffer.allocate(rootFields + manifest.length).put(root.slice(0, rootFields));
-        edit(both.put(manifest).flip(), edits);
-        both.get(root.array(), 0, rootFields).get(manifest);
-        ByteBuffer.wrap(manifest).order(ByteOrder.LITTLE_ENDIAN).putInt(0, Pointer.selfChecksumOf(manifest));
+        int firstCopy = Manifest.lengthAt(ByteBuffer.wrap(manifest).order(ByteOrder.LITTLE_ENDIAN));
+        ByteBuffer both = ByteBuffer.allocate(ROOT_FIELDS + firstCopy).put(root.slice(0, ROOT_FIELDS));
+        edit(both.put(manifest, 0, firstCopy).flip(), edits);
+        both.get(root.array(), 0, ROOT_FIELDS).get(manifest, 0, firstCopy);
+        ByteBuffer.wrap(manifest)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putInt(0, Pointer.selfChecksumOf(Arrays.copyOf(manifest, firstCopy)));
         root.putInt(ROOT_POINTER + 16, Pointer.checksumOf(ByteBuffer.wrap(manifest)));
         root.putInt(BLOCK_BYTES - 4, Pointer.checksumOf(root.slice(0, BLOCK_BYTES - 4)));
         root.put(BLOCK_BYTES, root.array(), 0, BLOCK_BYTES);
@@ -83,6 +90,24 @@ final class Forgery {
         SimulatedDisk disk = specimen.copy();
         disk.damage(file).overwrite(0, pages.array());
         return disk;
+    }
+
+    /** Returns the edits that leave the first key of each leaf with no bytes. */
+    static byte[] emptyingFirstKeys(Specimen specimen) {
+        ByteBuffer pages = copyOf(specimen, specimen.file("pages-"));
+        ByteBuffer edits = ByteBuffer.allocate(pages.limit());
+        for (int at = 0; at < pages.limit(); at += BLOCK_BYTES) {
+            Page page = Page.parse(Arrays.copyOfRange(pages.array(), at, at + BLOCK_BYTES));
+            if (page != null && page.level() == 0) {
+                int firstEntry = pages.getChar(at + PAGE_HEADS + Integer.BYTES * page.count());
+                for (int length : new int[] {PREFIX_LENGTH, firstEntry}) {
+                    edits.put((byte) (at / BLOCK_BYTES))
+                            .putChar((char) (0x8000 + length))
+                            .put(pages.get(at + length));
+                }
+            }
+        }
+        return Arrays.copyOf(edits.array(), edits.position());
     }
 
     private static ByteBuffer copyOf(Specimen specimen, Path file) {

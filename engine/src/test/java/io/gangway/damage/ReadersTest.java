@@ -74,8 +74,9 @@ class ReadersTest {
 
     @Test
     void aKeyTooShortToNameItsTableIsReported() throws IOException {
-        byte[] edits = bytes(0x69, 0x2c, 0x96, 0x56, 0xce, 0x11, 0xd8, 0x30);
-        assertThat(use(Forgery.pages(CLOSED, edits))).isEmpty();
+        SimulatedDisk disk = Forgery.pages(CLOSED, Forgery.emptyingFirstKeys(CLOSED));
+
+        assertThat(use(disk)).isEmpty();
     }
 
     @Test

@@ -7,6 +7,7 @@ import io.gangway.Range;
 import io.gangway.Store;
 import io.gangway.TestStores;
 import io.gangway.io.Call;
+import io.gangway.io.DirectBuffer;
 import io.gangway.io.Disk;
 import io.gangway.io.DiskFile;
 import io.gangway.io.Environment;
@@ -17,6 +18,7 @@ import io.gangway.testing.Quiet;
 import io.gangway.testing.StoredRoots;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,8 +50,10 @@ class UpgradeTest {
         for (Path file : Archives.filesIn(directory)) {
             Path copy = HOME.resolve(directory.relativize(file));
             disk.createDirectories(copy.getParent());
-            try (DiskFile target = disk.open(copy, Disk.Mode.CREATE)) {
-                target.writeFully(Fixture.read(file), 0);
+            byte[] bytes = Files.readAllBytes(file);
+            try (DiskFile target = disk.open(copy, Disk.Mode.CREATE);
+                    DirectBuffer buffer = new DirectBuffer(bytes.length + Disk.BLOCK_BYTES)) {
+                target.writeFully(buffer.bytes().put(bytes).flip(), 0);
                 target.sync(true);
             }
             disk.syncDirectory(copy.getParent());
