@@ -36,7 +36,7 @@ public final class BulkUpdates extends EngineScenario {
     private int bufferMiB = Settings.DEFAULT.bufferMiB();
 
     @Option(names = "--read-seconds", description = "Seconds of gets, and of scans, after the updates.")
-    private double readSeconds = 4;
+    private double readSeconds = 10;
 
     /** One read of a random key. */
     private interface Read {
