@@ -28,4 +28,14 @@ public interface Codec<T> {
                 Objects.requireNonNull(encode, "encode"),
                 Objects.requireNonNull(decode, "decode"));
     }
+
+    /**
+     * Returns a codec for another type, which is stored as this one's, and so sorts as that does. It counts as a user's
+     * own codec. Neither function may return null.
+     */
+    default <U> Codec<U> map(Function<U, T> encode, Function<T, U> decode) {
+        Objects.requireNonNull(encode, "encode");
+        Objects.requireNonNull(decode, "decode");
+        return of(encode.andThen(this::encode), bytes -> decode.apply(decode(bytes)));
+    }
 }

@@ -30,6 +30,13 @@ public final class Options {
         return new Builder();
     }
 
+    Options forTemporaryStore() {
+        if (values.readOnly) {
+            throw new IllegalArgumentException("A temporary store starts empty, so it cannot be read-only");
+        }
+        return values.build().values.createIfMissing(true).build();
+    }
+
     Settings settings(Path directory, Environment environment, Sizes sizes) {
         Memory memory = environment.memory();
         long direct = memory.directBytes();

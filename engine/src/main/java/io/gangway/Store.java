@@ -3,8 +3,11 @@ package io.gangway;
 import io.gangway.engine.common.Sizes;
 import io.gangway.io.Environment;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.SortedSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +43,23 @@ public interface Store extends ReadAccess, AutoCloseable {
      */
     static Store open(Path directory, Options options) {
         return TypedStore.open(directory, options, Environment.SYSTEM, Sizes.DEFAULT);
+    }
+
+    /** As {@link #openTemporary(Options)} with the default options. */
+    static Store openTemporary() {
+        return openTemporary(Options.builder().build());
+    }
+
+    /**
+     * Creates a store for tests or scratch data, in a private directory under {@code java.io.tmpdir} that {@link
+     * #close} deletes. It is the real engine, but never syncs, whatever the options' sync method. Its backups are
+     * durable.
+     *
+     * @throws IllegalArgumentException if the options say read-only
+     * @throws StoreException if the directory cannot be created
+     */
+    static Store openTemporary(Options options) {
+        return TypedStore.openTemporary(options);
     }
 
     /** As {@link #table(String, Codec, Codec)} with {@link Codecs#BYTES}, which opens any logged table. */
@@ -85,6 +105,14 @@ public interface Store extends ReadAccess, AutoCloseable {
      */
     <K, V> void put(Table<K, V> table, K key, V value);
 
+    /**
+     * As {@link #put(Table, Object, Object)}, for a key that expires; see {@link WriteAccess#put(Table, Object, Object,
+     * Duration)}.
+     *
+     * @throws IllegalArgumentException also if the lifetime is not positive
+     */
+    <K, V> void put(Table<K, V> table, K key, V value, Duration lifetime);
+
     /** Removes a key, if it is there. Durable on return, and waits and fails as {@link #put} does. */
     <K, V> void delete(Table<K, V> table, K key);
 
@@ -103,8 +131,52 @@ public interface Store extends ReadAccess, AutoCloseable {
      */
     void update(Consumer<WriteAccess> work);
 
-    /** As {@link #update}, and returns the result of the run that committed. */
+    /** As {@link #update(Consumer)}, and returns the result of the run that committed. */
     <T extends @Nullable Object> T compute(Function<WriteAccess, T> work);
+
+    /** As {@link #update(Consumer)}, and commits as {@link Transaction#commit(Durability)} does. */
+    void update(Durability durability, Consumer<WriteAccess> work);
+
+    /** As {@link #compute(Function)}, and commits as {@link Transaction#commit(Durability)} does. */
+    <T extends @Nullable Object> T compute(Durability durability, Function<WriteAccess, T> work);
+
+    /**
+     * Returns the sequence of a name, which need not have been used before. Sequences' names are apart from tables'.
+     *
+     * @param name any text of up to 255 bytes in UTF-8
+     * @throws IllegalArgumentException if the name is too long, or has an unpaired surrogate
+     */
+    Sequence sequence(String name);
+
+    /**
+     * Returns a future that completes after any commit in a range that was not yet visible at this call, whoever makes
+     * it, XA's recovery included; and when a key there that {@link WriteAccess#firstForUpdate} passed over is released.
+     * It may also complete for no reason. So a consumer that watches, then begins and looks, and then waits, never
+     * misses work.
+     *
+     * <p>It completes on a callback thread, where a dependent action may block or use the store. It fails with {@link
+     * IllegalStateException} when the table is dropped or the store closes, and with {@link StoreFailedException} when
+     * the store stops. Completing or cancelling it in any way frees it, so cancel one that is no longer needed.
+     */
+    <K, V> CompletableFuture<Void> watch(Table<K, V> table, Range<K> range);
+
+    /**
+     * Estimates what a range holds, from a number of pages that does not grow with the range. It is exact for up to 100
+     * keys, where deleted and expired ones that are not yet removed count towards that limit; and otherwise usually
+     * within 20%.
+     */
+    <K, V> Estimate estimate(Table<K, V> table, Range<K> range);
+
+    /**
+     * Returns a live view of a table, in the table's own order. Each call is one transaction of its own, durable on
+     * return; only those that go through an iterator, such as {@code removeIf} and {@code replaceAll}, take one for
+     * each entry.
+     *
+     * <p>{@code compute}, {@code merge} and the conditional calls are atomic, and may run their function again. Values
+     * are compared by their encoding, and a write makes its key permanent. Nulls are refused. {@code size} visits every
+     * key. Iterators are weakly consistent, and hold nothing between steps, so they need no closing.
+     */
+    <K, V> ConcurrentNavigableMap<K, V> asMap(Table<K, V> table);
 
     /** Returns a view with every commit that has returned, and no later one. Cheap, and never waits. Close it. */
     Snapshot snapshot();

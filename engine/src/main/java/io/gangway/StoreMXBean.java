@@ -107,6 +107,15 @@ public interface StoreMXBean {
     /** Returns the age of the oldest snapshot, cursor or transaction, or 0. */
     long getOldestSnapshotMillis();
 
+    /** Returns how many expired keys were removed. */
+    long getExpiredKeys();
+
+    /** Returns how long ago the most overdue key expired that is known to await removal, or 0. */
+    long getRemovalBacklogMillis();
+
+    /** Returns how many watches are open. */
+    int getWatches();
+
     /** Returns how many transactions are prepared, XA's too. */
     int getPrepared();
 

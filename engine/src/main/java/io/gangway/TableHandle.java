@@ -6,6 +6,7 @@ import io.gangway.engine.common.Keys;
 import io.gangway.engine.record.TableEntry;
 import io.gangway.engine.state.TableInfo;
 import io.gangway.io.Text;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +21,7 @@ record TableHandle<K, V>(Engine engine, TableInfo info, Codec<K> keys, Codec<V> 
     static <K, V> TableHandle<K, V> open(Engine engine, String name, boolean unlogged, Codec<K> keys, Codec<V> values) {
         int keyCodec = FunctionCodec.idOf(Objects.requireNonNull(keys, "keys"));
         int valueCodec = FunctionCodec.idOf(Objects.requireNonNull(values, "values"));
-        checkSize("A table's name", Encodings.utf8(Objects.requireNonNull(name, "name")), TableEntry.MAX_NAME_BYTES);
+        checkName("A table's name", name);
         engine.checkOpen();
         TableInfo info = engine.tables().open(name, unlogged, keyCodec, valueCodec);
         TableEntry entry = info.entry();
@@ -32,6 +33,11 @@ record TableHandle<K, V>(Engine engine, TableInfo info, Codec<K> keys, Codec<V> 
         checkCodec(name, "values", entry.valueCodec(), valueCodec);
         info.showKeysAs(key -> show(Codecs.withId(entry.keyCodec()), key));
         return new TableHandle<>(engine, info, keys, values);
+    }
+
+    static String checkName(String what, String name) {
+        checkSize(what, Encodings.utf8(Objects.requireNonNull(name, "name")), TableEntry.MAX_NAME_BYTES);
+        return name;
     }
 
     private static void checkCodec(String name, String part, int stored, int asked) {
@@ -83,6 +89,19 @@ record TableHandle<K, V>(Engine engine, TableInfo info, Codec<K> keys, Codec<V> 
     /** Returns a value's bytes, which must be copied before the codec is used again. */
     byte[] storedValue(V value) {
         return checkSize("A value", values.encode(Objects.requireNonNull(value, "value")), MAX_VALUE_BYTES);
+    }
+
+    K keyOf(byte[] stored) {
+        try {
+            return keys.decode(Keys.userKey(stored));
+        } catch (RuntimeException e) {
+            throw undecodable(keys, "", stored, e);
+        }
+    }
+
+    Map.Entry<K, V> entryOf(Map.Entry<byte[], byte[]> stored) {
+        V value = Objects.requireNonNull(valueOrNull(stored.getKey(), stored.getValue()), "the codec returned null");
+        return Map.entry(keyOf(stored.getKey()), value);
     }
 
     @Nullable

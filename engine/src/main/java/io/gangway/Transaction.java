@@ -11,6 +11,21 @@ import java.util.concurrent.CompletableFuture;
  * SnapshotExpiredException} if it expired.
  */
 public interface Transaction extends WriteAccess, AutoCloseable {
+    /** A place in a transaction, to which its writes can be taken back. Not for users to implement. */
+    interface Savepoint {
+        /**
+         * Discards the writes made since this savepoint, and ends the later savepoints. Locks, and what was read, stay.
+         * It may be called again.
+         *
+         * @throws IllegalStateException if the transaction has ended, or a rollback to an earlier savepoint ended this
+         *     one
+         */
+        void rollback();
+    }
+
+    /** Sets a savepoint. From then on, what a write replaces in this transaction is kept, and counts as its memory. */
+    Savepoint savepoint();
+
     /** As {@link #commit(Durability)} with {@link Durability#SYNC}: on return, no crash takes the commit back. */
     void commit();
 

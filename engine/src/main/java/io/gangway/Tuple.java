@@ -1,11 +1,13 @@
 package io.gangway;
 
 import io.gangway.io.Text;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,6 +65,26 @@ public final class Tuple implements Comparable<Tuple> {
     /** As {@link #get}, and throws {@link ClassCastException} unless the part is a Long. */
     public long getLong(int index) {
         return (Long) parts.get(index);
+    }
+
+    /** As {@link #get}, and throws {@link ClassCastException} unless the part is a Boolean. */
+    public boolean getBoolean(int index) {
+        return (Boolean) parts.get(index);
+    }
+
+    /** As {@link #get}, and throws {@link ClassCastException} unless the part is a byte array. */
+    public byte[] getBytes(int index) {
+        return (byte[]) get(index);
+    }
+
+    /** As {@link #get}, and throws {@link ClassCastException} unless the part is an Instant. */
+    public Instant getInstant(int index) {
+        return (Instant) parts.get(index);
+    }
+
+    /** As {@link #get}, and throws {@link ClassCastException} unless the part is a UUID. */
+    public UUID getUuid(int index) {
+        return (UUID) parts.get(index);
     }
 
     private static Object copyOf(Object part) {

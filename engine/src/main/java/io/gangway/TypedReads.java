@@ -1,8 +1,11 @@
 package io.gangway;
 
 import io.gangway.engine.Engine;
+import io.gangway.engine.common.Deadline;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.view.Reads;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +52,26 @@ class TypedReads implements ReadAccess {
     @Override
     public <K, V> Map.@Nullable Entry<K, V> last(Table<K, V> table, Range<K> range) {
         return head(table, range, Direction.REVERSE);
+    }
+
+    @Override
+    public <K, V> long count(Table<K, V> table, Range<K> range) {
+        TableHandle<K, V> handle = TableHandle.of(table, engine);
+        engine.checkOpen();
+        long count = reads.count(Objects.requireNonNull(range, "range").in(handle));
+        handle.info().checkExists();
+        return count;
+    }
+
+    @Override
+    public <K, V> @Nullable Instant expiry(Table<K, V> table, K key) {
+        long deadline = reads.deadline(TableHandle.of(table, engine).storedKey(key));
+        return deadline == Deadline.NONE ? null : Deadline.toInstant(deadline);
+    }
+
+    /** Returns the deadline of a lifetime that begins now. */
+    long deadlineOf(Duration lifetime) {
+        return Deadline.ofLifetime(engine.state().marks().nowMicros(), Objects.requireNonNull(lifetime, "lifetime"));
     }
 
     private <K, V> Map.@Nullable Entry<K, V> head(Table<K, V> table, Range<K> range, Direction direction) {

@@ -3,6 +3,10 @@ package io.gangway;
 import io.gangway.engine.Engine;
 import io.gangway.engine.admin.Admin;
 import io.gangway.engine.admin.Administered;
+import io.gangway.engine.common.Deadline;
+import io.gangway.engine.common.Direction;
+import io.gangway.engine.common.Errors;
+import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.Layer;
 import io.gangway.engine.common.Settings;
@@ -14,17 +18,23 @@ import io.gangway.engine.spi.BranchTransaction;
 import io.gangway.engine.spi.Monitor;
 import io.gangway.engine.spi.PreparedBranch;
 import io.gangway.engine.tx.Transactions;
+import io.gangway.engine.view.Pin;
 import io.gangway.engine.view.SnapshotReads;
 import io.gangway.io.Environment;
+import io.gangway.io.TemporaryDirectory;
 import io.gangway.io.Text;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -35,13 +45,18 @@ final class TypedStore extends TypedReads implements Store, BranchStore, Adminis
     private record Figures(long commits, long logFlushes, long checkpoints, long liveBytes, long fileBytes)
             implements Stats {}
 
+    private record Size(long keys, long bytes) implements Estimate {}
+
     private final Transactions transactions;
     private final Monitor monitor;
     private final Admin admin;
     private final Attachments attachments = new Attachments();
 
-    private TypedStore(Engine engine) {
+    private final @Nullable TemporaryDirectory temporary;
+
+    private TypedStore(Engine engine, @Nullable TemporaryDirectory temporary) {
         super(engine, engine.state().views());
+        this.temporary = temporary;
         this.admin = new Admin(engine);
         this.transactions = engine.transactions();
         this.monitor = engine.monitor();
@@ -49,10 +64,29 @@ final class TypedStore extends TypedReads implements Store, BranchStore, Adminis
 
     static TypedStore open(Path directory, Options options, Environment environment, Sizes sizes) {
         Objects.requireNonNull(directory, "directory");
-        Settings settings = Objects.requireNonNull(options, "options").settings(directory, environment, sizes);
-        TypedStore store = new TypedStore(Engine.open(settings));
+        return open(Objects.requireNonNull(options, "options").settings(directory, environment, sizes), null);
+    }
+
+    static TypedStore openTemporary(Options options) {
+        Options creating = Objects.requireNonNull(options, "options").forTemporaryStore();
+        TemporaryDirectory directory;
         try {
-            store.attachments.get(Monitoring.class, () -> Monitoring.start(store.monitor, environment));
+            directory = TemporaryDirectory.create();
+        } catch (IOException e) {
+            throw Errors.of(e);
+        }
+        try {
+            return open(creating.settings(directory.path(), TemporaryDirectory.ENVIRONMENT, Sizes.DEFAULT), directory);
+        } catch (RuntimeException | Error e) {
+            directory.delete();
+            throw e;
+        }
+    }
+
+    private static TypedStore open(Settings settings, @Nullable TemporaryDirectory temporary) {
+        TypedStore store = new TypedStore(Engine.open(settings), temporary);
+        try {
+            store.attachments.get(Monitoring.class, () -> Monitoring.start(store.monitor, settings.environment()));
             return store;
         } catch (RuntimeException | Error e) {
             store.close();
@@ -91,28 +125,74 @@ final class TypedStore extends TypedReads implements Store, BranchStore, Adminis
     @Override
     public <K, V> void put(Table<K, V> table, K key, V value) {
         TableHandle<K, V> handle = TableHandle.of(table, engine);
-        transactions.write(handle.info(), handle.storedKey(key), handle.storedValue(value));
+        transactions.write(handle.info(), handle.storedKey(key), handle.storedValue(value), Deadline.NONE);
+    }
+
+    @Override
+    public <K, V> void put(Table<K, V> table, K key, V value, Duration lifetime) {
+        TableHandle<K, V> handle = TableHandle.of(table, engine);
+        transactions.write(handle.info(), handle.storedKey(key), handle.storedValue(value), deadlineOf(lifetime));
     }
 
     @Override
     public <K, V> void delete(Table<K, V> table, K key) {
         TableHandle<K, V> handle = TableHandle.of(table, engine);
-        transactions.write(handle.info(), handle.storedKey(key), Layer.DELETED);
+        transactions.write(handle.info(), handle.storedKey(key), Layer.DELETED, Deadline.NONE);
     }
 
     @Override
     public void update(Consumer<WriteAccess> work) {
+        update(Durability.SYNC, work);
+    }
+
+    @Override
+    public <T extends @Nullable Object> T compute(Function<WriteAccess, T> work) {
+        return compute(Durability.SYNC, work);
+    }
+
+    @Override
+    public void update(Durability durability, Consumer<WriteAccess> work) {
         Objects.requireNonNull(work, "work");
-        compute(writes -> {
+        compute(durability, writes -> {
             work.accept(writes);
             return true;
         });
     }
 
     @Override
-    public <T extends @Nullable Object> T compute(Function<WriteAccess, T> work) {
+    public <T extends @Nullable Object> T compute(Durability durability, Function<WriteAccess, T> work) {
+        Objects.requireNonNull(durability, "durability");
         Objects.requireNonNull(work, "work");
-        return engine.retryLoop().run(txn -> work.apply(new TypedWrites(engine, txn)));
+        return engine.retryLoop().run(durability, txn -> work.apply(new TypedWrites(engine, txn)));
+    }
+
+    @Override
+    public Sequence sequence(String name) {
+        return engine.sequences().get(TableHandle.checkName("A sequence's name", name));
+    }
+
+    @Override
+    public <K, V> CompletableFuture<Void> watch(Table<K, V> table, Range<K> range) {
+        TableHandle<K, V> handle = TableHandle.of(table, engine);
+        engine.checkOpen();
+        return engine.state()
+                .watch(handle.info(), Objects.requireNonNull(range, "range").in(handle));
+    }
+
+    @Override
+    public <K, V> Estimate estimate(Table<K, V> table, Range<K> range) {
+        KeyRange keys = Objects.requireNonNull(range, "range").in(TableHandle.of(table, engine));
+        try (Pin pin = engine.state().views().pin(Pin.Use.MAINTENANCE)) {
+            Pin.Size size = pin.estimate(keys);
+            return new Size(size.keys(), size.bytes());
+        }
+    }
+
+    @Override
+    public <K, V> ConcurrentNavigableMap<K, V> asMap(Table<K, V> table) {
+        TableHandle<K, V> handle = TableHandle.of(table, engine);
+        engine.checkOpen();
+        return new TableMap<>(new TablePart<>(handle, handle.allKeys()), Direction.FORWARD);
     }
 
     @Override
@@ -179,7 +259,19 @@ final class TypedStore extends TypedReads implements Store, BranchStore, Adminis
         try {
             attachments.close();
         } finally {
-            engine.close();
+            if (temporary == null) {
+                engine.close();
+            } else {
+                discard(temporary);
+            }
+        }
+    }
+
+    private void discard(TemporaryDirectory directory) {
+        try {
+            engine.discard();
+        } finally {
+            directory.delete();
         }
     }
 

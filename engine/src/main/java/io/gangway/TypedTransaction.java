@@ -18,6 +18,11 @@ final class TypedTransaction extends TypedWrites implements BranchTransaction {
     }
 
     @Override
+    public Savepoint savepoint() {
+        return txn.savepoint()::run;
+    }
+
+    @Override
     public void commit() {
         engine.transactions().commit(txn, Durability.SYNC);
     }

@@ -1,8 +1,12 @@
 package io.gangway;
 
 import io.gangway.engine.Engine;
+import io.gangway.engine.common.Deadline;
 import io.gangway.engine.common.Layer;
 import io.gangway.engine.tx.Txn;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -17,14 +21,28 @@ class TypedWrites extends TypedReads implements WriteAccess {
 
     @Override
     public <K, V> void put(Table<K, V> table, K key, V value) {
+        put(table, key, value, Deadline.NONE);
+    }
+
+    @Override
+    public <K, V> void put(Table<K, V> table, K key, V value, Duration lifetime) {
+        put(table, key, value, deadlineOf(lifetime));
+    }
+
+    @Override
+    public <K, V> void put(Table<K, V> table, K key, V value, Instant deadline) {
+        put(table, key, value, Deadline.at(Objects.requireNonNull(deadline, "deadline")));
+    }
+
+    private <K, V> void put(Table<K, V> table, K key, V value, long deadline) {
         TableHandle<K, V> handle = TableHandle.of(table, engine);
-        txn.put(handle.info(), handle.storedKey(key), handle.storedValue(value));
+        txn.put(handle.info(), handle.storedKey(key), handle.storedValue(value), deadline);
     }
 
     @Override
     public <K, V> void delete(Table<K, V> table, K key) {
         TableHandle<K, V> handle = TableHandle.of(table, engine);
-        txn.put(handle.info(), handle.storedKey(key), Layer.DELETED);
+        txn.put(handle.info(), handle.storedKey(key), Layer.DELETED, Deadline.NONE);
     }
 
     @Override
@@ -41,5 +59,14 @@ class TypedWrites extends TypedReads implements WriteAccess {
         // The table may have been dropped during the wait.
         handle.info().checkExists();
         return handle.valueOrNull(stored, value);
+    }
+
+    @Override
+    public <K, V> Map.@Nullable Entry<K, V> firstForUpdate(Table<K, V> table, Range<K> range) {
+        TableHandle<K, V> handle = TableHandle.of(table, engine);
+        Map.Entry<byte[], byte[]> taken =
+                txn.firstForUpdate(Objects.requireNonNull(range, "range").in(handle));
+        handle.info().checkExists();
+        return taken == null ? null : handle.entryOf(taken);
     }
 }

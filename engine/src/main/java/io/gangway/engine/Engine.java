@@ -15,6 +15,7 @@ import io.gangway.engine.commit.LockWaits;
 import io.gangway.engine.common.Errors;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Settings;
+import io.gangway.engine.expiry.Remover;
 import io.gangway.engine.memory.Account;
 import io.gangway.engine.memory.HeapBudget;
 import io.gangway.engine.merge.Compaction;
@@ -30,6 +31,7 @@ import io.gangway.engine.tree.TreeMerger;
 import io.gangway.engine.tx.Expiry;
 import io.gangway.engine.tx.PreparedTransactions;
 import io.gangway.engine.tx.RetryLoop;
+import io.gangway.engine.tx.Sequences;
 import io.gangway.engine.tx.Tables;
 import io.gangway.engine.tx.Transactions;
 import io.gangway.io.Callbacks;
@@ -89,6 +91,8 @@ public final class Engine implements Closeable {
     private final RetryLoop retryLoop;
     private final PreparedTransactions prepared;
     private final Tables tables;
+    private final Sequences sequences;
+    private final Remover remover;
     private final Housekeeper housekeeper;
     private final ReentrantLock closing = new ReentrantLock();
 
@@ -108,7 +112,8 @@ public final class Engine implements Closeable {
 
         Account account = owned.add(HeapBudget.open(settings));
         Tree tree = Tree.of(pages.reader(), pages.current().manifest());
-        state = new StoreState(tree, pages.current(), log::durableLsn, account, gate, settings.clock(), waits);
+        state = new StoreState(
+                tree, pages.current(), log::durableLsn, account, gate, settings.clock(), waits, callbacks);
         expiry = new Expiry(state, settings.clock(), settings.sizes().youngNanos());
 
         ThreadPool readers = owned.add(new ThreadPool(environment, "read-ahead", TreeMerger.READERS));
@@ -123,7 +128,7 @@ public final class Engine implements Closeable {
         Admission admission = new Admission(gate, log, backPressure, account, settings.readOnly());
         Conflicts conflicts = new Conflicts(state);
         LockWaits lockWaits = new LockWaits(state, conflicts, environment, waits, settings.lockTimeoutNanos());
-        committer = new Committer(state, log, failure, settings.clock(), admission, conflicts, lockWaits);
+        committer = new Committer(state, log, failure, admission, conflicts, lockWaits);
         blockedCommits = new BlockedCommits(environment, committer, lockWaits, callbacks);
 
         transactions = new Transactions(
@@ -139,7 +144,9 @@ public final class Engine implements Closeable {
         prepared = new PreparedTransactions(
                 state, committer, transactions.nesting(), transactions.counters(), settings.clock());
         tables = new Tables(state, committer, transactions.nesting());
-        housekeeper = owned.add(new Housekeeper(settings, home, pages, gate, state, expiry));
+        sequences = new Sequences(state, committer, gate, settings.clock());
+        remover = owned.add(new Remover(settings, state, committer, gate));
+        housekeeper = owned.add(new Housekeeper(settings, home, pages, gate, state, expiry, remover));
         account.connect(state, checkpointer::wake, housekeeper::reclaim);
     }
 
@@ -220,6 +227,7 @@ public final class Engine implements Closeable {
         if (!settings.readOnly()) {
             blockedCommits.step();
             log.step();
+            remover.step();
             checkpointer.step();
         }
     }
@@ -264,18 +272,32 @@ public final class Engine implements Closeable {
         return tables;
     }
 
+    public Sequences sequences() {
+        return sequences;
+    }
+
     public Monitor monitor() {
-        return new EngineMonitor(settings, waits, failure, log, pages, state, roots, checkpointer, transactions);
+        return new EngineMonitor(
+                settings, waits, failure, log, pages, state, roots, checkpointer, transactions, remover);
     }
 
     /** Closes the store. Throws only if a commit that was visible could not be made durable. */
     @Override
     public void close() {
+        close(true);
+    }
+
+    /** Closes a store that will never be opened again, without a last checkpoint. */
+    public void discard() {
+        close(false);
+    }
+
+    private void close(boolean cleanly) {
         closing.lock();
         try {
             if (!closed) {
                 closed = true;
-                shutDown();
+                shutDown(cleanly);
             }
         } finally {
             closing.unlock();
@@ -284,7 +306,7 @@ public final class Engine implements Closeable {
         }
     }
 
-    private void shutDown() {
+    private void shutDown(boolean cleanly) {
         checkpointer.hurry();
         backPressure.lift();
         try {
@@ -293,12 +315,12 @@ public final class Engine implements Closeable {
         } finally {
             gate.shut();
             housekeeper.close();
-            release();
+            release(cleanly);
         }
     }
 
     /** Frees the threads, the memory and the directory even after an {@link Error}, since no second close would. */
-    private void release() {
+    private void release(boolean cleanly) {
         try (resources) {
             try {
                 try (checkpointer) {
@@ -306,10 +328,11 @@ public final class Engine implements Closeable {
                     expiry.endAll();
                 }
                 committer.settle(state.marks().visible());
-                if (!settings.readOnly() && failure.cause() == null) {
+                if (cleanly && !settings.readOnly() && failure.cause() == null) {
                     closeCleanly();
                 }
             } finally {
+                state.watches().end(Gate::closed);
                 state.close();
                 expiry.endAll();
             }

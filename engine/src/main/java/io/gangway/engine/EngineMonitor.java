@@ -3,6 +3,7 @@ package io.gangway.engine;
 import io.gangway.checkpoint.core.Checkpointer;
 import io.gangway.checkpoint.policy.Report;
 import io.gangway.engine.common.Settings;
+import io.gangway.engine.expiry.Remover;
 import io.gangway.engine.merge.RootPublisher;
 import io.gangway.engine.page.FilterCounts;
 import io.gangway.engine.page.PageStore;
@@ -32,7 +33,8 @@ record EngineMonitor(
         StoreState state,
         RootPublisher roots,
         Checkpointer checkpointer,
-        Transactions transactions)
+        Transactions transactions,
+        Remover remover)
         implements Monitor {
     @Override
     public Path directory() {
@@ -152,6 +154,21 @@ record EngineMonitor(
     @Override
     public long filterFalsePositives() {
         return pages.reader().filterCounts().sum(FilterCounts.Result.FALSE_POSITIVE);
+    }
+
+    @Override
+    public long expiredKeys() {
+        return remover.removed();
+    }
+
+    @Override
+    public Duration removalBacklog() {
+        return remover.backlog();
+    }
+
+    @Override
+    public int watches() {
+        return state.watches().openCount();
     }
 
     @Override

@@ -1,10 +1,13 @@
 package io.gangway.engine;
 
 import io.gangway.StoreException;
+import io.gangway.engine.common.Errors;
 import io.gangway.engine.common.Settings;
+import io.gangway.engine.expiry.Remover;
 import io.gangway.engine.memory.Account;
 import io.gangway.engine.page.PageStore;
 import io.gangway.engine.state.StoreState;
+import io.gangway.engine.state.Watches;
 import io.gangway.engine.tx.Expiry;
 import io.gangway.io.DirectoryLostException;
 import io.gangway.io.Gate;
@@ -26,11 +29,22 @@ final class Housekeeper implements Closeable {
     private final Gate gate;
     private final Account account;
     private final Expiry expiry;
+    private final Remover remover;
+    private final Watches watches;
     private final Worker worker;
     private boolean toldOfFailure;
     private boolean closed;
 
-    Housekeeper(Settings settings, Home home, PageStore pages, Gate gate, StoreState state, Expiry expiry) {
+    Housekeeper(
+            Settings settings,
+            Home home,
+            PageStore pages,
+            Gate gate,
+            StoreState state,
+            Expiry expiry,
+            Remover remover) {
+        this.remover = remover;
+        this.watches = state.watches();
         this.pages = pages;
         this.gate = gate;
         this.account = state.account();
@@ -48,6 +62,7 @@ final class Housekeeper implements Closeable {
     long step() {
         watchDirectory();
         reclaim();
+        remover.startIfNeeded();
         if (account.isShort()) {
             account.rebalance();
         }
@@ -80,6 +95,7 @@ final class Housekeeper implements Closeable {
         Throwable cause = home.failure().cause();
         if (cause != null && !toldOfFailure) {
             toldOfFailure = true;
+            watches.end(() -> Errors.failed(cause));
             LOG.log(Level.ERROR, "{0} has stopped writing: {1}", Text.quote(settings.name()), Text.quote(cause));
         }
     }

@@ -80,6 +80,8 @@ final class Recovery {
             throw new DamageException(settings.directory(), 0, "the store " + e.getMessage());
         }
         state.account().rebalance();
+        // The store's time resumes from that of its last commit.
+        state.marks().nowMicros();
         state.prepared().inDoubt().forEach(transaction -> log.reserve(transaction.reservedLogBytes()));
         if (settings.readOnly()) {
             log.syncRecovered();

@@ -3,13 +3,16 @@ package io.gangway.simulation;
 import io.gangway.ConflictException;
 import io.gangway.DiskFullException;
 import io.gangway.Durability;
+import io.gangway.Range;
 import io.gangway.Snapshot;
 import io.gangway.Store;
 import io.gangway.StoreException;
 import io.gangway.StoreFailedException;
 import io.gangway.Table;
 import io.gangway.Transaction;
+import io.gangway.io.SteppedClock;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -108,6 +111,34 @@ final class Client {
         }));
     }
 
+    /** Takes the first entry of a table that no prepared transaction holds, as a queue's consumer does. */
+    void consume(String name) {
+        List<Write> delete = state().tables().get(name).keySet().stream()
+                .map(key -> Write.ofKey(name, key, null))
+                .filter(write -> !state().isLocked(write))
+                .limit(1)
+                .toList();
+        if (!delete.isEmpty()) {
+            oracle.durable(attempt(
+                    state().with(delete),
+                    () -> store.update(tx -> {
+                        String taken =
+                                tx.firstForUpdate(table(name), Range.all()).getKey();
+                        check(taken.equals(delete.get(0).from()), "A consumer took the wrong entry");
+                        tx.delete(table(name), taken);
+                    })));
+        }
+    }
+
+    /** Puts a key, and lets its lifetime pass. That is final only once a later commit has recorded the time. */
+    void outlive(Write put, SteppedClock clock) {
+        Duration lifetime = Duration.ofHours(1);
+        oracle.durable(attempt(
+                state().with(List.of(put)), () -> store.put(table(put.table()), put.from(), put.value(), lifetime)));
+        attempt(state().with(List.of(Write.ofKey(put.table(), put.from(), null))), () -> clock.advance(lifetime));
+        commit(List.of(Write.ofKey(put.table(), "witness", put.from())), Durability.SYNC);
+    }
+
     void resolve(String id, boolean commit) {
         oracle.durable(attempt(state().withResolved(id, commit), () -> {
             try {
@@ -181,8 +212,18 @@ final class Client {
     private void transact(List<Write> writes, Consumer<Transaction> finish) {
         try (Transaction transaction = store.begin()) {
             writes.forEach(write -> write.applyTo(transaction, table(write.table())));
+            if (writes.size() == 3) {
+                writeAndTakeBack(transaction, writes.get(0));
+            }
             finish.accept(transaction);
         }
+    }
+
+    private void writeAndTakeBack(Transaction transaction, Write near) {
+        Transaction.Savepoint savepoint = transaction.savepoint();
+        transaction.deleteRange(table(near.table()), Range.all());
+        transaction.put(table(near.table()), near.from(), "taken back");
+        savepoint.rollback();
     }
 
     private Table<String, String> table(String name) {

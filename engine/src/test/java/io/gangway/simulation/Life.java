@@ -9,7 +9,9 @@ import io.gangway.Store;
 import io.gangway.StoreException;
 import io.gangway.StoreFailedException;
 import io.gangway.TestStores;
+import io.gangway.engine.admin.Admin;
 import io.gangway.io.Disk;
+import io.gangway.io.SteppedClock;
 import io.gangway.simulation.Oracle.Unlogged;
 import io.gangway.wal.SyncMethod;
 import java.io.IOException;
@@ -21,6 +23,8 @@ import java.util.List;
 /** One opening of the store on a {@link Machine}, up to its close or its crash. One thread. */
 final class Life implements AutoCloseable {
     private static final Path BACKUP = Path.of("/backups/latest");
+
+    private static final String SEQUENCE = "numbers";
 
     private final Machine machine;
     private Store store;
@@ -54,6 +58,9 @@ final class Life implements AutoCloseable {
             machine.oracle = new Oracle(Stores.recovered(store, machine.oracle));
             client = new Client(store, machine.oracle);
             store.verify();
+            if (Admin.of(store).sequences().getOrDefault(SEQUENCE, 1L) <= machine.lastNumber) {
+                throw new BrokenPromise("The sequence would give " + machine.lastNumber + " again");
+            }
         } catch (CorruptionException e) {
             throw Oracle.damaged(e);
         }
@@ -67,6 +74,20 @@ final class Life implements AutoCloseable {
         } catch (CorruptionException e) {
             throw Oracle.damaged(e);
         }
+    }
+
+    void takeNumbers(int count) {
+        for (int i = 0; i < count; i++) {
+            long number = store.sequence(SEQUENCE).next();
+            if (number <= machine.lastNumber) {
+                throw new BrokenPromise("The sequence gave " + number + " after " + machine.lastNumber);
+            }
+            machine.lastNumber = number;
+        }
+    }
+
+    SteppedClock clock() {
+        return machine.clock;
     }
 
     /** Lets time pass, and runs the background work. */

@@ -36,6 +36,9 @@ final class Machine {
     /** Whether the store believes the heap to be so small that it refuses the larger transactions. */
     boolean smallHeap;
 
+    /** The last number that the store's sequence has given. */
+    long lastNumber;
+
     /** Whether an opening has ever returned. */
     boolean created;
 
@@ -70,6 +73,7 @@ final class Machine {
         // The checks that follow a crash do not expect their transactions to expire.
         next.sizes = sizes.withRetainedBytes(USUAL_SIZES.retainedBytes());
         next.created = created;
+        next.lastNumber = lastNumber;
         next.cramped = cramped;
         return next;
     }

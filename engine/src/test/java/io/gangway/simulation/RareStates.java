@@ -63,7 +63,10 @@ final class RareStates {
         RUNS_IN_A_COMPACTION,
         BACKUP_OF_RUNS,
         /** A crash left one copy of the root upgraded, and the other not. */
-        UPGRADE_HALF_DONE
+        UPGRADE_HALF_DONE,
+        /** A crash came while expired keys were being removed. */
+        REMOVAL,
+        SEQUENCE_RESERVED
     }
 
     private final Map<Rare, Long> counts = new EnumMap<>(Rare.class);
@@ -107,6 +110,11 @@ final class RareStates {
             count(Rare.DRAIN, includes(callers, "MergeJob.drain"));
             count(Rare.RUNS_IN_A_COMPACTION, includes(callers, "Compaction.") && hasRuns(life));
             count(Rare.MERGE_OF_A_LARGE_COMMIT, life.store() != null && mergesALargeCommit(life.store()));
+        }
+        if (call.is(Kind.WRITE, ".log")) {
+            List<String> callers = call.callers(CALLERS);
+            count(Rare.REMOVAL, includes(callers, "Removal."));
+            count(Rare.SEQUENCE_RESERVED, includes(callers, "Life.takeNumbers"));
         }
         boolean open = life.store() != null;
         count(Rare.PAGE_FILE_CUT_SHORT, call.is(Kind.TRUNCATE, "pages-"));

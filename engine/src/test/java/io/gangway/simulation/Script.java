@@ -120,6 +120,20 @@ enum Script {
         }
     },
 
+    /** Keys expire and are removed, in the buffer and in the tree, and a sequence reserves blocks. */
+    LIFETIMES {
+        @Override
+        void play(Simulation simulation, Life life, Writes writes) {
+            for (int round = 0; round < 3; round++) {
+                life.takeNumbers(40);
+                life.client().outlive(Write.ofKey("a", "lease " + round, "held".repeat(round * 1000)), life.clock());
+                if (round > 0) {
+                    life.client().checkpoint();
+                }
+                life.pass(Duration.ZERO);
+            }
+        }
+    },
     /** A compaction meets holes that are too small for any of the values between them. */
     HOLES {
         @Override

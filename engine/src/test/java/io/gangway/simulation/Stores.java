@@ -10,6 +10,7 @@ import io.gangway.Store;
 import io.gangway.Table;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.SortedMap;
@@ -48,6 +49,10 @@ final class Stores {
                     throw new AssertionError("A scan of " + table.name() + " is out of order");
                 }
                 rows.put(cursor.key(), cursor.value());
+                Instant deadline = Write.deadlineOf(cursor.value());
+                if (deadline != null && !deadline.equals(reader.expiry(table, cursor.key()))) {
+                    throw new BrokenPromise("A key of " + table.name() + " has lost its deadline");
+                }
             }
         }
         return rows;

@@ -30,6 +30,10 @@ final class Workload {
         } else if (spillsOften && roll < 30) {
             client.commit(writes.scattered(logged.get(0)), Durability.DEFERRED);
             client.checkpoint();
+        } else if (roll < 7) {
+            life.takeNumbers(random.nextInt(100));
+        } else if (roll < 9) {
+            client.consume(any(logged));
         } else if (roll < 30) {
             client.commit(writes.transaction(any(logged), tables), Durability.SYNC);
         } else if (roll < 40) {

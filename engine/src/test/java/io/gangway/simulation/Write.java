@@ -3,10 +3,19 @@ package io.gangway.simulation;
 import io.gangway.Range;
 import io.gangway.Table;
 import io.gangway.WriteAccess;
+import java.time.Instant;
 import java.util.NavigableMap;
 
 /** A change to the keys of a table from {@code from} up to {@code to}: a put if it has a value, or else a delete. */
 record Write(String table, String from, String to, String value) {
+    /** No simulation lasts this long. */
+    static final Instant DISTANT = Instant.parse("3000-01-01T00:00:00Z");
+
+    /** Returns the deadline that a value is put with, or null. It follows from the value, so a reader can check it. */
+    static Instant deadlineOf(String value) {
+        return value.startsWith("-1") ? DISTANT.plusSeconds(value.length()) : null;
+    }
+
     /** Takes null for a delete. */
     static Write ofKey(String table, String key, String value) {
         return new Write(table, key, key + '\0', value);
@@ -20,8 +29,13 @@ record Write(String table, String from, String to, String value) {
     }
 
     void applyTo(WriteAccess transaction, Table<String, String> handle) {
-        if (value != null) {
+        if (value != null && deadlineOf(value) != null) {
+            transaction.put(handle, from, value, deadlineOf(value));
+        } else if (value != null) {
             transaction.put(handle, from, value);
+        } else if (to.equals(from + '\0') && from.hashCode() % 3 == 0) {
+            // A key that has expired is as good as deleted, and leaves work for the remover.
+            transaction.put(handle, from, "expired ".repeat(from.hashCode() % 2 == 0 ? 1 : 700), Instant.EPOCH);
         } else if (to.equals(from + '\0')) {
             transaction.delete(handle, from);
         } else {

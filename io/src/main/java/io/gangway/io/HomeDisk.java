@@ -17,12 +17,14 @@ final class HomeDisk implements Disk, Closeable {
         void run(Folder folder) throws IOException;
     }
 
+    private final SystemDisk system;
     private final Path home;
     private final Path model;
     private final Failure failure;
     private final Map<Path, Folder> folders = new ConcurrentHashMap<>();
 
-    HomeDisk(Path home, Path model, Failure failure) throws IOException {
+    HomeDisk(SystemDisk system, Path home, Path model, Failure failure) throws IOException {
+        this.system = system;
         this.home = home;
         this.model = model;
         this.failure = failure;
@@ -47,7 +49,7 @@ final class HomeDisk implements Disk, Closeable {
             create(file);
         }
         in(parentOf(file), Folder::check);
-        DiskFile opened = SYSTEM.open(file, mode == Mode.CREATE ? Mode.WRITE : mode);
+        DiskFile opened = system.open(file, mode == Mode.CREATE ? Mode.WRITE : mode);
         try {
             // The file was opened by its path, so it is the right one only if the directory is still in place.
             in(parentOf(file), folder -> {
@@ -93,7 +95,7 @@ final class HomeDisk implements Disk, Closeable {
 
     @Override
     public void syncDirectory(Path directory) throws IOException {
-        in(directory, Folder::sync);
+        in(directory, system.syncs() ? Folder::sync : Folder::check);
     }
 
     private void in(Path directory, Work work) throws IOException {

@@ -14,13 +14,23 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** The operating system's files. Stateless. */
+/** The operating system's files. Immutable. */
 public final class SystemDisk implements Disk {
-    public static final Disk INSTANCE = new SystemDisk();
+    public static final Disk INSTANCE = new SystemDisk(true);
+
+    static final SystemDisk UNSYNCED = new SystemDisk(false);
 
     static final boolean WINDOWS = System.getProperty("os.name", "").startsWith("Windows");
 
-    private SystemDisk() {}
+    private final boolean syncs;
+
+    private SystemDisk(boolean syncs) {
+        this.syncs = syncs;
+    }
+
+    boolean syncs() {
+        return syncs;
+    }
 
     @Override
     public DiskFile open(Path file, Mode mode) throws IOException {
@@ -31,13 +41,13 @@ public final class SystemDisk implements Disk {
         if (mode == Mode.CREATE) {
             options.add(StandardOpenOption.CREATE);
         }
-        if (mode == Mode.DSYNC || mode == Mode.DIRECT) {
+        if (syncs && (mode == Mode.DSYNC || mode == Mode.DIRECT)) {
             options.add(StandardOpenOption.DSYNC);
         }
-        if (mode == Mode.DIRECT) {
+        if (syncs && mode == Mode.DIRECT) {
             options.add(directOption());
         }
-        return new SystemFile(file, options);
+        return new SystemFile(file, options, syncs);
     }
 
     /** Looks the option up by name, because its module may be absent and javac warns about it. */
@@ -110,7 +120,7 @@ public final class SystemDisk implements Disk {
 
     @Override
     public Home enter(Path directory, Path model, boolean create) throws IOException {
-        return SystemHome.enter(directory, model, create);
+        return SystemHome.enter(this, directory, model, create);
     }
 
     @Override

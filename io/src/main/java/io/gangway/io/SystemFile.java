@@ -26,11 +26,13 @@ final class SystemFile implements DiskFile {
     private static final boolean DSYNC_IS_DURABLE = "Linux".equals(System.getProperty("os.name"));
 
     private final Path path;
+    private final boolean syncs;
     private final boolean syncsEachWrite;
     private final AsynchronousFileChannel channel;
 
-    SystemFile(Path path, Set<OpenOption> options) throws IOException {
+    SystemFile(Path path, Set<OpenOption> options, boolean syncs) throws IOException {
         this.path = path;
+        this.syncs = syncs;
         this.syncsEachWrite = options.contains(StandardOpenOption.DSYNC) && !DSYNC_IS_DURABLE;
         this.channel = openChannel(path, options);
     }
@@ -100,7 +102,9 @@ final class SystemFile implements DiskFile {
     @Override
     public void sync(boolean allMetadata) throws IOException {
         try {
-            channel.force(allMetadata);
+            if (syncs) {
+                channel.force(allMetadata);
+            }
         } catch (IOException e) {
             throw FileErrors.named("sync", path, e);
         }
@@ -108,7 +112,9 @@ final class SystemFile implements DiskFile {
 
     @Override
     public void startWriteback(long position, long length) {
-        CacheHints.startWriteback(path, position, length);
+        if (syncs) {
+            CacheHints.startWriteback(path, position, length);
+        }
     }
 
     @Override

@@ -19,22 +19,23 @@ final class SystemHome implements Home {
     private volatile @Nullable Path anchor;
     private long anchorMillis;
 
-    private SystemHome(Path path, Path model) throws IOException {
+    private SystemHome(SystemDisk system, Path path, Path model) throws IOException {
         this.path = path;
-        this.disk = new HomeDisk(path, model, failure);
+        this.disk = new HomeDisk(system, path, model, failure);
         this.lock = new DirectoryLock(path);
     }
 
     /** See {@link Disk#enter}. */
-    static Home enter(Path directory, Path model, boolean create) throws IOException {
+    static Home enter(SystemDisk system, Path directory, Path model, boolean create) throws IOException {
         if (create) {
-            createDurably(directory.toAbsolutePath(), Access.privateLike(model));
+            createDurably(system, directory.toAbsolutePath(), Access.privateLike(model));
         }
         Path real = SystemDisk.INSTANCE.realPath(directory);
-        return new SystemHome(real, directory.equals(model.getParent()) ? real.resolve(model.getFileName()) : model);
+        return new SystemHome(
+                system, real, directory.equals(model.getParent()) ? real.resolve(model.getFileName()) : model);
     }
 
-    private static void createDurably(Path directory, Access access) throws IOException {
+    private static void createDurably(Disk system, Path directory, Access access) throws IOException {
         Path parent = directory.getParent();
         if (parent == null) {
             return;
@@ -42,12 +43,12 @@ final class SystemHome implements Home {
         boolean existed = Files.exists(directory);
         if (!existed) {
             // This also syncs a parent that exists, so a directory is only ever made under one that is durable.
-            createDurably(parent, access);
+            createDurably(system, parent, access);
         }
         access.createDirectory(directory);
         try {
             // It is synced even if it was there, since its creator may have been killed before this sync.
-            SystemDisk.INSTANCE.syncDirectory(parent);
+            system.syncDirectory(parent);
         } catch (IOException e) {
             // A mount point often lies in a directory that is read-only, or is not ours to open.
             if (!existed && !(e instanceof AccessDeniedException)) {

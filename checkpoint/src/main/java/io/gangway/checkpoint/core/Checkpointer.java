@@ -160,7 +160,9 @@ public final class Checkpointer implements Closeable {
         }
         Pacer pacer = pacer(Cause.DRAIN, disk);
         try {
-            job.drain(pacer, this::drainMustYield);
+            if (!job.drain(pacer, this::drainMustYield)) {
+                return Lull.WATCH_NANOS;
+            }
         } catch (IOException e) {
             if (!drainFails) {
                 reports.drainFailed(e);

@@ -37,6 +37,7 @@ public interface Job {
 
     /**
      * Merges a part of the runs into the tree. It ends early, and keeps what it has done, once it is asked to yield.
+     * Says false if it must wait for readers to let go of old pages.
      */
-    void drain(Pacer pacer, BooleanSupplier mustYield) throws IOException;
+    boolean drain(Pacer pacer, BooleanSupplier mustYield) throws IOException;
 }

@@ -316,12 +316,13 @@ class CheckpointerTest {
         }
 
         @Override
-        public void drain(Pacer pacer, BooleanSupplier mustYield) throws IOException {
+        public boolean drain(Pacer pacer, BooleanSupplier mustYield) throws IOException {
             drains++;
             if (drainFailure != null) {
                 throw drainFailure;
             }
             runs -= mustYield.getAsBoolean() ? 0 : 1;
+            return true;
         }
 
         @Override

@@ -3,6 +3,7 @@ package io.gangway.engine.admin;
 import io.gangway.Store;
 import io.gangway.engine.Engine;
 import io.gangway.engine.StoreDirectory;
+import io.gangway.engine.common.Deadline;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.Settings;
 import io.gangway.engine.common.Sizes;
@@ -15,9 +16,9 @@ import io.gangway.io.Text;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
+import java.util.SortedMap;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -101,9 +102,7 @@ public final class Admin {
                         ? null
                         : new Origin(
                                 origin.position(),
-                                origin.timeMicros() == 0
-                                        ? null
-                                        : Instant.EPOCH.plus(origin.timeMicros(), ChronoUnit.MICROS)));
+                                origin.timeMicros() == 0 ? null : Deadline.toInstant(origin.timeMicros())));
     }
 
     /** Returns the tables, in the order of their names. */
@@ -118,6 +117,16 @@ public final class Admin {
     public @Nullable TableSummary table(String name) {
         TableInfo table = engine.state().catalog().find(name);
         return table == null || !engine.state().catalog().isDurable(table) ? null : TableSummary.of(table.entry());
+    }
+
+    /** Returns the first number that each sequence has not reserved, by name. */
+    public SortedMap<String, Long> sequences() {
+        return engine.sequences().limits();
+    }
+
+    /** Durably makes a sequence, whose name is valid, give no number below this one. */
+    public void skipSequenceTo(String name, long number) {
+        engine.sequences().skipTo(name, number);
     }
 
     /** Returns the figures that the meters show, for the benchmarks. */

@@ -5,7 +5,6 @@ import io.gangway.checkpoint.policy.Pacer;
 import io.gangway.engine.Engine;
 import io.gangway.engine.StoreDirectory;
 import io.gangway.engine.common.Changes;
-import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Settings;
 import io.gangway.engine.merge.RootPublisher;
@@ -74,7 +73,7 @@ final class Backup {
     private static void copy(Engine engine, Pin pin, Settings target, Path rootFile, Identity identity)
             throws IOException {
         Pacer pacer = engine.checkpointer().newPacer(Cause.BACKUP);
-        try (Scan scan = pin.scan(KeyRange.LOGGED, Direction.FORWARD)) {
+        try (Scan scan = pin.scanStored(KeyRange.LOGGED)) {
             Changes entries = () -> scan.next()
                     ? new Changes.Change(scan.key(), null, ByteBuffer.wrap(scan.value()), false, scan.deadline())
                     : null;

@@ -4,7 +4,6 @@ import io.gangway.Durability;
 import io.gangway.engine.Engine;
 import io.gangway.engine.batch.Batch;
 import io.gangway.engine.batch.MalformedException;
-import io.gangway.engine.common.Deadline;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
@@ -57,16 +56,12 @@ final class Rebuilder {
         if (HiddenKeys.isHidden(Keys.table(key))) {
             HiddenKeys.decode(key, value == Layer.DELETED ? null : ByteBuffer.wrap(value));
         }
-        long bytes = Batch.writeBytes(key, value) + (deadline == Deadline.NONE ? 0 : Deadline.BYTES);
+        long bytes = Batch.writeBytes(key, value, deadline);
         if (bytes > pending.remaining()) {
             flush();
         }
         ByteBuffer batch = bytes > BATCH_BYTES ? Batch.allocate(bytes) : pending;
-        if (value == Layer.DELETED) {
-            Batch.delete(batch, key);
-        } else {
-            Batch.put(batch, key, value, deadline);
-        }
+        Batch.put(batch, key, value, deadline);
         if (batch != pending) {
             apply(StoreRecord.decode(batch.array()));
         }

@@ -100,8 +100,8 @@ public final class Batch {
     }
 
     /** Returns the size of a put, or of a delete if the value is {@link Layer#DELETED}. */
-    public static long writeBytes(byte[] key, byte[] value) {
-        return value == Layer.DELETED ? deleteBytes(key) : putBytes(key, value.length);
+    public static long writeBytes(byte[] key, byte[] value, long deadline) {
+        return value == Layer.DELETED ? deleteBytes(key) : putBytes(key, value.length) + Deadline.bytesOf(deadline);
     }
 
     public static long deleteBytes(byte[] key) {
@@ -115,34 +115,22 @@ public final class Batch {
     /** Writes a put up to its value, which the caller adds. */
     public static ByteBuffer startPut(ByteBuffer target, byte[] key, int valueLength) {
         int at = target.arrayOffset() + target.position();
-        return target.position(start(target.array(), at, Kind.PUT, key, valueLength) - target.arrayOffset());
+        return target.position(
+                start(target.array(), at, Kind.PUT, key, valueLength, Deadline.NONE) - target.arrayOffset());
     }
 
     public static void put(ByteBuffer target, byte[] key, byte[] value) {
         write(target, Kind.PUT, key, value);
     }
 
-    /** Writes a put whose key may have a {@link Deadline}, for which it needs {@link Deadline#BYTES} more. */
+    /** Writes a put whose key may have a {@link Deadline}, or a delete if the value is {@link Layer#DELETED}. */
     public static void put(ByteBuffer target, byte[] key, byte[] value, long deadline) {
-        if (deadline == Deadline.NONE) {
-            put(target, key, value);
-        } else {
-            target.put(PUT_UNTIL)
-                    .putChar((char) key.length)
-                    .putInt(value.length)
-                    .putLong(deadline)
-                    .put(key)
-                    .put(value);
-        }
+        write(target.array(), target.arrayOffset() + target.position(), kindOf(value), key, value, deadline);
+        target.position(target.position() + sizeOf(kindOf(value), key, value) + Deadline.bytesOf(deadline));
     }
 
     public static void delete(ByteBuffer target, byte[] key) {
         write(target, Kind.DELETE, key, Keys.EMPTY);
-    }
-
-    /** Writes a put, or a delete if the value is {@link Layer#DELETED}. */
-    public static void write(ByteBuffer target, byte[] key, byte[] value) {
-        write(target, kindOf(value), key, value);
     }
 
     public static void clear(ByteBuffer target, KeyRange range) {
@@ -159,16 +147,16 @@ public final class Batch {
 
     /** Every commit comes this way, and a buffer's own methods take the JIT many times as long to compile. */
     private static void write(ByteBuffer target, Kind kind, byte[] key, byte[] value) {
-        write(target.array(), target.arrayOffset() + target.position(), kind, key, value);
+        write(target.array(), target.arrayOffset() + target.position(), kind, key, value, Deadline.NONE);
         target.position(target.position() + sizeOf(kind, key, value));
     }
 
-    static void write(byte[] target, int at, Kind kind, byte[] key, byte[] value) {
-        System.arraycopy(value, 0, target, start(target, at, kind, key, value.length), value.length);
+    static void write(byte[] target, int at, Kind kind, byte[] key, byte[] value, long deadline) {
+        System.arraycopy(value, 0, target, start(target, at, kind, key, value.length, deadline), value.length);
     }
 
     /** Writes a header and a key, and returns where the value goes. */
-    private static int start(byte[] target, int at, Kind kind, byte[] key, int valueLength) {
+    private static int start(byte[] target, int at, Kind kind, byte[] key, int valueLength, long deadline) {
         target[at] = kind == Kind.PUT ? PUT : kind == Kind.DELETE ? DELETE : CLEAR;
         putU16(target, at + KEY_LENGTH, key.length);
         if (kind != Kind.DELETE) {
@@ -176,6 +164,10 @@ public final class Batch {
         }
         if (kind == Kind.PUT) {
             putU16(target, at + VALUE_LENGTH + Short.BYTES, valueLength >>> Short.SIZE);
+        }
+        if (deadline != Deadline.NONE) {
+            target[at] = PUT_UNTIL;
+            Deadline.write(target, at + DEADLINE, deadline);
         }
         int keyOffset = keyOffset(target, at);
         System.arraycopy(key, 0, target, keyOffset, key.length);

@@ -1,6 +1,7 @@
 package io.gangway.engine.batch;
 
 import io.gangway.engine.common.Changes;
+import io.gangway.engine.common.Deadline;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.Footprint;
 import io.gangway.engine.common.HeapCost;
@@ -9,9 +10,14 @@ import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.Layer;
 import io.gangway.engine.common.LayerSource;
 import io.gangway.engine.common.MergedChanges;
+import io.gangway.engine.common.Moment;
+import io.gangway.engine.common.Sample;
 import io.gangway.wal.core.Payload;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,15 +71,15 @@ public final class PackedBatch implements Footprint {
     }
 
     /** Sets a key's value, which may be {@link Layer#DELETED}. */
-    public void put(byte[] key, byte[] value) {
-        ownKeys().put(keys.ceiling(key), Batch.kindOf(value), key, value);
+    public void put(byte[] key, byte[] value, long deadline) {
+        ownKeys().put(keys.ceiling(key), Batch.kindOf(value), key, value, deadline);
     }
 
     /** Adds a key as a delete, unless it is there already. */
     public void addKey(byte[] key) {
         int position = keys.ceiling(key);
         if (!keys.holds(position, key)) {
-            ownKeys().put(position, Batch.Kind.DELETE, key, Keys.EMPTY);
+            ownKeys().put(position, Batch.Kind.DELETE, key, Keys.EMPTY, Deadline.NONE);
         }
     }
 
@@ -89,7 +95,7 @@ public final class PackedBatch implements Footprint {
         KeyRange last = after != null && joins(range, after) ? after : rangeAt(ranges.previous(position));
         KeyRange merged = new KeyRange(lower, last == null ? range.upper() : Keys.max(range.upper(), last.upper()));
         byte[] absorbedFrom = Keys.successor(lower);
-        ownRanges().put(ranges.ceiling(lower), Batch.Kind.CLEAR, lower, merged.upper());
+        ownRanges().put(ranges.ceiling(lower), Batch.Kind.CLEAR, lower, merged.upper(), Deadline.NONE);
         ranges.remove(absorbedFrom, merged.upper());
     }
 
@@ -110,14 +116,73 @@ public final class PackedBatch implements Footprint {
         ranges.tidy();
     }
 
-    /** Returns a copy of a key's value, or {@link Layer#DELETED}, or null if it was not written. */
-    public byte @Nullable [] get(byte[] key) {
+    /** Returns a copy of a key's value, {@link Layer#DELETED}, {@link Layer#EXPIRED}, or null if it was not written. */
+    public byte @Nullable [] get(byte[] key, Moment moment) {
         int position = keys.find(key);
         if (position == References.END) {
             return rangeAround(key) == null ? null : Layer.DELETED;
         }
         Write write = keys.get(position);
+        if (Deadline.isPast(write.deadline(), moment)) {
+            return Layer.EXPIRED;
+        }
         return write.isDelete() ? Layer.DELETED : write.value();
+    }
+
+    /** Returns a time that no deadline here is before. */
+    public long earliestDeadline() {
+        return keys.earliestDeadline();
+    }
+
+    /** Gives the keys that have a deadline up to a time, each with that deadline. */
+    public void forEachDeadline(long through, ObjLongConsumer<byte[]> action) {
+        if (earliestDeadline() <= through) {
+            for (Write write : keys.as(Function.identity())) {
+                if (write.deadline() <= through) {
+                    action.accept(write.key(), write.deadline());
+                }
+            }
+        }
+    }
+
+    /** Gives a sample of the puts in a range. */
+    public void sample(KeyRange range, Sample sample) {
+        int start = keys.ceiling(range.lower());
+        int count = keys.distance(start, keys.ceiling(range.upper()));
+        int stride = count / Sample.ENTRIES + 1;
+        for (int i = 0, at = start; i < count; i += stride, at = keys.skip(at, stride)) {
+            Write write = keys.get(at);
+            if (!write.isDelete()) {
+                sample.add(write.key(), write.valueLength(), write.deadline(), Math.min(stride, count - i));
+            }
+        }
+    }
+
+    /** Returns the writes that a change of a range could touch: those of its keys, and the ranges that it meets. */
+    public Image imageOf(KeyRange range, boolean withRanges) {
+        List<Write> writes = new ArrayList<>();
+        for (int at = keys.ceiling(range.lower()); keys.isBelow(at, range.upper()); at = keys.next(at)) {
+            writes.add(keys.get(at));
+        }
+        KeyRange rangesIn = new KeyRange(range.lower(), range.lower());
+        if (withRanges) {
+            KeyRange before = rangeAt(ranges.previous(ranges.ceiling(range.lower())));
+            rangesIn = new KeyRange(before == null ? range.lower() : before.lower(), Keys.successor(range.upper()));
+        }
+        for (int at = ranges.ceiling(rangesIn.lower()); ranges.isBelow(at, rangesIn.upper()); at = ranges.next(at)) {
+            writes.add(ranges.get(at));
+        }
+        return Image.of(range, rangesIn, writes);
+    }
+
+    /** Takes back the change that an image was made for. All later ones must have been taken back. */
+    public void restore(Image image) {
+        keys.remove(image.keysIn().lower(), image.keysIn().upper());
+        ranges.remove(image.rangesIn().lower(), image.rangesIn().upper());
+        for (Batch write = new Batch(image.writes()); write.next(); ) {
+            SortedWrites target = write.kind() == Batch.Kind.CLEAR ? ownRanges() : ownKeys();
+            target.put(target.ceiling(write.key()), write.kind(), write.key(), write.value(), write.deadline());
+        }
     }
 
     @Nullable
@@ -202,6 +267,17 @@ public final class PackedBatch implements Footprint {
         int start = target.arrayOffset() + target.position();
         int end = keys.copyTo(unlogged, target.array(), ranges.copyTo(unlogged, target.array(), start));
         target.position(end - target.arrayOffset());
+    }
+
+    /** As {@link #encode}, into an array of their size. */
+    public byte[] encoded(boolean unlogged) {
+        long bytes = unlogged ? unloggedBytes() : loggedBytes();
+        if (bytes == 0) {
+            return Keys.EMPTY;
+        }
+        ByteBuffer batch = Batch.allocate(bytes);
+        encode(unlogged, batch);
+        return batch.array();
     }
 
     @Override

@@ -68,6 +68,23 @@ final class References {
         return slotOf(position) + 1 < sizes[leaf] ? position + 1 : startOf(leaf + 1);
     }
 
+    /** Returns how many references come before a position. */
+    int rank(int position) {
+        return position == END
+                ? count
+                : Arrays.stream(sizes, 0, leafOf(position)).sum() + slotOf(position);
+    }
+
+    /** Returns the position so many after another. */
+    int skip(int position, int distance) {
+        int leaf = leafOf(position);
+        int slot = slotOf(position) + distance;
+        for (; leaf < leafCount && slot >= sizes[leaf]; leaf++) {
+            slot -= sizes[leaf];
+        }
+        return leaf < leafCount ? position(leaf, slot) : END;
+    }
+
     /** Returns the position before another, which for {@link #END} is the last. */
     int previous(int position) {
         if (position != END && slotOf(position) > 0) {

@@ -1,5 +1,6 @@
 package io.gangway.engine.batch;
 
+import io.gangway.engine.common.Deadline;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -20,6 +21,7 @@ final class SortedWrites {
     private long loggedBytes;
     private long unloggedBytes;
     private long userBytes;
+    private long earliestDeadline = Deadline.NONE;
 
     int count() {
         return index.count();
@@ -35,6 +37,14 @@ final class SortedWrites {
 
     int previous(int position) {
         return index.previous(position);
+    }
+
+    int distance(int from, int to) {
+        return index.rank(to) - index.rank(from);
+    }
+
+    int skip(int position, int count) {
+        return index.skip(position, count);
     }
 
     /** Returns the position of the first key at or after a bound. */
@@ -97,10 +107,10 @@ final class SortedWrites {
     }
 
     /** Sets the write of a key, given the {@link #ceiling} of that key. */
-    void put(int ceiling, Batch.Kind kind, byte[] key, byte[] value) {
-        int size = Batch.sizeOf(kind, key, value);
+    void put(int ceiling, Batch.Kind kind, byte[] key, byte[] value, long deadline) {
+        int size = Batch.sizeOf(kind, key, value) + Deadline.bytesOf(deadline);
         long reference = chunks.allocate(size);
-        Batch.write(chunks.array(reference), Chunks.offset(reference), kind, key, value);
+        Batch.write(chunks.array(reference), Chunks.offset(reference), kind, key, value, deadline);
         chunks.filled(reference, size);
         link(ceiling, holds(ceiling, key), reference);
     }
@@ -170,6 +180,7 @@ final class SortedWrites {
             loggedBytes += (long) sign * size;
         }
         userBytes += sign * Write.userBytes(bytes, at);
+        earliestDeadline = Math.min(earliestDeadline, Batch.deadline(bytes, at));
         return size;
     }
 
@@ -211,6 +222,11 @@ final class SortedWrites {
                         return part.apply(write);
                     }
                 };
+    }
+
+    /** Returns a time that no deadline here is before. */
+    long earliestDeadline() {
+        return earliestDeadline;
     }
 
     long loggedBytes() {

@@ -42,6 +42,10 @@ record Write(byte[] bytes, int offset) {
         return Arrays.copyOfRange(bytes, Batch.valueOffset(bytes, offset), Batch.endOffset(bytes, offset));
     }
 
+    int valueLength() {
+        return Batch.endOffset(bytes, offset) - Batch.valueOffset(bytes, offset);
+    }
+
     ByteBuffer valueInPlace() {
         int from = Batch.valueOffset(bytes, offset);
         return ByteBuffer.wrap(bytes, from, Batch.endOffset(bytes, offset) - from);

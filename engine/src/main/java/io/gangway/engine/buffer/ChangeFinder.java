@@ -43,7 +43,7 @@ final class ChangeFinder {
         }
         for (byte[] key : footprint.keys()) {
             int node = keys.find(key);
-            if ((node != Nodes.NONE && versions.isAfter(nodes.newest(node), lsn)) || cleared.lsnAt(key) > lsn) {
+            if ((node != Nodes.NONE && versions.isWrittenAfter(node, lsn)) || cleared.lsnAt(key) > lsn) {
                 return key;
             }
         }
@@ -70,7 +70,7 @@ final class ChangeFinder {
     private byte @Nullable [] firstOfNewer(Footprint footprint, long lsn) {
         for (int v = versions.last(); versions.isAfter(v, lsn); v = versions.before(v)) {
             byte[] key = nodes.key(versions.nodeOf(v));
-            if (footprint.covers(key)) {
+            if (!versions.isRemoval(v) && footprint.covers(key)) {
                 return key;
             }
         }
@@ -109,7 +109,7 @@ final class ChangeFinder {
                 node = list.next(node);
             }
             int written = versions.nodeOf(v);
-            if ((deletesCount || !versions.isDelete(v))
+            if (counts(v, deletesCount)
                     && nodes.compare(written, range.lower()) >= 0
                     && nodes.compare(written, range.upper()) < 0) {
                 return nodes.key(written);
@@ -120,10 +120,15 @@ final class ChangeFinder {
 
     private boolean hasVersionSince(int node, long lsn, boolean deletesCount) {
         for (int v = nodes.newest(node); versions.isAfter(v, lsn); v = versions.older(v)) {
-            if (deletesCount || !versions.isDelete(v)) {
+            if (counts(v, deletesCount)) {
                 return true;
             }
         }
         return false;
+    }
+
+    /** Expiring is no write, so neither is the removal that follows it. */
+    private boolean counts(int version, boolean deletesCount) {
+        return deletesCount ? !versions.isRemoval(version) : !versions.isDelete(version);
     }
 }

@@ -6,6 +6,9 @@ import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.Footprint;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.LayerSource;
+import io.gangway.engine.common.Moment;
+import io.gangway.engine.common.Sample;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One commit that is a layer by itself, since it would hold others up to apply it key by key. Immutable. */
@@ -26,8 +29,18 @@ public final class LargeCommit implements Buffer {
     }
 
     @Override
-    public byte @Nullable [] get(byte[] key, long lsn) {
-        return lsn < lastLsn ? null : writes.get(key);
+    public byte @Nullable [] get(byte[] key, long lsn, Moment moment) {
+        return lsn < lastLsn ? null : writes.get(key, moment);
+    }
+
+    @Override
+    public void sample(KeyRange range, long lsn, Sample sample) {
+        (lsn < lastLsn ? NOTHING : writes).sample(range, sample);
+    }
+
+    @Override
+    public void forEachDeadline(long through, ObjLongConsumer<byte[]> action) {
+        writes.forEachDeadline(through, action);
     }
 
     @Override

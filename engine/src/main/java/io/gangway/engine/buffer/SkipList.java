@@ -1,5 +1,9 @@
 package io.gangway.engine.buffer;
 
+import io.gangway.engine.common.KeyRange;
+import java.util.Arrays;
+import java.util.function.ObjDoubleConsumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * a reader may take a birth for earlier than it is, which costs it steps, but never for later.
  */
 final class SkipList {
+    /** How many times fewer nodes each level has than the one below. */
+    private static final int NODES_PER_LINK = 4;
+
     private final Nodes nodes;
 
     /** At each level, the last node at or before the one inserted last. A larger key's search starts here. */
@@ -136,6 +143,27 @@ final class SkipList {
 
     int next(int node) {
         return nodes.link(node, 0);
+    }
+
+    /** Gives the nodes of a range on the lowest level that has few enough there, each with how many it stands for. */
+    void sample(KeyRange range, int limit, ObjDoubleConsumer<Integer> action) {
+        int[] before = new int[Nodes.MAX_HEIGHT];
+        descend(Nodes.NONE, Nodes.MAX_HEIGHT - 1, range.lower(), 0, range.lower().length, before);
+        for (int level = 0; level < Nodes.MAX_HEIGHT; level++) {
+            int onLevel = level;
+            int[] found = IntStream.iterate(
+                            nodes.link(before[level], level),
+                            node -> isBelow(node, range.upper(), 0, range.upper().length),
+                            node -> nodes.link(node, onLevel))
+                    .filter(node -> nodes.compare(node, range.lower()) >= 0)
+                    .limit(limit + 1L)
+                    .toArray();
+            if (found.length <= limit) {
+                double weight = Math.pow(NODES_PER_LINK, level);
+                Arrays.stream(found).forEach(node -> action.accept(node, weight));
+                return;
+            }
+        }
     }
 
     /** Returns the last node below a key, searching down from a node and a level, and notes the last at each level. */

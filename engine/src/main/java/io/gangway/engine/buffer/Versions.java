@@ -9,7 +9,8 @@ import java.util.Arrays;
  * it its key's newest, and never changes.
  *
  * <pre>
- * version, in ints:  LSN less the base, node, value chunk, value offset (its top bit is set if the key has a deadline), value length or -1 for a delete,
+ * version, in ints:  LSN less the base, node, value chunk, value offset (its top bit is set if the key has a
+ *                    deadline), value length or below 0 for a delete,
  *                    the key's older version, the version applied before this one,
  *                    and unless it is the key's first: a jump to a still older version, and the length of that jump
  * </pre>
@@ -18,6 +19,12 @@ import java.util.Arrays;
  * any older version in a logarithmic number of steps, so an old snapshot reads a hot key cheaply.
  */
 final class Versions {
+    /** The length of a delete. */
+    static final int DELETE = -1;
+
+    /** The length of a delete that removes an expired key. */
+    static final int REMOVAL = -2;
+
     private static final int LSN = 0;
     private static final int NODE = 1;
     private static final int CHUNK = 2;
@@ -46,7 +53,7 @@ final class Versions {
         return (int) Math.max(-1, Math.min(Nodes.UNBORN - 1, lsn - baseLsn));
     }
 
-    /** Makes a value, or a delete if its length is -1, the newest version of a key. */
+    /** Makes a value, or a delete if its length is negative, the newest version of a key. */
     void add(int node, long lsn, int chunk, int offset, int length, boolean hasDeadline) {
         int older = nodes.newest(node);
         int version = arena.allocate(older == Nodes.NONE ? JUMP : SPAN + 1);
@@ -113,6 +120,20 @@ final class Versions {
 
     boolean isDelete(int version) {
         return field(version, LENGTH) < 0;
+    }
+
+    boolean isRemoval(int version) {
+        return field(version, LENGTH) == REMOVAL;
+    }
+
+    /** Says whether a transaction wrote a key after an LSN. No removal follows another. */
+    boolean isWrittenAfter(int node, long lsn) {
+        int newest = nodes.newest(node);
+        return isAfter(newest, lsn) && (!isRemoval(newest) || isAfter(older(newest), lsn));
+    }
+
+    int valueLength(int version) {
+        return field(version, LENGTH);
     }
 
     /** In a record, a deadline lies just before its key, and that just before its value. */

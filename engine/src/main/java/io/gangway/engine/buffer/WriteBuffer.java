@@ -8,10 +8,13 @@ import io.gangway.engine.common.Footprint;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.LayerSource;
+import io.gangway.engine.common.Moment;
+import io.gangway.engine.common.Sample;
 import io.gangway.engine.record.StoreRecord;
 import java.util.Map;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +45,8 @@ public final class WriteBuffer implements Buffer {
     private int[] sorted = new int[0];
 
     private volatile boolean hasClears;
+    private volatile long earliestDeadline = Deadline.NONE;
+    private volatile int lastWithDeadline = Nodes.NONE;
     private volatile long lastLsn;
     private volatile long bytes;
     private volatile long heapBytes;
@@ -74,6 +79,15 @@ public final class WriteBuffer implements Buffer {
 
     /** Applies a {@link Batch}, which must never change again. */
     public void apply(long lsn, byte[] record) {
+        apply(lsn, record, Versions.DELETE);
+    }
+
+    /** As {@link #apply}, for the deletes of keys that have expired. */
+    public void applyRemoval(long lsn, byte[] record) {
+        apply(lsn, record, Versions.REMOVAL);
+    }
+
+    private void apply(long lsn, byte[] record, int deleteLength) {
         if (record.length == 0) {
             return;
         }
@@ -83,7 +97,7 @@ public final class WriteBuffer implements Buffer {
             if (batch.kind() == Batch.Kind.CLEAR) {
                 clear(batch.range(), lsn);
             } else {
-                int length = batch.kind() == Batch.Kind.PUT ? batch.valueLength() : -1;
+                int length = batch.kind() == Batch.Kind.PUT ? batch.valueLength() : deleteLength;
                 int node = keys.findOrAdd(chunk, start + batch.keyOffset(), batch.keyLength(), versions.relative(lsn));
                 versions.add(
                         node,
@@ -92,6 +106,10 @@ public final class WriteBuffer implements Buffer {
                         start + batch.keyOffset() + batch.keyLength(),
                         length,
                         batch.deadline() != Deadline.NONE);
+                if (batch.deadline() != Deadline.NONE) {
+                    earliestDeadline = Math.min(earliestDeadline, batch.deadline());
+                    lastWithDeadline = versions.last();
+                }
             }
         }
         lastLsn = lsn;
@@ -114,7 +132,7 @@ public final class WriteBuffer implements Buffer {
     }
 
     @Override
-    public byte @Nullable [] get(byte[] key, long lsn) {
+    public byte @Nullable [] get(byte[] key, long lsn, Moment moment) {
         if (isEmpty()) {
             return null;
         }
@@ -124,7 +142,36 @@ public final class WriteBuffer implements Buffer {
         if (version == Nodes.NONE || versions.lsnOf(version) < clearedLsn) {
             return clearedLsn == 0 ? null : DELETED;
         }
+        if (Deadline.isPast(versions.deadline(version), moment)) {
+            return EXPIRED;
+        }
         return versions.isDelete(version) ? DELETED : versions.copyValue(version);
+    }
+
+    @Override
+    public void sample(KeyRange range, long lsn, Sample sample) {
+        if (!mayChange(range)) {
+            return;
+        }
+        ClearedRanges clears = clearedAsOf(lsn);
+        order.of(range).sample(range, 4 * Sample.ENTRIES, (node, weight) -> {
+            int version = versions.asOf(node, lsn);
+            byte[] key = nodes.key(node);
+            if (version != Nodes.NONE && !versions.isDelete(version) && versions.lsnOf(version) >= clears.lsnAt(key)) {
+                sample.add(key, versions.valueLength(version), versions.deadline(version), weight);
+            }
+        });
+    }
+
+    @Override
+    public void forEachDeadline(long through, ObjLongConsumer<byte[]> action) {
+        int last = earliestDeadline <= through ? lastWithDeadline : Nodes.NONE;
+        for (int version = last; version != Nodes.NONE; version = versions.before(version)) {
+            int node = versions.nodeOf(version);
+            if (versions.deadline(version) <= through && nodes.newest(node) == version) {
+                action.accept(nodes.key(node), versions.deadline(version));
+            }
+        }
     }
 
     @Override

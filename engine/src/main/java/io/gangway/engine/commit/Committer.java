@@ -11,7 +11,6 @@ import io.gangway.engine.lock.Request;
 import io.gangway.engine.record.StoreRecord;
 import io.gangway.engine.state.StoreState;
 import io.gangway.engine.state.TableInfo;
-import io.gangway.io.Clock;
 import io.gangway.io.Failure;
 import io.gangway.io.Headroom;
 import io.gangway.wal.core.Log;
@@ -38,7 +37,7 @@ public final class Committer {
     private final StoreState state;
     private final Log log;
     private final Failure failure;
-    private final Clock clock;
+
     private final Admission admission;
     private final Conflicts conflicts;
     private final LockWaits lockWaits;
@@ -46,17 +45,12 @@ public final class Committer {
     private final Waiter untilVisible = new Blocking(Durability.DEFERRED);
 
     public Committer(
-            StoreState state,
-            Log log,
-            Failure failure,
-            Clock clock,
-            Admission admission,
-            Conflicts conflicts,
-            LockWaits lockWaits) {
+            StoreState state, Log log, Failure failure, Admission admission, Conflicts conflicts, LockWaits lockWaits) {
+
         this.state = state;
         this.log = log;
         this.failure = failure;
-        this.clock = clock;
+
         this.admission = admission;
         this.conflicts = conflicts;
         this.lockWaits = lockWaits;
@@ -158,7 +152,9 @@ public final class Committer {
     private boolean append(Commit commit) throws IOException {
         state.reserve(commit.record);
         // A record that was read from a log keeps its time. Times never decrease, even if the clock steps back.
-        long time = commit.record.timeMicros() == StoreRecord.NO_TIME ? clock.micros() : commit.record.timeMicros();
+        long time = commit.record.timeMicros() == StoreRecord.NO_TIME
+                ? state.marks().nowMicros()
+                : commit.record.timeMicros();
         commit.timed = commit.record.at(Math.max(time, state.marks().timeMicros()));
         commit.lsn = log.tryAppend(commit.timed.payload(), state.prepared().reservationOf(commit.record));
         return commit.lsn != Log.NO_ROOM;
@@ -233,14 +229,19 @@ public final class Committer {
         } catch (IOException e) {
             throw failed(e);
         }
+        reveal(lsn);
+    }
+
+    private void reveal(long lsn) {
         state.marks().reveal(lsn);
+        state.watches().completeVisible();
     }
 
     /** As {@link #settle}, but tells a callback thread, with null or the failure. */
     public void whenSettled(long lsn, Consumer<@Nullable RuntimeException> callback) {
         log.whenDurable(state.marks().flushNeededFor(lsn), trouble -> {
             if (trouble == null) {
-                state.marks().reveal(lsn);
+                reveal(lsn);
             }
             callback.accept(trouble == null ? null : failed(trouble));
         });
@@ -252,7 +253,11 @@ public final class Committer {
     }
 
     private StoreFailedException failed(Throwable trouble) {
-        return Errors.failed(Objects.requireNonNullElse(failure.cause(), trouble));
+        Throwable cause = Objects.requireNonNullElse(failure.cause(), trouble);
+        if (failure.cause() != null) {
+            state.watches().end(() -> Errors.failed(cause));
+        }
+        return Errors.failed(cause);
     }
 
     /** Waits in the committing thread. */
@@ -278,7 +283,7 @@ public final class Committer {
         @Override
         public void awaitFlush(long lsn) {
             if (durability == Durability.DEFERRED) {
-                state.marks().reveal(lsn);
+                reveal(lsn);
                 log.flushSoon();
             } else {
                 awaitSettled(lsn);

@@ -34,4 +34,8 @@ public enum Direction {
     public KeyRange between(byte[] start, byte[] end) {
         return this == FORWARD ? new KeyRange(start, end) : new KeyRange(end, start);
     }
+
+    public Direction opposite() {
+        return this == FORWARD ? REVERSE : FORWARD;
+    }
 }

@@ -36,4 +36,9 @@ public record KeyRange(byte[] lower, byte[] upper) {
     public KeyRange intersect(KeyRange other) {
         return new KeyRange(Keys.max(lower, other.lower), Keys.min(upper, other.upper));
     }
+
+    /** Returns the least range that holds both. */
+    public KeyRange span(KeyRange other) {
+        return new KeyRange(Keys.min(lower, other.lower), Keys.max(upper, other.upper));
+    }
 }

@@ -1,6 +1,7 @@
 package io.gangway.engine.lock;
 
 import io.gangway.engine.common.Footprint;
+import io.gangway.engine.common.Intervals;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
 import java.util.LinkedHashSet;
@@ -12,7 +13,7 @@ final class ClaimIndex {
     /** A claimed key, and whose it is. */
     record Hit(Claims claims, byte[] key) {}
 
-    private final Intervals single = new Intervals();
+    private final Intervals<Claims> single = new Intervals<>();
     private final Set<Claims.Part> withSingle = new LinkedHashSet<>();
     private final Set<Claims.Part> withBulk = new LinkedHashSet<>();
     private long singleCount;
@@ -59,10 +60,10 @@ final class ClaimIndex {
 
     private @Nullable Hit searchFootprint(Footprint footprint) {
         for (Claims.Part part : withSingle) {
-            for (Intervals.Node node : part.single) {
-                byte[] key = footprint.firstIn(new KeyRange(node.lower, node.upper));
+            for (Intervals.Node<Claims> node : part.single) {
+                byte[] key = footprint.firstIn(node.range());
                 if (key != null) {
-                    return new Hit(node.claims, key);
+                    return new Hit(node.owner(), key);
                 }
             }
         }
@@ -71,15 +72,16 @@ final class ClaimIndex {
 
     private @Nullable Hit searchIntervals(Footprint footprint) {
         for (byte[] key : footprint.keys()) {
-            Intervals.Node node = single.overlapping(KeyRange.ofKey(key));
+            Intervals.Node<Claims> node = single.overlapping(KeyRange.ofKey(key));
             if (node != null) {
-                return new Hit(node.claims, key);
+                return new Hit(node.owner(), key);
             }
         }
         for (KeyRange range : footprint.ranges()) {
-            Intervals.Node node = single.overlapping(range);
+            Intervals.Node<Claims> node = single.overlapping(range);
             if (node != null) {
-                return new Hit(node.claims, Keys.max(range.lower(), node.lower));
+                return new Hit(
+                        node.owner(), Keys.max(range.lower(), node.range().lower()));
             }
         }
         return null;

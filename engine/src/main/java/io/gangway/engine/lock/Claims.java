@@ -1,11 +1,13 @@
 package io.gangway.engine.lock;
 
 import io.gangway.engine.common.Footprint;
+import io.gangway.engine.common.Intervals;
 import io.gangway.engine.common.KeyRange;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one prepared transaction wrote and read, which nobody else may write until it ends. It never waits itself, so it
@@ -14,11 +16,11 @@ import java.util.Set;
 public final class Claims {
     /** The claims of one kind. */
     public final class Part {
-        final List<Intervals.Node> single = new ArrayList<>(0);
+        final List<Intervals.Node<Claims>> single = new ArrayList<>(0);
         final List<Footprint> bulk = new ArrayList<>(0);
 
         public void add(KeyRange range) {
-            single.add(new Intervals.Node(range, Claims.this));
+            single.add(new Intervals.Node<>(range, Claims.this));
         }
 
         /** Claims a sorted footprint as a whole, in constant time. */
@@ -34,6 +36,10 @@ public final class Claims {
     final byte[] id;
     final byte[] globalId;
     final Set<Request> waiters = new LinkedHashSet<>(0);
+    /** A range around the keys that consumers have passed over because of these claims. */
+    @Nullable
+    KeyRange passedOver;
+
     private final Part writes = new Part();
     private final Part reads = new Part();
 

@@ -17,6 +17,9 @@ final class KeyLock {
 
     long handovers;
 
+    /** Whether a consumer has passed over the key while its present holder had it. */
+    boolean passedOver;
+
     KeyLock(byte[] key) {
         this.key = key;
     }

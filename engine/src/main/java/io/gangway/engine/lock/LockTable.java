@@ -12,6 +12,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -51,9 +52,12 @@ public final class LockTable {
     private final ClaimIndex preparedReads = new ClaimIndex();
     private final Set<Request> pending = new HashSet<>();
     private final ReentrantLock commitLock;
+    private final Consumer<KeyRange> onRelease;
     private boolean closed;
 
-    public LockTable(ReentrantLock commitLock) {
+    /** {@code onRelease} hears of keys that were {@linkplain #passOver passed over}, and are now let go. */
+    public LockTable(ReentrantLock commitLock, Consumer<KeyRange> onRelease) {
+        this.onRelease = onRelease;
         this.commitLock = commitLock;
     }
 
@@ -77,6 +81,28 @@ public final class LockTable {
         giveBack(owner, turn);
         Request request = acquire(owner, locks.computeIfAbsent(key, KeyLock::new), key, false);
         return request != null ? request : awaitClaims(owner, claimOn(key));
+    }
+
+    /** Says whether another owner has locked a key, or it is claimed, and if so has its release reported. */
+    public boolean passOver(Owner owner, byte[] key) {
+        checkLocked();
+        KeyLock lock = locks.get(key);
+        if (lock != null && lock.holder != owner) {
+            lock.passedOver = true;
+            return true;
+        }
+        ClaimIndex.Hit hit = claimOn(key);
+        if (hit != null) {
+            KeyRange known = hit.claims().passedOver;
+            hit.claims().passedOver = known == null ? KeyRange.ofKey(key) : known.span(KeyRange.ofKey(key));
+        }
+        return hit != null;
+    }
+
+    /** Says whether any key of a footprint is locked or claimed. */
+    public boolean isAnyTaken(Footprint footprint) {
+        checkLocked();
+        return !isIdle() && (firstLock(footprint, lock -> true) != null || claimOn(footprint) != null);
     }
 
     /** Says what keeps an owner from writing these keys and ranges now. */
@@ -222,6 +248,9 @@ public final class LockTable {
         preparedReads.remove(claims.reads());
         while (!claims.waiters.isEmpty()) {
             cancel(claims.waiters.iterator().next(), Request.Outcome.GRANTED);
+        }
+        if (claims.passedOver != null) {
+            onRelease.accept(claims.passedOver);
         }
     }
 
@@ -388,6 +417,10 @@ public final class LockTable {
             Request first = lock.queue.iterator().next();
             grant(lock, first.owner, first.borrows);
             cancel(first, Request.Outcome.GRANTED);
+        }
+        if (lock.passedOver) {
+            lock.passedOver = false;
+            onRelease.accept(KeyRange.ofKey(lock.key));
         }
     }
 

@@ -144,8 +144,12 @@ public final class MergeJob implements Job {
     }
 
     @Override
-    public void drain(Pacer pacer, BooleanSupplier mustYield) throws IOException {
+    public boolean drain(Pacer pacer, BooleanSupplier mustYield) throws IOException {
+        if (roots.readersHoldMuch()) {
+            return false;
+        }
         unwrapping(() -> roots.drainFromCursor(pacer, mustYield));
+        return true;
     }
 
     /** Reading a page throws what a user's read would. The checkpointer expects the I/O failure behind that. */

@@ -72,12 +72,16 @@ public final class RootPublisher {
     private final Expiry expiry;
     private final Failure failure;
     private final Executor readers;
+    private final Settings settings;
     private final long roundBytes;
     private final int runPieceBytes;
     private final AtomicLong bytesWritten = new AtomicLong();
 
     /** How often the length of a round is halved, because the disk was found full since the last whole checkpoint. */
     private int roundHalvings;
+
+    /** The {@link #room} when the disk was last found full. */
+    private long roomWhenFull;
 
     /** Takes the threads that read ahead of a merge. */
     public RootPublisher(
@@ -87,6 +91,7 @@ public final class RootPublisher {
         this.expiry = expiry;
         this.failure = failure;
         this.readers = readers;
+        this.settings = settings;
         this.roundBytes = settings.sizes().roundBytes();
         // A sweep holds a piece of every run, and those together should stay small beside the write buffer.
         this.runPieceBytes = (int) Math.min(
@@ -224,7 +229,11 @@ public final class RootPublisher {
             Built built = round.run(
                     state.views().current(),
                     generation,
-                    () -> endEarly.getAsBoolean() || generation.retiredBytes() >= limit);
+                    () -> endEarly.getAsBoolean()
+                            || generation.retiredBytes() >= limit
+                            // A run's pages are retired only at the round's end, so its new keys count as they are
+                            // written.
+                            || (!old.runs().isEmpty() && generation.heldBytes() >= limit));
             Frozen held = built.complete ? frozen : null;
             generation.publish(new Manifest(
                     generation.number(),
@@ -240,6 +249,7 @@ public final class RootPublisher {
             return built.resumeAt;
         } catch (NoSpaceException e) {
             roundHalvings = Math.min(Integer.SIZE, roundHalvings + 2);
+            roomWhenFull = room();
             throw e;
         } finally {
             bytesWritten.addAndGet(pacer.bytes() - bytesBefore);
@@ -253,8 +263,20 @@ public final class RootPublisher {
         if (roundHalvings == 0) {
             return usual;
         }
-        return Math.max(
-                Math.min(roundBytes, SHORTEST_ROUND_BYTES), Math.min(usual, pages.liveBytes()) >> roundHalvings);
+        // Under a quota the disk always seems to have room, so only what it has gained since counts.
+        long affordable = Math.max(Math.min(usual, pages.liveBytes()) >> roundHalvings, (room() - roomWhenFull) / 4);
+        return Math.max(Math.min(roundBytes, SHORTEST_ROUND_BYTES), Math.min(usual, affordable));
+    }
+
+    /** Returns the free space on the disk and within the page files. */
+    private long room() {
+        return settings.disk().usableBytes(settings.directory()) + pages.fileBytes() - pages.takenBytes();
+    }
+
+    /** Says whether snapshots keep so many replaced pages that work which can wait should not replace more. */
+    boolean readersHoldMuch() {
+        freeUnused();
+        return pages.hasRetired() && pages.takenBytes() - pages.liveBytes() > pages.liveBytes() / ROUNDS_PER_TREE;
     }
 
     private void install(Tree tree, boolean merged) {

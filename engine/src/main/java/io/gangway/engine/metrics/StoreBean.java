@@ -153,6 +153,21 @@ record StoreBean(Monitor monitor, Latencies latencies) implements StoreMXBean {
     }
 
     @Override
+    public long getExpiredKeys() {
+        return monitor.expiredKeys();
+    }
+
+    @Override
+    public long getRemovalBacklogMillis() {
+        return monitor.removalBacklog().toMillis();
+    }
+
+    @Override
+    public int getWatches() {
+        return monitor.watches();
+    }
+
+    @Override
     public int getPrepared() {
         return monitor.prepared();
     }

@@ -42,6 +42,9 @@ final class StoreMeters {
         meters.counter("gangway.runs.filter.probes", probes, null, monitor::filterSkips, "result", "absent");
         meters.counter(
                 "gangway.runs.filter.probes", probes, null, monitor::filterFalsePositives, "result", "false_positive");
+        meters.counter("gangway.expiry.removed", "Expired keys that were removed", null, monitor::expiredKeys);
+        meters.age("gangway.expiry.backlog", "The most overdue key that awaits removal", monitor::removalBacklog);
+        meters.gauge("gangway.watches", "Open watches", null, monitor::watches);
         meters.age("gangway.snapshot.age", "The oldest snapshot, cursor or transaction", monitor::oldestSnapshotAge);
         meters.gauge("gangway.prepared", "Prepared transactions, XA's too", null, monitor::prepared);
         meters.age("gangway.prepared.age", "The oldest prepared transaction", monitor::oldestPreparedAge);

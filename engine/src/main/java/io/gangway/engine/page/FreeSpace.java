@@ -173,6 +173,11 @@ final class FreeSpace {
         return !retired.isEmpty();
     }
 
+    /** Returns how many blocks are not free. */
+    int takenBlocks() {
+        return taken.cardinality();
+    }
+
     int liveBlocks() {
         return published.cardinality();
     }

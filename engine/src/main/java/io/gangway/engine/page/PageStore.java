@@ -181,6 +181,11 @@ public final class PageStore implements Closeable {
         return space.end();
     }
 
+    /** Returns the space of the blocks that are not free, those that only snapshots keep among them. */
+    public long takenBytes() {
+        return (long) space.takenBlocks() * Disk.BLOCK_BYTES;
+    }
+
     /** Says whether snapshots keep blocks that the tree has dropped. */
     public boolean hasRetired() {
         return space.hasRetired();

@@ -61,7 +61,7 @@ public final class HiddenKeys {
         return Keys.of(HEURISTICS, branchId);
     }
 
-    static byte[] ofSequence(String name) {
+    public static byte[] ofSequence(String name) {
         return Keys.of(SEQUENCES, name.getBytes(StandardCharsets.UTF_8));
     }
 
@@ -81,7 +81,7 @@ public final class HiddenKeys {
      */
     public static HiddenChange decode(byte[] key, @Nullable ByteBuffer value) {
         ByteBuffer bytes = value == null ? null : value.slice().order(ByteOrder.LITTLE_ENDIAN);
-        HiddenChange change = key.length < NAME
+        HiddenChange change = key.length < NAME && !Arrays.equals(key, ofSequence(""))
                 ? null
                 : switch (Keys.table(key)) {
                     case CATALOG -> decodeCatalog(key, bytes);

@@ -3,6 +3,7 @@ package io.gangway.engine.record;
 import io.gangway.engine.batch.Batch;
 import io.gangway.engine.batch.MalformedException;
 import io.gangway.engine.batch.PackedBatch;
+import io.gangway.engine.common.Deadline;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
 import io.gangway.wal.core.Payload;
@@ -37,14 +38,18 @@ public final class StoreRecord {
     private final int keyCount;
     private final int clearCount;
     private final long timeMicros;
+    private final boolean hasDeadlines;
+    private final boolean isRemoval;
 
     private StoreRecord(
             byte[] logged, byte[] unlogged, @Nullable PackedBatch layer, List<HiddenChange> inLayer, long timeMicros) {
         List<HiddenChange> changes = inLayer;
         int keys = 0;
         int clears = 0;
+        boolean deadlines = layer != null && layer.earliestDeadline() != Deadline.NONE;
         for (Batch write = new Batch(logged); write.next(); keys++) {
             clears += write.kind() == Batch.Kind.CLEAR ? 1 : 0;
+            deadlines |= write.deadline() != Deadline.NONE;
             if (HiddenKeys.isHidden(write.table())) {
                 changes = changes == inLayer ? new ArrayList<>(inLayer) : changes;
                 changes.add(decodeHidden(write));
@@ -52,6 +57,7 @@ public final class StoreRecord {
         }
         for (Batch write = new Batch(unlogged); write.next(); keys++) {
             clears += write.kind() == Batch.Kind.CLEAR ? 1 : 0;
+            deadlines |= write.deadline() != Deadline.NONE;
             if ((write.table() & Keys.UNLOGGED) == 0) {
                 throw new MalformedException("would leave a write to a logged table out of the log");
             }
@@ -62,22 +68,40 @@ public final class StoreRecord {
         this.hiddenChanges = changes;
         this.keyCount = keys - clears;
         this.clearCount = clears;
+        this.hasDeadlines = deadlines;
+        this.isRemoval = false;
         this.timeMicros = timeMicros;
     }
 
-    private StoreRecord(StoreRecord record, long timeMicros) {
+    private StoreRecord(StoreRecord record, long timeMicros, boolean isRemoval) {
         this.logged = record.logged;
         this.unlogged = record.unlogged;
         this.layer = record.layer;
         this.hiddenChanges = record.hiddenChanges;
         this.keyCount = record.keyCount;
         this.clearCount = record.clearCount;
+        this.hasDeadlines = record.hasDeadlines;
+        this.isRemoval = isRemoval;
         this.timeMicros = timeMicros;
     }
 
     /** Returns this record as it is committed at a time, in microseconds since 1970. */
     public StoreRecord at(long micros) {
-        return new StoreRecord(this, micros);
+        return new StoreRecord(this, micros, isRemoval);
+    }
+
+    /** Returns this record of deletes as the removal of keys that have expired, with which no transaction conflicts. */
+    public StoreRecord asRemoval() {
+        return new StoreRecord(this, timeMicros, true);
+    }
+
+    /** The log does not tell, since no transaction outlives a recovery. */
+    public boolean isRemoval() {
+        return isRemoval;
+    }
+
+    public boolean hasDeadlines() {
+        return hasDeadlines;
     }
 
     /** Returns the time of its commit, or {@link #NO_TIME}. */
@@ -113,7 +137,7 @@ public final class StoreRecord {
 
     /** Returns this record, as a layer if it would take so much of the write buffer. That may sort it. */
     public StoreRecord asLayerFrom(long largeBytes) {
-        return layer != null || unlogged.length > 0 || bufferBytes() < largeBytes
+        return layer != null || isRemoval || unlogged.length > 0 || bufferBytes() < largeBytes
                 ? this
                 : new StoreRecord(
                         Keys.EMPTY,

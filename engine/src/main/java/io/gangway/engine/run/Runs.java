@@ -5,6 +5,7 @@ import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Layer;
 import io.gangway.engine.common.MergedChanges;
+import io.gangway.engine.common.Moment;
 import io.gangway.engine.common.Overlay;
 import io.gangway.engine.common.RangeSet;
 import io.gangway.engine.common.Source;
@@ -46,12 +47,12 @@ public final class Runs {
         return entries.isEmpty();
     }
 
-    /** Returns a key's newest value, or {@link Layer#DELETED}, or null if no run has the key. */
-    public byte @Nullable [] get(byte[] key) {
+    /** Returns a key's newest value, {@link Layer#DELETED}, {@link Layer#EXPIRED}, or null if no run has the key. */
+    public byte @Nullable [] get(byte[] key, Moment moment) {
         long hash = Filter.hash(key);
         for (int i = 0; i < entries.size(); i++) {
             RunEntry run = entries.get(i);
-            byte[] value = run.coverage().contains(key) ? get(run, key, hash) : null;
+            byte[] value = run.coverage().contains(key) ? get(run, key, hash, moment) : null;
             if (value != null) {
                 return value;
             }
@@ -59,14 +60,28 @@ public final class Runs {
         return null;
     }
 
-    private byte @Nullable [] get(RunEntry run, byte[] key, long hash) {
+    private byte @Nullable [] get(RunEntry run, byte[] key, long hash, Moment moment) {
         if (!Filter.mayHold(reader, run.filter(), hash)) {
             reader.filterCounts().add(FilterCounts.Result.ABSENT);
             return null;
         }
-        byte[] value = Tree.of(reader, run).get(key);
+        byte[] value = Tree.of(reader, run).get(key, moment);
         reader.filterCounts().add(value == null ? FilterCounts.Result.FALSE_POSITIVE : FilterCounts.Result.HIT);
         return value;
+    }
+
+    /** Returns the runs as trees, newest first. */
+    public List<Tree> trees() {
+        return entries.stream().map(run -> Tree.of(reader, run)).toList();
+    }
+
+    /** Says whether any of so many of the newest runs has an entry for a key. */
+    public boolean isInNewest(int count, byte[] key) {
+        long hash = Filter.hash(key);
+        return entries.subList(0, count).stream()
+                .anyMatch(run -> run.coverage().contains(key)
+                        && Filter.mayHold(reader, run.filter(), hash)
+                        && Tree.of(reader, run).holds(key));
     }
 
     /** Returns the entries of a range over those of the tree, with the deletes among them. */

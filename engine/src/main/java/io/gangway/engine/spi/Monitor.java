@@ -77,6 +77,15 @@ public interface Monitor {
 
     long filterFalsePositives();
 
+    /** Returns how many expired keys were removed. */
+    long expiredKeys();
+
+    /** Returns how long ago the most overdue key expired that is known to await removal, or zero. */
+    Duration removalBacklog();
+
+    /** Returns how many watches are open. */
+    int watches();
+
     long liveBytes();
 
     long pageFileBytes();

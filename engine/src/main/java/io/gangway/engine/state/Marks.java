@@ -1,6 +1,7 @@
 package io.gangway.engine.state;
 
 import io.gangway.engine.view.Timeline;
+import io.gangway.io.Clock;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 
@@ -17,6 +18,7 @@ import java.util.function.LongSupplier;
  */
 public final class Marks implements Timeline {
     private final LongSupplier durable;
+    private final StoreTime time;
     private final AtomicLong revealed = new AtomicLong();
     private volatile long applied;
 
@@ -24,8 +26,10 @@ public final class Marks implements Timeline {
     private volatile long lastLogged;
 
     private volatile long timeMicros;
+    private volatile boolean hasDeadlines;
 
-    Marks(long applied, long timeMicros, LongSupplier durable) {
+    Marks(long applied, long timeMicros, LongSupplier durable, Clock clock) {
+        this.time = new StoreTime(clock);
         this.timeMicros = timeMicros;
         this.applied = applied;
         this.durable = durable;
@@ -61,7 +65,21 @@ public final class Marks implements Timeline {
         lastLogged = lsn;
     }
 
-    /** Returns the time of the last applied commit, in microseconds since 1970, or 0 if that is not known. */
+    @Override
+    public long nowMicros() {
+        return time.now(timeMicros);
+    }
+
+    @Override
+    public boolean hasDeadlines() {
+        return hasDeadlines;
+    }
+
+    void noteDeadlines() {
+        hasDeadlines = true;
+    }
+
+    @Override
     public long timeMicros() {
         return timeMicros;
     }

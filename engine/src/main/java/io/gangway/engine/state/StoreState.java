@@ -2,9 +2,11 @@ package io.gangway.engine.state;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.gangway.engine.batch.Batch;
+import io.gangway.engine.batch.MalformedException;
 import io.gangway.engine.batch.PackedBatch;
 import io.gangway.engine.buffer.LargeCommit;
 import io.gangway.engine.buffer.WriteBuffer;
+import io.gangway.engine.common.Deadline;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.Footprint;
 import io.gangway.engine.common.KeyRange;
@@ -32,6 +34,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -63,6 +67,7 @@ public final class StoreState implements Usage {
     private final Views views;
     private final LockTable locks;
     private final Catalog catalog;
+    private final Watches watches;
     private final PreparedSet prepared;
     private final Lingering lingering = new Lingering();
 
@@ -77,15 +82,17 @@ public final class StoreState implements Usage {
             Account account,
             Gate gate,
             Clock clock,
-            Waits waits) {
+            Waits waits,
+            Executor callbacks) {
         this.account = account;
         long lsn = root.manifest().lsn();
         lock = new CommitLock(waits);
-        marks = new Marks(lsn, root.manifest().timeMicros(), durableLsn);
+        marks = new Marks(lsn, root.manifest().timeMicros(), durableLsn, clock);
         buffers = new Buffers(lock, lsn, account.layerBytes());
         gaps = new GapKeeper(lock, buffers, new Gaps(account::gapLimit), this::runsMayDelete);
         views = new Views(new View(buffers.unmerged().all(), tree, root), marks, gaps.gaps(), gaps::offer, gate, clock);
-        locks = new LockTable(lock);
+        watches = new Watches(marks, callbacks);
+        locks = new LockTable(lock, watches::released);
         catalog = new Catalog(marks);
         prepared = new PreparedSet(marks, locks, clock);
     }
@@ -110,6 +117,9 @@ public final class StoreState implements Usage {
                 } else {
                     change(HiddenKeys.decode(key, ByteBuffer.wrap(hidden.value())), marks.applied());
                 }
+            }
+            if (views.current().trees().stream().anyMatch(tree -> tree.earliestDeadline() != Deadline.NONE)) {
+                marks.noteDeadlines();
             }
             if (!keepUnlogged) {
                 hideUnloggedTables();
@@ -146,7 +156,7 @@ public final class StoreState implements Usage {
                 ByteBuffer batch = Batch.allocate(Batch.clearBytes(KeyRange.UNLOGGED));
                 Batch.clear(batch, KeyRange.UNLOGGED);
                 // A root that was published part-way may hold such keys while its LSN is 0, which would mean no delete.
-                write(Math.max(1, marks.applied()), batch.array());
+                write(Math.max(1, marks.applied()), batch.array(), false);
             }
         }
     }
@@ -169,28 +179,34 @@ public final class StoreState implements Usage {
         if (record.hasLoggedWrites()) {
             marks.logged(lsn);
         }
+        if (record.hasDeadlines()) {
+            marks.noteDeadlines();
+        }
         PackedBatch layer = record.layer();
         if (layer != null) {
             gaps.cut(layer);
             show(buffers.afterSealing(new LargeCommit(lsn, layer)));
         }
         if (record.hasLoggedWrites()) {
-            write(lsn, record.logged());
+            write(lsn, record.logged(), record.isRemoval());
         }
-        write(lsn, record.unlogged());
+        write(lsn, record.unlogged(), record.isRemoval());
         List<HiddenChange> changes = record.hiddenChanges();
         for (int i = 0; i < changes.size(); i++) {
             change(changes.get(i), lsn);
         }
         marks.advance(lsn, record.timeMicros());
+        watches.applied(lsn, record);
         if (!changes.isEmpty()) {
             forgetDurablyRemoved();
         }
     }
 
     @GuardedBy("lock")
-    private void write(long lsn, byte[] batch) {
-        if (batch.length > 0) {
+    private void write(long lsn, byte[] batch, boolean isRemoval) {
+        if (isRemoval) {
+            buffers.active().applyRemoval(lsn, batch);
+        } else if (batch.length > 0) {
             gaps.cut(batch);
             buffers.active().apply(lsn, batch);
         }
@@ -221,6 +237,26 @@ public final class StoreState implements Usage {
     /** Returns a key of a footprint that was written after an open transaction's LSN, or null if none was. */
     public byte @Nullable [] firstChanged(Footprint footprint, long lsn) {
         return buffers.firstChanged(footprint, lsn);
+    }
+
+    /** Says false if no key in a range was put after an open transaction's LSN. */
+    public boolean mayHavePutSince(KeyRange range, long lsn) {
+        lock.checkHeld();
+        return buffers.kept().stream().anyMatch(buffer -> buffer.mayHavePutSince(range, lsn));
+    }
+
+    /** Returns a future that completes after a commit in a range that is not yet visible. */
+    public CompletableFuture<Void> watch(TableInfo table, KeyRange range) {
+        lock.lock();
+        try {
+            table.checkExists();
+            return watches.add(
+                    table, range, !range.isEmpty() && firstChanged(Footprint.ofRange(range), marks.visible()) != null);
+        } finally {
+            lock.unlock();
+            // That commit may have become visible before the watch was there.
+            watches.completeVisible();
+        }
     }
 
     /** Freezes the unmerged buffers for a checkpoint. None may be frozen. */
@@ -358,6 +394,10 @@ public final class StoreState implements Usage {
 
     public LockTable locks() {
         return locks;
+    }
+
+    public Watches watches() {
+        return watches;
     }
 
     public Catalog catalog() {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An entry of a page. In a leaf it has a value, or a pointer to a large one, or in a run neither, which makes it a
- * delete. In a branch it has a pointer to a child.
+ * delete. In a branch it has a pointer to a child, and the earliest deadline beneath that.
  *
  * @param source the array that the value lies in, which must not change, or null for a delete
  * @param heat that of the page which it came from
@@ -25,8 +25,8 @@ record Entry(
         return new Entry(key, Keys.EMPTY, 0, Pointer.BYTES, pointer, deadline, heat);
     }
 
-    static Entry ofChild(byte[] lower, Pointer child) {
-        return pointing(lower, child, Deadline.NONE, Heat.PROTECTED);
+    static Entry ofChild(byte[] lower, Pointer child, long earliestDeadline) {
+        return pointing(lower, child, earliestDeadline, Heat.PROTECTED);
     }
 
     static Entry ofDelete(byte[] key, Heat heat) {
@@ -35,6 +35,6 @@ record Entry(
 
     /** Returns the space that it takes in a page, before its prefix is cut. */
     int bytes() {
-        return Page.ENTRY_OVERHEAD + key.length + length + (deadline == Deadline.NONE ? 0 : Deadline.BYTES);
+        return Page.ENTRY_OVERHEAD + key.length + length + Deadline.bytesOf(deadline);
     }
 }

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The top flag says that the entry holds a pointer. The next says that it has an i64 deadline, or if nothing follows
  * the key, that it is a delete. Only runs have deletes.
  *
- * <p>In a branch, an entry's key is the least that its child may hold, and the first key is not used.
+ * <p>In a branch, an entry's key is the least that its child may hold, and the first key is not used. Its deadline is the earliest beneath it.
  *
  * <p>A page is read where it lies. A <em>copy</em> in an array was found well formed. A page {@link #in} the cache may
  * be garbage: then a method may return anything or throw, but always ends, and the reader finds out from its ticket.
@@ -224,6 +224,20 @@ public final class Page {
     /** Returns the {@link Deadline} of an entry's key. */
     public long deadline(int index) {
         return isMarked(index) && !isDelete(index) ? buffer(bytes).getLong(start + keyEnd(index)) : Deadline.NONE;
+    }
+
+    /** Returns the earliest deadline in this page or beneath it. */
+    long earliestDeadline() {
+        long earliest = Deadline.NONE;
+        for (int i = 0; i < count; i++) {
+            earliest = Math.min(earliest, deadline(i));
+        }
+        return earliest;
+    }
+
+    /** Returns the length of an entry's value, wherever that lies. */
+    int valueLength(int index) {
+        return holdsPointer(index) ? pointer(index).length() : payloadEnd(index) - payloadStart(index);
     }
 
     public Pointer pointer(int index) {

@@ -1,10 +1,13 @@
 package io.gangway.engine.tree;
 
 import io.gangway.engine.common.Changes;
+import io.gangway.engine.common.Deadline;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Layer;
+import io.gangway.engine.common.Moment;
 import io.gangway.engine.common.RangeSet;
+import io.gangway.engine.common.Sample;
 import io.gangway.engine.common.Source;
 import io.gangway.engine.page.Manifest;
 import io.gangway.engine.page.PageCache;
@@ -38,19 +41,50 @@ public record Tree(PageReader reader, @Nullable Pointer top, int height, long ru
     }
 
     /** What {@link #getCached} returns when it cannot tell; compared by identity. */
-    private static final byte[] UNKNOWN = new byte[0];
+    private static final Object UNKNOWN = new Object();
 
-    /** Returns a key's value, or null if it has none, or {@link Layer#DELETED} if this is a run that deletes it. */
-    public byte @Nullable [] get(byte[] key) {
-        byte[] value = top == null ? null : getCached(top, key);
-        return value == UNKNOWN ? getLoading(key) : value;
+    /** A value, or a pointer to one, whose key has a deadline. */
+    private record Timed(Object found, long deadline) {}
+
+    /** Returns a key's value, null if it has none, {@link Layer#EXPIRED}, or {@link Layer#DELETED} from a run. */
+    public byte @Nullable [] get(byte[] key, Moment moment) {
+        Object found = find(key);
+        if (found instanceof Timed timed) {
+            if (moment.isPast(timed.deadline)) {
+                return Layer.EXPIRED;
+            }
+            found = timed.found;
+        }
+        return found instanceof Pointer extent ? reader.read(extent) : (byte[]) found;
+    }
+
+    /** Says whether it has any entry for a key. It reads no large value. */
+    public boolean holds(byte[] key) {
+        return find(key) != null;
+    }
+
+    private @Nullable Object find(byte[] key) {
+        Object found = top == null ? null : getCached(top, key);
+        return found == UNKNOWN ? getLoading(key) : found;
+    }
+
+    /** Reads the top page, and returns the earliest deadline of any key. */
+    public long earliestDeadline() {
+        return top == null
+                ? Deadline.NONE
+                : Page.of(reader.readOnce(top), height - 1, top, reader).earliestDeadline();
+    }
+
+    /** Gives a sample of the puts in a range, from a number of pages that does not grow with the range. */
+    public void sample(KeyRange range, Sample sample) {
+        TreeSample.take(this, range, sample);
     }
 
     /**
      * The usual case, in which each page on the way is one cached block, and is read in place. Whatever was read of a
      * page counts only once its ticket is confirmed, since its slot may have been given to another block meanwhile.
      */
-    private byte @Nullable [] getCached(Pointer first, byte[] key) {
+    private @Nullable Object getCached(Pointer first, byte[] key) {
         PageCache cache = reader.cache();
         long ticket = cache.find(first.block(), first.generation());
         try {
@@ -63,7 +97,7 @@ public record Tree(PageReader reader, @Nullable Pointer top, int height, long ru
                 }
                 if (level == 0) {
                     Object found = valueOrPointer(page, key);
-                    return reader.confirm(ticket, height) ? resolve(found) : UNKNOWN;
+                    return reader.confirm(ticket, height) ? found : UNKNOWN;
                 }
                 int child = start + page.payloadStart(page.childIndex(key, Direction.FORWARD));
                 long next = cache.find(Pointer.blockAt(memory, child), Pointer.generationAt(memory, child));
@@ -75,19 +109,14 @@ public record Tree(PageReader reader, @Nullable Pointer top, int height, long ru
         return UNKNOWN;
     }
 
-    private byte @Nullable [] getLoading(byte[] key) {
+    private @Nullable Object getLoading(byte[] key) {
         Pointer page = top;
         for (int level = height - 1; page != null && level > 0; level--) {
             page = reader.inspect(page, key, (memory, start, wanted) -> child(Page.in(memory, start), wanted));
         }
         return page == null
                 ? null
-                : resolve(reader.inspect(
-                        page, key, (memory, start, wanted) -> valueOrPointer(Page.in(memory, start), wanted)));
-    }
-
-    private byte @Nullable [] resolve(@Nullable Object found) {
-        return found instanceof Pointer extent ? reader.read(extent) : (byte[]) found;
+                : reader.inspect(page, key, (memory, start, wanted) -> valueOrPointer(Page.in(memory, start), wanted));
     }
 
     /** Returns the entries of a range. The source passes the gate whenever it uses the cache or the files. */
@@ -109,6 +138,7 @@ public record Tree(PageReader reader, @Nullable Pointer top, int height, long ru
         if (index < 0 || leaf.isDelete(index)) {
             return index < 0 ? null : Layer.DELETED;
         }
-        return leaf.holdsPointer(index) ? leaf.pointer(index) : leaf.value(index);
+        Object found = leaf.holdsPointer(index) ? leaf.pointer(index) : leaf.value(index);
+        return leaf.isMarked(index) ? new Timed(found, leaf.deadline(index)) : found;
     }
 }

@@ -1,5 +1,6 @@
 package io.gangway.engine.tree;
 
+import io.gangway.engine.common.Deadline;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.page.Generation;
 import io.gangway.engine.page.Heat;
@@ -57,14 +58,15 @@ final class TreeBuilder {
      * Adds an old subtree as it is, unless that would leave an underfull page before it. Then the caller must add its
      * content instead, which merges the two.
      */
-    boolean offerSubtree(Pointer page, int level, byte[] lower, byte @Nullable [] upper) throws IOException {
+    boolean offerSubtree(Pointer page, long deadline, int level, byte[] lower, byte @Nullable [] upper)
+            throws IOException {
         for (int below = 0; below <= level; below++) {
             if (row(below).full == null && row(below).filling.isUnderfull()) {
                 return false;
             }
             endRow(below);
         }
-        addSubtree(page, level, lower, upper);
+        addSubtree(page, deadline, level, lower, upper);
         return true;
     }
 
@@ -75,12 +77,13 @@ final class TreeBuilder {
                 && leaf.compareKey(0, lower) >= 0
                 && (upper == null || leaf.compareKey(leaf.count() - 1, upper) < 0));
         ByteBuffer bytes = ByteBuffer.wrap(PageWriter.stamp(leaf.array(), generation.number()));
-        addSubtree(generation.write(bytes, hasExtents, heat), 0, lower, upper);
+        addSubtree(generation.write(bytes, hasExtents, heat), leaf.earliestDeadline(), 0, lower, upper);
     }
 
-    private void addSubtree(Pointer page, int level, byte[] lower, byte @Nullable [] upper) throws IOException {
+    private void addSubtree(Pointer page, long deadline, int level, byte[] lower, byte @Nullable [] upper)
+            throws IOException {
         checkOrder(follows(lower));
-        add(level + 1, Entry.ofChild(lower, page));
+        add(level + 1, Entry.ofChild(lower, page, deadline));
         lastKey = null;
         boundary = upper == null ? boundary : upper;
     }
@@ -128,11 +131,13 @@ final class TreeBuilder {
         List<Entry> entries = draft.entries();
         Heat heat = Heat.UNCACHED;
         boolean hasExtents = false;
+        long deadline = Deadline.NONE;
         byte[] previous = null;
         for (Entry entry : entries) {
             checkOrder(previous == null ? level > 0 || follows(entry.key()) : Keys.compare(previous, entry.key()) < 0);
             previous = entry.key();
             heat = heat.max(entry.heat());
+            deadline = Math.min(deadline, entry.deadline());
             hasExtents |=
                     entry.pointer() != null && (level == 0 || entry.pointer().hasExtents());
         }
@@ -143,7 +148,7 @@ final class TreeBuilder {
             lastKey = entries.get(entries.size() - 1).key();
         }
         ByteBuffer bytes = ByteBuffer.wrap(PageWriter.encode(entries, level, run, generation.number()));
-        add(level + 1, Entry.ofChild(lower, generation.write(bytes, hasExtents, heat)));
+        add(level + 1, Entry.ofChild(lower, generation.write(bytes, hasExtents, heat), deadline));
     }
 
     /** Says whether a key lies above the leaves and subtrees so far. */

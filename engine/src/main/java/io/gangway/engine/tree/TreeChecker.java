@@ -48,7 +48,8 @@ public final class TreeChecker {
         return reachedBytes;
     }
 
-    private void checkPage(
+    /** Returns the earliest deadline in a subtree. */
+    private long checkPage(
             Pointer page, int level, byte[] lower, byte @Nullable [] upper, long run, Predicate<byte[]> mayHold) {
         Page copy = Page.of(read(page), level, page, reader);
         if (copy.run() != run) {
@@ -65,8 +66,11 @@ public final class TreeChecker {
                 throw reader.damage(page, "the page's keys are out of order");
             }
             if (level > 0) {
-                checkPage(
+                long deadline = checkPage(
                         copy.pointer(i), level - 1, key, i + 1 < copy.count() ? copy.key(i + 1) : upper, run, mayHold);
+                if (deadline != copy.deadline(i)) {
+                    throw reader.damage(page, "the page is wrong about the deadlines beneath it");
+                }
                 hasExtents |= copy.pointer(i).hasExtents();
             } else {
                 if (!mayHold.test(key)) {
@@ -79,6 +83,7 @@ public final class TreeChecker {
         if (hasExtents != page.hasExtents()) {
             throw reader.damage(page, "the page's pointer is wrong about its large values");
         }
+        return copy.earliestDeadline();
     }
 
     private boolean checkExtent(Page leaf, int index) {

@@ -90,7 +90,8 @@ public final class TreeMerger {
     private Result run() throws IOException {
         try (readAhead) {
             if (old.top() != null) {
-                merge(old.top(), old.height() - 1, Keys.EMPTY, null, false);
+                // The new tree may put a branch above the old top, which must know its deadlines.
+                merge(old.top(), old.earliestDeadline(), old.height() - 1, Keys.EMPTY, null, false);
             }
             applyBefore(null, Heat.UNCACHED);
             return new Result(builder.finish(reader), resumeAt);
@@ -100,9 +101,11 @@ public final class TreeMerger {
     /** Merges the subtree that holds the keys from {/**
      * Merges the subtree that holds the keys from {@code lower} up to {@code upper}, where null is the end.
      *
+     * @param deadline the earliest in the subtree
      * @param siblingsChange whether the page's parent has a change beneath it
      */
-    private void merge(Pointer page, int level, byte[] lower, byte @Nullable [] upper, boolean siblingsChange)
+    private void merge(
+            Pointer page, long deadline, int level, byte[] lower, byte @Nullable [] upper, boolean siblingsChange)
             throws IOException {
         if (clears(lower, upper)) {
             drop(page, level);
@@ -114,7 +117,7 @@ public final class TreeMerger {
                 relocation != null && isBelow(relocation.from(), upper) && (level > 0 || relocation.looksAt(page));
         boolean inSweep = isSwept(lower, upper);
         boolean rewritten = inSweep && (level > 0 || siblingsChange || generation.liesInSparseStretch(page));
-        if (!changed && !relocated && !rewritten && builder.offerSubtree(page, level, lower, upper)) {
+        if (!changed && !relocated && !rewritten && builder.offerSubtree(page, deadline, level, lower, upper)) {
             return;
         }
         Page copy = Page.of(readAhead.take(page), level, page, reader);
@@ -123,11 +126,11 @@ public final class TreeMerger {
                     || relocated
                     || !inSweep
                     || maySweepBeneath(copy)
-                    || !builder.offerSubtree(page, level, lower, upper)) {
+                    || !builder.offerSubtree(page, deadline, level, lower, upper)) {
                 generation.retire(page);
                 mergeBranch(copy, lower, upper, changed);
             }
-        } else if (!relocated || !isSettled(page, copy) || !builder.offerSubtree(page, 0, lower, upper)) {
+        } else if (!relocated || !isSettled(page, copy) || !builder.offerSubtree(page, deadline, 0, lower, upper)) {
             if (!swept.isEmpty()) {
                 generation.expect(inSweep ? Lifetime.SWEPT : Lifetime.SHORT);
             }
@@ -170,10 +173,11 @@ public final class TreeMerger {
         byte[] childLower = lower;
         for (int i = 0; i < branch.count() - 1; i++) {
             byte[] childUpper = branch.key(i + 1);
-            merge(branch.pointer(i), branch.level() - 1, childLower, childUpper, changed);
+            merge(branch.pointer(i), branch.deadline(i), branch.level() - 1, childLower, childUpper, changed);
             childLower = childUpper;
         }
-        merge(branch.pointer(branch.count() - 1), branch.level() - 1, childLower, upper, changed);
+        int last = branch.count() - 1;
+        merge(branch.pointer(last), branch.deadline(last), branch.level() - 1, childLower, upper, changed);
     }
 
     /**

@@ -88,14 +88,17 @@ public final class Nesting {
         }
     }
 
-    /** Throws {@link IllegalStateException}, and changes nothing, if an update around this call has locked a key. */
-    void beforeLocking(Txn txn, byte[] key) {
+    /**
+     * Throws {@link IllegalStateException}, and changes nothing, if an update around this call has locked a key. That
+     * is null if the call passes over locked keys.
+     */
+    void beforeLocking(Txn txn, byte @Nullable [] key) {
         Frame inner = innermost.get();
         for (Frame frame = inner; frame != null; frame = frame.outer) {
             if (frame.txn == txn) {
                 return;
             }
-            if (hasLocked(frame, Footprint.ofKeys(List.of(key)))) {
+            if (key != null && hasLocked(frame, Footprint.ofKeys(List.of(key)))) {
                 throw conflicts.enclosed(key, "has locked");
             }
         }

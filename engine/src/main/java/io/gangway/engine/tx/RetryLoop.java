@@ -44,8 +44,8 @@ public final class RetryLoop {
         this.lockWaits = lockWaits;
     }
 
-    /** Runs work in a serializable transaction, again after each conflict, and commits durably. */
-    public <T extends @Nullable Object> T run(Function<Txn, T> work) {
+    /** Runs work in a serializable transaction, again after each conflict, and commits it. */
+    public <T extends @Nullable Object> T run(Durability durability, Function<Txn, T> work) {
         Owner owner = new Owner(Keys.EMPTY);
         Set<Integer> tables = Set.of();
         try {
@@ -53,7 +53,7 @@ public final class RetryLoop {
                 Txn txn = transactions.begin(true, owner);
                 try {
                     T result = transactions.nesting().run(txn, work);
-                    transactions.commit(txn, Durability.SYNC);
+                    transactions.commit(txn, durability);
 
                     return result;
                 } catch (Throwable thrown) {

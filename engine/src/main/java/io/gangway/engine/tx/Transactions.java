@@ -14,6 +14,7 @@ import io.gangway.engine.commit.Lifecycle;
 import io.gangway.engine.commit.LockWaits;
 import io.gangway.engine.common.Footprint;
 import io.gangway.engine.common.HeapCost;
+import io.gangway.engine.common.Layer;
 import io.gangway.engine.lock.Owner;
 import io.gangway.engine.memory.Charge;
 import io.gangway.engine.record.StoreRecord;
@@ -72,12 +73,12 @@ public final class Transactions {
      *
      * @param value the new value, or {@link Layer#DELETED}
      */
-    public void write(TableInfo table, byte[] key, byte[] value) {
+    public void write(TableInfo table, byte[] key, byte[] value, long deadline) {
         admission.checkWritable("write");
         WriteSet.checkOne(key, value, context.maxBytes());
         Lifecycle lifecycle = Lifecycle.writeOnly(state);
         try {
-            Commit commit = new Commit(recordOfOne(key, value, lifecycle.charge()), lifecycle);
+            Commit commit = new Commit(recordOfOne(key, value, deadline, lifecycle.charge()), lifecycle);
             long start = counters.start();
             nesting.commit(commit.writing(Footprint.ofKeys(List.of(key)), List.of(table)), Durability.SYNC);
             counters.committed(start);
@@ -86,8 +87,8 @@ public final class Transactions {
         }
     }
 
-    private StoreRecord recordOfOne(byte[] key, byte[] value, Charge charge) {
-        long bytes = Batch.writeBytes(key, value);
+    private StoreRecord recordOfOne(byte[] key, byte[] value, long deadline, Charge charge) {
+        long bytes = Batch.writeBytes(key, value, deadline);
         if (bytes > state.account().transactionLimit()) {
             throw charge.refusal(bytes, null);
         }
@@ -98,7 +99,7 @@ public final class Transactions {
             }
         }
         try {
-            return WriteSet.recordOfOne(key, value);
+            return WriteSet.recordOfOne(key, value, deadline);
         } catch (OutOfMemoryError e) {
             throw charge.refusal(bytes, e);
         }

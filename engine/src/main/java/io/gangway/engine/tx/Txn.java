@@ -12,13 +12,13 @@ import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.Footprint;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Layer;
-import io.gangway.engine.common.Source;
 import io.gangway.engine.lock.Request;
 import io.gangway.engine.record.PreparedId;
 import io.gangway.engine.record.PreparedState;
 import io.gangway.engine.record.StoreRecord;
 import io.gangway.engine.state.StoreState;
 import io.gangway.engine.state.TableInfo;
+import io.gangway.engine.view.DeadlineProbe;
 import io.gangway.engine.view.Pin;
 import io.gangway.engine.view.Reads;
 import io.gangway.engine.view.Scan;
@@ -26,6 +26,7 @@ import io.gangway.io.Headroom;
 import java.lang.ref.Reference;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -79,9 +80,7 @@ public final class Txn implements Reads {
 
     /** Starts a call, or throws if the transaction has ended or another thread is in it. */
     Workspace enter() {
-        // It is read before the status, since it goes only after that has changed.
-        Workspace work = workspace;
-        lifecycle.checkActive();
+        Workspace work = workspace();
         if (!inUse.compareAndSet(false, true)) {
             throw new IllegalStateException("Another thread is using this transaction, which is for one thread at a"
                     + " time; this call changed nothing");
@@ -91,6 +90,14 @@ public final class Txn implements Reads {
             leave();
             lifecycle.checkActive();
         }
+        return work;
+    }
+
+    /** Returns the workspace, or throws if the transaction has ended. */
+    Workspace workspace() {
+        // It is read before the status, since it goes only after that has changed.
+        Workspace work = workspace;
+        lifecycle.checkActive();
         return Objects.requireNonNull(work);
     }
 
@@ -118,9 +125,9 @@ public final class Txn implements Reads {
     }
 
     private byte @Nullable [] read(Workspace work, byte[] key) {
-        byte[] own = hasWrites ? work.writes.packed().get(key) : null;
+        byte[] own = hasWrites ? work.writes.packed().get(key, pin().state()) : null;
         if (own != null) {
-            return own == Layer.DELETED ? null : own;
+            return Layer.valueOf(own);
         }
         if (serializable) {
             work.addRead(key);
@@ -129,22 +136,39 @@ public final class Txn implements Reads {
     }
 
     @Override
+    public long deadline(byte[] key) {
+        Workspace work = enter();
+        try {
+            DeadlineProbe probe = new DeadlineProbe();
+            if (work.writes.packed().get(key, probe) != null) {
+                return probe.unlessPast(pin().state());
+            }
+            if (serializable) {
+                work.addRead(key);
+            }
+            return pin().deadline(key);
+        } finally {
+            leave();
+        }
+    }
+
+    @Override
     public Scan scan(KeyRange range, Direction direction) {
         Workspace work = enter();
         try {
             ReadSet.Visit visit = serializable ? work.addVisit(range, direction) : null;
-            return new Scan(pin(), false, range, direction, new Origin(range, direction, visit));
+            return new Scan(pin(), false, range, direction, new TxnOrigin(this, range, direction, visit));
         } finally {
             leave();
         }
     }
 
     /** Puts a value, or deletes a key if the value is {@link Layer#DELETED}. It keeps neither array. */
-    public void put(TableInfo table, byte[] key, byte[] value) {
+    public void put(TableInfo table, byte[] key, byte[] value, long deadline) {
         Workspace work = enter();
         try {
             startWrite();
-            work.put(table, key, value);
+            work.put(table, key, value, deadline);
             hasWrites = true;
         } finally {
             leave();
@@ -164,6 +188,28 @@ public final class Txn implements Reads {
         }
     }
 
+    /** Sets a savepoint, and returns what takes back the writes since. */
+    public Runnable savepoint() {
+        Workspace work = enter();
+        try {
+            Undo.Mark mark = work.savepoint();
+            return () -> rollBackTo(mark);
+        } finally {
+            leave();
+        }
+    }
+
+    private void rollBackTo(Undo.Mark mark) {
+        Workspace work = enter();
+        try {
+            version++;
+            work.rollBackTo(mark);
+            hasWrites = !work.writes.isEmpty();
+        } finally {
+            leave();
+        }
+    }
+
     private void startWrite() {
         context.admission.checkWritable("write");
         version++;
@@ -176,21 +222,34 @@ public final class Txn implements Reads {
             Headroom.check();
             work.reserveLock(key);
             context.nesting.beforeLocking(this, key);
-            hasLocked = true;
             pin().holdValues();
-            lock(work, key);
+            Footprint reads = work.reads.footprint();
+            LockDeadline deadline = new LockDeadline();
+            for (Request request; (request = tryLock(work, reads, key)) != null; ) {
+                await(request, deadline);
+            }
             return read(work, key);
         } finally {
             leave();
         }
     }
 
-    private void lock(Workspace work, byte[] key) {
-        LockDeadline deadline = new LockDeadline();
+    /** Locks the first entry of a range that nobody else has locked, and returns it, or null. */
+    public Map.@Nullable Entry<byte[], byte[]> firstForUpdate(KeyRange range) {
+        Workspace work = enter();
         try {
-            for (Request request = tryLock(work, key); request != null; request = tryLock(work, key)) {
-                context.lockWaits.await(request, deadline);
-            }
+            Headroom.check();
+            context.nesting.beforeLocking(this, null);
+            pin().holdValues();
+            return new Taking(this, work, state, range).run();
+        } finally {
+            leave();
+        }
+    }
+
+    void await(Request request, LockDeadline deadline) {
+        try {
+            context.lockWaits.await(request, deadline);
         } catch (RuntimeException e) {
             lifecycle.fail(e);
             throw e;
@@ -198,11 +257,12 @@ public final class Txn implements Reads {
     }
 
     /** Returns what to wait for, or null once the key is locked and the pin shows its newest value. */
-    private @Nullable Request tryLock(Workspace work, byte[] key) {
-        Footprint reads = work.reads.footprint();
+    @Nullable
+    Request tryLock(Workspace work, Footprint reads, byte[] key) {
         state.lock.lock();
         try {
             lifecycle.checkActive();
+            hasLocked = true;
             int held = lifecycle.owner().lockCount();
             Request request = state.locks().lock(lifecycle.owner(), key);
             if (lifecycle.owner().lockCount() > held) {
@@ -216,6 +276,9 @@ public final class Txn implements Reads {
                 advance(work);
             }
             return request;
+        } catch (RuntimeException e) {
+            lifecycle.fail(e);
+            throw e;
         } finally {
             state.lock.unlock();
         }
@@ -362,45 +425,7 @@ public final class Txn implements Reads {
         return lifecycle.pin();
     }
 
-    /** Gives a cursor the transaction's own writes over its snapshot, and notes how far it has come. */
-    private final class Origin implements Scan.Origin {
-        private final KeyRange range;
-        private final Direction direction;
-        private final ReadSet.@Nullable Visit visit;
-
-        Origin(KeyRange range, Direction direction, ReadSet.@Nullable Visit visit) {
-            this.range = range;
-            this.direction = direction;
-            this.visit = visit;
-        }
-
-        @Override
-        public Source open() {
-            Workspace work = workspace;
-            lifecycle.checkActive();
-            return Objects.requireNonNull(work).overlay(pin().source(range, direction), range, direction);
-        }
-
-        @Override
-        public long version() {
-            return version;
-        }
-
-        @Override
-        public void reached(byte @Nullable [] key) {
-            if (visit != null) {
-                visit.reached(key);
-            }
-        }
-
-        @Override
-        public void enter() {
-            Txn.this.enter();
-        }
-
-        @Override
-        public void leave() {
-            Txn.this.leave();
-        }
+    long version() {
+        return version;
     }
 }

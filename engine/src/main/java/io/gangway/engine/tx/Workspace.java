@@ -3,6 +3,7 @@ package io.gangway.engine.tx;
 import io.gangway.engine.batch.Batch;
 import io.gangway.engine.batch.PackedBatch;
 import io.gangway.engine.commit.Lifecycle;
+import io.gangway.engine.common.Deadline;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.Footprint;
 import io.gangway.engine.common.HeapCost;
@@ -16,6 +17,8 @@ import io.gangway.engine.record.StoreRecord;
 import io.gangway.engine.state.TableInfo;
 import io.gangway.engine.view.Gaps;
 import io.gangway.engine.view.LiveSource;
+import io.gangway.engine.view.Pin;
+import io.gangway.engine.view.Unexpired;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +47,12 @@ final class Workspace {
 
     /** The writes of the work around which the snapshot could not move; see {@link Nesting}. */
     private @Nullable PackedBatch unseen;
+
+    /** Null until the first savepoint. */
+    private @Nullable Undo undo;
+
+    /** A range in which the newest state had only keys that the transaction has deleted; see {@link Taking}. */
+    Taking.@Nullable Consumed consumed;
 
     private long lockBytes;
 
@@ -76,15 +85,21 @@ final class Workspace {
         lockBytes += LOCK_BYTES + key.length;
     }
 
-    void put(TableInfo table, byte[] key, byte[] value) {
-        writes.checkPut(key, value);
-        long bytes = Batch.writeBytes(key, value);
+    void put(TableInfo table, byte[] key, byte[] value, long deadline) {
+        writes.checkPut(key, value, deadline);
+        long bytes = Batch.writeBytes(key, value, deadline);
         try {
+            if (undo != null && undo.needsImageOf(key)) {
+                keepImage(undo, KeyRange.ofKey(key), false);
+            }
             reserveWrite(bytes);
             if (gaps != null && value != Layer.DELETED) {
                 gaps.cut(key, part -> writes.packed().countIn(part, Gaps.MIN_DELETES) == Gaps.MIN_DELETES);
             }
-            writes.put(table, key, value);
+            if (consumed != null && value != Layer.DELETED && consumed.range().contains(key)) {
+                consumed = null;
+            }
+            writes.put(table, key, value, deadline);
         } catch (Error e) {
             throw refusal(bytes, e);
         }
@@ -94,11 +109,40 @@ final class Workspace {
         writes.checkClear(range);
         long bytes = Batch.clearBytes(range);
         try {
+            if (undo != null) {
+                keepImage(undo, range, true);
+            }
             reserveWrite(bytes);
             writes.clear(table, range);
         } catch (Error e) {
             throw refusal(bytes, e);
         }
+    }
+
+    private void keepImage(Undo log, KeyRange range, boolean isClear) {
+        reserve(writes.packed().userBytesIn(range) + Batch.clearBytes(range));
+        log.add(writes.packed().imageOf(range, isClear));
+    }
+
+    Undo.Mark savepoint() {
+        reserve(0);
+        undo = undo == null ? new Undo() : undo;
+        return undo.mark();
+    }
+
+    /** Takes back the writes since a savepoint. An error may come half-way, and so ends the transaction. */
+    void rollBackTo(Undo.Mark mark) {
+        if (undo == null || !undo.isLive(mark)) {
+            throw new IllegalStateException("The savepoint was ended by a rollback to an earlier one");
+        }
+        try {
+            undo.rollBack(mark, writes);
+        } catch (Error e) {
+            lifecycle.fail(new IllegalStateException("An error interrupted a rollback to a savepoint", e));
+            throw e;
+        }
+        gaps = null;
+        consumed = null;
     }
 
     private void reserveWrite(long bytes) {
@@ -155,18 +199,34 @@ final class Workspace {
     }
 
     private long heapBytes() {
-        return reads.heapBytes() + writes.packed().heapBytes() + lockBytes + (unseen == null ? 0 : unseen.heapBytes());
+        return reads.heapBytes()
+                + writes.packed().heapBytes()
+                + lockBytes
+                + (unseen == null ? 0 : unseen.heapBytes())
+                + (undo == null ? 0 : undo.heapBytes());
     }
 
-    /** Returns the transaction's writes over a source of what was committed. */
-    Source overlay(Source committed, KeyRange range, Direction direction) {
-        if (writes.isEmpty()) {
+    /** Returns the transaction's writes over its snapshot. */
+    Source overlay(Pin snapshot, KeyRange range, Direction direction) {
+        if (gaps == null && !writes.isEmpty()) {
+            gaps = new Gaps(account::gapLimit);
+        }
+        return overlay(snapshot, range, direction, gaps);
+    }
+
+    /** As {@link #overlay}, over a newer state, of which the transaction's gaps say nothing. */
+    Source overlayNewer(Pin newer, KeyRange range) {
+        return overlay(newer, range, Direction.FORWARD, writes.isEmpty() ? null : new Gaps(account::gapLimit));
+    }
+
+    private Source overlay(Pin pin, KeyRange range, Direction direction, @Nullable Gaps known) {
+        Source committed = pin.source(range, direction);
+        if (known == null) {
             return committed;
         }
-        Gaps known = gaps == null ? new Gaps(account::gapLimit) : gaps;
-        gaps = known;
         Overlay merged = new Overlay(writes.packed().scan(range, direction), committed, direction);
-        return new LiveSource(merged, direction, known, 0, gap -> known.add(gap, 0, part -> true));
+        Source live = new LiveSource(merged, direction, known, 0, gap -> known.add(gap, 0, part -> true));
+        return writes.packed().earliestDeadline() == Deadline.NONE ? live : new Unexpired(live, pin.state());
     }
 
     /** Forgets the gaps, because the snapshot has moved and others may have put keys in them. */

@@ -1,14 +1,17 @@
 package io.gangway.engine.tx;
 
 import io.gangway.engine.batch.Batch;
+import io.gangway.engine.batch.Image;
 import io.gangway.engine.batch.PackedBatch;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
+import io.gangway.engine.common.Layer;
 import io.gangway.engine.record.StoreRecord;
 import io.gangway.engine.state.TableInfo;
 import io.gangway.wal.core.Log;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 
 /** A transaction's private writes, within its limits. One thread at a time. It keeps no array that is passed in. */
@@ -32,25 +35,25 @@ final class WriteSet {
     }
 
     /** Returns the record that a set of this one write would give. */
-    static StoreRecord recordOfOne(byte[] key, byte[] value) {
-        ByteBuffer batch = Batch.allocate(Batch.writeBytes(key, value));
-        Batch.write(batch, key, value);
+    static StoreRecord recordOfOne(byte[] key, byte[] value, long deadline) {
+        ByteBuffer batch = Batch.allocate(Batch.writeBytes(key, value, deadline));
+        Batch.put(batch, key, value, deadline);
         return Keys.isUnlogged(key) ? StoreRecord.decode(Keys.EMPTY, batch.array()) : StoreRecord.decode(batch.array());
     }
 
     /** Throws if setting a key's value would pass the limit. */
-    void checkPut(byte[] key, byte[] value) {
+    void checkPut(byte[] key, byte[] value, long deadline) {
         long bytes = userBytes(key, value);
-        long encoded = Batch.writeBytes(key, value);
+        long encoded = Batch.writeBytes(key, value, deadline);
         if (!fits(bytes, encoded) && !fits(bytes - writes.userBytesIn(KeyRange.ofKey(key)), encoded)) {
             throw tooLarge(maxBytes);
         }
     }
 
     /** Sets a key's value, which may be {@link Layer#DELETED}. */
-    void put(TableInfo table, byte[] key, byte[] value) {
+    void put(TableInfo table, byte[] key, byte[] value, long deadline) {
         tables.add(table);
-        writes.put(key, value);
+        writes.put(key, value, deadline);
     }
 
     /** Throws if deleting a range would pass the limit. */
@@ -64,6 +67,15 @@ final class WriteSet {
     void clear(TableInfo table, KeyRange range) {
         tables.add(table);
         writes.clear(range);
+    }
+
+    /** Takes changes back, the last one first. */
+    void restore(List<Image> images) {
+        for (int i = images.size() - 1; i >= 0; i--) {
+            writes.restore(images.get(i));
+            writes.tidy();
+        }
+        tables.removeIf(table -> writes.firstIn(KeyRange.ofTable(table.id())) == null);
     }
 
     private boolean fits(long moreUserBytes, long moreEncodedBytes) {
@@ -108,15 +120,6 @@ final class WriteSet {
 
     /** Returns the record that commits these writes, as a copy of them. */
     StoreRecord toRecord() {
-        return StoreRecord.decode(encode(false, writes.loggedBytes()), encode(true, writes.unloggedBytes()));
-    }
-
-    private byte[] encode(boolean unlogged, long bytes) {
-        if (bytes == 0) {
-            return Keys.EMPTY;
-        }
-        ByteBuffer batch = Batch.allocate(bytes);
-        writes.encode(unlogged, batch);
-        return batch.array();
+        return StoreRecord.decode(writes.encoded(false), writes.encoded(true));
     }
 }

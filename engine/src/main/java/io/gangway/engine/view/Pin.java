@@ -4,6 +4,8 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.Footprint;
 import io.gangway.engine.common.KeyRange;
+import io.gangway.engine.common.Layer;
+import io.gangway.engine.common.Moment;
 import io.gangway.engine.common.Overlay;
 import io.gangway.engine.common.Source;
 import io.gangway.io.Gate;
@@ -29,8 +31,16 @@ public final class Pin implements Reads, AutoCloseable {
         MAINTENANCE
     }
 
-    /** A view, and the LSN as of which it is read. */
-    public record State(View view, long lsn) {}
+    /** A view, the LSN as of which it is read, and the time by which its deadlines are judged. */
+    public record State(View view, long lsn, long micros) implements Moment {
+        @Override
+        public boolean isPast(long deadline) {
+            return deadline <= micros;
+        }
+    }
+
+    /** About how many keys a range has, and how many bytes they and their values take. */
+    public record Size(long keys, long bytes) {}
 
     private final Use use;
     private final long createdNanos;
@@ -63,10 +73,36 @@ public final class Pin implements Reads, AutoCloseable {
 
     @Override
     public byte @Nullable [] get(byte[] key) {
+        return Layer.valueOf(find(key, state()));
+    }
+
+    @Override
+    public long deadline(byte[] key) {
+        DeadlineProbe probe = new DeadlineProbe();
+        find(key, probe);
+        return probe.unlessPast(state());
+    }
+
+    public boolean isExpired(byte[] key) {
+        return find(key, state()) == Layer.EXPIRED;
+    }
+
+    public Size estimate(KeyRange range) {
         State pinned = state();
         int stripe = gate.enter();
         try {
-            return pinned.view.get(key, pinned.lsn);
+            return Tally.of(pinned, range);
+        } finally {
+            gate.leave(stripe);
+            check();
+        }
+    }
+
+    private byte @Nullable [] find(byte[] key, Moment moment) {
+        State pinned = state();
+        int stripe = gate.enter();
+        try {
+            return pinned.view.get(key, pinned.lsn, moment);
         } finally {
             gate.leave(stripe);
             check();
@@ -81,6 +117,16 @@ public final class Pin implements Reads, AutoCloseable {
     /** Returns the entries of a range, not yet positioned. */
     public Source source(KeyRange range, Direction direction) {
         State pinned = state();
+        Source stored = stored(pinned, range, direction);
+        return views.hasDeadlines() ? new Unexpired(stored, pinned) : stored;
+    }
+
+    /** As {@link #scan}, with the keys that have expired and are not yet removed. */
+    public Scan scanStored(KeyRange range) {
+        return new Scan(this, false, range, Direction.FORWARD, () -> stored(state(), range, Direction.FORWARD));
+    }
+
+    private Source stored(State pinned, KeyRange range, Direction direction) {
         long lsn = pinned.lsn;
         Source source = pinned.view.scan(range, direction, lsn, gate);
         // A tree holds no deletes.
@@ -108,7 +154,7 @@ public final class Pin implements Reads, AutoCloseable {
         gate.checkOpen();
     }
 
-    private State state() {
+    public State state() {
         State pinned = state;
         if (pinned == null) {
             throw ending.get();

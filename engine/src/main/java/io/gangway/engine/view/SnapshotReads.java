@@ -33,6 +33,15 @@ public final class SnapshotReads implements Reads, AutoCloseable {
     }
 
     @Override
+    public long deadline(byte[] key) {
+        try {
+            return pin.deadline(key);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    @Override
     public Scan scan(KeyRange range, Direction direction) {
         // The origin refers to this snapshot, so each cursor keeps it reachable.
         return new Scan(pin, false, range, direction, () -> this.pin.source(range, direction));

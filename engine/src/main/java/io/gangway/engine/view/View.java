@@ -3,6 +3,7 @@ package io.gangway.engine.view;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Layer;
+import io.gangway.engine.common.Moment;
 import io.gangway.engine.common.Overlay;
 import io.gangway.engine.common.Source;
 import io.gangway.engine.page.PageStore;
@@ -10,6 +11,7 @@ import io.gangway.engine.run.Runs;
 import io.gangway.engine.tree.Tree;
 import io.gangway.io.Gate;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Layers of changes over the runs and the tree of one root. Immutable, though the newest layer grows. */
@@ -31,18 +33,16 @@ public final class View {
         this.root = root;
     }
 
-    byte @Nullable [] get(byte[] key, long lsn) {
+    /** Returns a key's value, or else null, {@link Layer#DELETED} or {@link Layer#EXPIRED}. */
+    byte @Nullable [] get(byte[] key, long lsn, Moment moment) {
         for (Layer layer : layers) {
-            byte[] value = layer.get(key, lsn);
-            if (value != null) {
-                return value == Layer.DELETED ? null : value;
+            byte[] found = layer.get(key, lsn, moment);
+            if (found != null) {
+                return found;
             }
         }
-        byte[] spilled = runs.isEmpty() ? null : runs.get(key);
-        if (spilled != null) {
-            return spilled == Layer.DELETED ? null : spilled;
-        }
-        return tree.get(key);
+        byte[] spilled = runs.isEmpty() ? null : runs.get(key, moment);
+        return spilled != null ? spilled : tree.get(key, moment);
     }
 
     /** Returns the entries as of an LSN, with the deletes among them. */
@@ -66,6 +66,11 @@ public final class View {
 
     public Runs runs() {
         return runs;
+    }
+
+    /** Returns the runs, newest first, and then the tree. */
+    public List<Tree> trees() {
+        return Stream.concat(runs.trees().stream(), Stream.of(tree)).toList();
     }
 
     public Tree tree() {

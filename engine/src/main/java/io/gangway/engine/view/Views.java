@@ -2,6 +2,8 @@ package io.gangway.engine.view;
 
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.KeyRange;
+import io.gangway.engine.common.Layer;
+import io.gangway.engine.common.Moment;
 import io.gangway.engine.common.Overlay;
 import io.gangway.engine.common.Source;
 import io.gangway.io.Clock;
@@ -34,6 +36,7 @@ public final class Views implements Reads {
     private final ObjLongConsumer<KeyRange> onGap;
     private final Gate gate;
     private final Clock clock;
+    private final Moment now;
 
     /** Null after close. */
     private volatile @Nullable View current;
@@ -46,6 +49,7 @@ public final class Views implements Reads {
         this.onGap = onGap;
         this.gate = gate;
         this.clock = clock;
+        this.now = deadline -> deadline <= timeline.nowMicros();
     }
 
     public View current() {
@@ -66,9 +70,10 @@ public final class Views implements Reads {
         View view = current();
         int stripe = gate.enter();
         try {
-            byte[] value = view.get(key, timeline.visible());
-            if (view == current) {
-                return value;
+            byte[] found = view.get(key, timeline.visible(), now);
+            // The time was read after the LSN, so the key may have been renewed before it expired.
+            if (view == current && found != Layer.EXPIRED) {
+                return Layer.valueOf(found);
             }
         } catch (RuntimeException e) {
             if (view == current) {
@@ -85,6 +90,13 @@ public final class Views implements Reads {
     }
 
     @Override
+    public long deadline(byte[] key) {
+        try (Pin pin = pin(Pin.Use.MAINTENANCE)) {
+            return pin.deadline(key);
+        }
+    }
+
+    @Override
     public Scan scan(KeyRange range, Direction direction) {
         Pin pin = pin(Pin.Use.SNAPSHOT);
         return new Scan(pin, true, range, direction, () -> pin.source(range, direction));
@@ -94,12 +106,11 @@ public final class Views implements Reads {
     public Pin pin(Pin.Use use) {
         leaks.reclaimSome(use);
         while (true) {
-            View view = current();
-            long lsn = use == Pin.Use.TRANSACTION ? timeline.applied() : timeline.visible();
-            Pin pin = new Pin(this, gate, use, new Pin.State(view, lsn), clock.nanos());
+            Pin.State newest = newest(use);
+            Pin pin = new Pin(this, gate, use, newest, clock.nanos());
             pins.add(pin);
             // Whoever replaces the view looks at the pins afterwards, so it sees this one or this sees the new view.
-            if (view == current) {
+            if (newest.view() == current) {
                 return pin;
             }
             pin.close();
@@ -108,7 +119,22 @@ public final class Views implements Reads {
 
     /** Moves a transaction's pin to the applied state. The view must not be replaced meanwhile. */
     public void advance(Pin pin) {
-        pin.moveTo(new Pin.State(current(), timeline.applied()));
+        pin.moveTo(newest(Pin.Use.TRANSACTION));
+    }
+
+    /**
+     * The time is read before the LSN, so that no renewal before it is missed. It is no earlier than any commit that
+     * the reader sees, since that commit may have acted on a key's expiry.
+     */
+    private Pin.State newest(Pin.Use use) {
+        long micros = timeline.nowMicros();
+        View view = current();
+        long lsn = use == Pin.Use.TRANSACTION ? timeline.applied() : timeline.visible();
+        return new Pin.State(view, lsn, Math.max(micros, timeline.timeMicros()));
+    }
+
+    boolean hasDeadlines() {
+        return timeline.hasDeadlines();
     }
 
     public Leaks leaks() {

@@ -6,6 +6,7 @@ import static io.gangway.testing.Bytes.noise;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gangway.engine.common.Changes;
+import io.gangway.engine.common.Deadline;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
@@ -64,7 +65,7 @@ class PackedBatchTest {
         } else {
             int length = random.nextInt(random.nextInt(500) == 0 ? 40_000 : 60);
             byte[] value = random.nextInt(8) == 0 ? Layer.DELETED : noise(random.nextLong(), length + 1);
-            batch.put(key(number), value);
+            batch.put(key(number), value, Deadline.NONE);
             written.put(number, value);
         }
     }
@@ -80,7 +81,7 @@ class PackedBatchTest {
 
     private void check(PackedBatch actual, SplittableRandom random) {
         for (int number = 0; number < KEYS; number++) {
-            assertThat(actual.get(key(number))).isEqualTo(expected(number));
+            assertThat(actual.get(key(number), deadline -> false)).isEqualTo(expected(number));
         }
         for (int i = 0; i < 200; i++) {
             int from = random.nextInt(KEYS);
@@ -132,7 +133,7 @@ class PackedBatchTest {
     void anEntryCostsAtMostItsBytesAnd48(int stride, int valueBytes) {
         int count = Math.min(200_000, 100 * MIB / valueBytes);
         for (int i = 0; i < count; i++) {
-            batch.put(key((int) Math.floorMod((long) i * stride, (long) count)), new byte[valueBytes]);
+            batch.put(key((int) Math.floorMod((long) i * stride, (long) count)), new byte[valueBytes], Deadline.NONE);
         }
 
         assertThat(batch.keyCount()).isEqualTo(count);
@@ -143,11 +144,11 @@ class PackedBatchTest {
     void whatIsReplacedOrDeletedTakesNoRoom() {
         for (int i = 0; i < 200_000; i++) {
             batch.tidy();
-            batch.put(key(i % 100), new byte[100]);
+            batch.put(key(i % 100), new byte[100], Deadline.NONE);
         }
         assertThat(batch.heapBytes()).isLessThan(40 * KIB);
 
-        IntStream.range(0, 100_000).forEach(number -> batch.put(key(number), new byte[100]));
+        IntStream.range(0, 100_000).forEach(number -> batch.put(key(number), new byte[100], Deadline.NONE));
         batch.clear(range(0, 100_000));
         batch.tidy();
         assertThat(batch.heapBytes()).isLessThan(140 * KIB);

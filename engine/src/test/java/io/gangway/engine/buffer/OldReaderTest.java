@@ -68,7 +68,7 @@ class OldReaderTest {
             put(1);
         }
         for (int asOf = 1; asOf <= versions / 10; asOf++) {
-            int found = Codecs.INT.decode(buffer.get(key(1), asOf));
+            int found = Codecs.INT.decode(buffer.get(key(1), asOf, deadline -> false));
             if (found != asOf) {
                 assertThat(found).isEqualTo(asOf);
             }

@@ -73,7 +73,7 @@ class WriteBufferTest {
         List<Integer> expected = new ArrayList<>();
         for (int key = from; key < from + WINDOW; key++) {
             Integer version = lsn < firstLsn[key] ? null : lsn - (lsn - firstLsn[key]) % KEYS;
-            byte[] value = buffer.get(key(key), lsn);
+            byte[] value = buffer.get(key(key), lsn, deadline -> false);
             assertThat(value == null ? null : Codecs.INT.decode(value)).isEqualTo(version);
             if (version != null) {
                 expected.add(forward ? expected.size() : 0, version);

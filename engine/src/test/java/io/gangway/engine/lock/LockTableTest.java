@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.gangway.engine.common.Footprint;
+import io.gangway.engine.common.Intervals;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.lock.Request.Outcome;
@@ -28,7 +29,7 @@ class LockTableTest {
     private static final Set<Integer> TABLE = Set.of(Keys.FIRST_USER_TABLE);
 
     private final ReentrantLock commitLock = new ReentrantLock();
-    private final LockTable locks = new LockTable(commitLock);
+    private final LockTable locks = new LockTable(commitLock, released -> {});
     private final Owner first = new Owner(bytes());
     private final Owner second = new Owner(bytes());
     private final Owner third = new Owner(bytes());

@@ -2,11 +2,12 @@ package io.gangway.engine.state;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gangway.io.Clock;
 import org.junit.jupiter.api.Test;
 
 class RosterTest {
     private long durable;
-    private final Marks marks = new Marks(0, 0, () -> durable);
+    private final Marks marks = new Marks(0, 0, () -> durable, Clock.SYSTEM);
     private final Roster<String, Roster.Member> roster = new Roster<>(marks);
 
     /** Otherwise a committed transaction could leave the list while reads still show the values from before it. */

@@ -78,7 +78,8 @@ class TreeTest {
             }
             IntStream.range(0, KEYS)
                     .mapToObj(TreeTest::key)
-                    .forEach(key -> assertThat(rig.tree().get(key)).isEqualTo(model.get(key)));
+                    .forEach(key ->
+                            assertThat(rig.tree().get(key, deadline -> false)).isEqualTo(model.get(key)));
         }
         assertThat(tallest).isGreaterThan(2);
     }
@@ -158,7 +159,7 @@ class TreeTest {
             });
             long wrong = 0;
             while (!churn.isDone()) {
-                wrong += Arrays.equals(tree.get(key(0)), value) ? 0 : 1;
+                wrong += Arrays.equals(tree.get(key(0), deadline -> false), value) ? 0 : 1;
                 gets.incrementAndGet();
             }
             churn.join();

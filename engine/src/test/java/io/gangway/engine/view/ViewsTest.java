@@ -52,6 +52,21 @@ class ViewsTest {
             race.run();
             return visible;
         }
+
+        @Override
+        public long nowMicros() {
+            return 0;
+        }
+
+        @Override
+        public long timeMicros() {
+            return 0;
+        }
+
+        @Override
+        public boolean hasDeadlines() {
+            return false;
+        }
     };
 
     private final Views views = new Views(

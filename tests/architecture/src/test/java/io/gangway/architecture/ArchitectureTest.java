@@ -58,11 +58,13 @@ class ArchitectureTest {
                                engine.record engine.lock engine.view engine.state
             engine.tx:         api* io wal.core engine.common engine.spi engine.memory engine.batch engine.record \
                                engine.lock engine.view engine.state engine.commit
+            engine.expiry:     api* io engine.common engine.batch engine.record engine.tree engine.lock engine.view \
+                               engine.state engine.commit
             engine.merge:      api* io wal.core checkpoint.policy checkpoint.core engine.common engine.page \
                                engine.memory engine.batch engine.tree engine.run engine.view engine.state engine.tx
             engine:            api* io wal wal.core checkpoint.policy checkpoint.core engine.common engine.spi \
                                engine.record engine.page engine.tree engine.view engine.state engine.commit \
-                               engine.memory engine.batch engine.run engine.tx engine.merge
+                               engine.memory engine.batch engine.run engine.tx engine.merge engine.expiry
             engine.admin:      api* io wal.core checkpoint.policy checkpoint.core engine engine.common engine.spi \
                                engine.record engine.page engine.tree engine.view engine.state engine.commit \
                                engine.batch engine.run engine.merge
@@ -138,6 +140,7 @@ class ArchitectureTest {
     @ParameterizedTest
     @CsvSource({
         "WriteBuffer, apply,            StoreState",
+"WriteBuffer, applyRemoval,     StoreState",
         "Catalog,     create,           StoreState",
         "PreparedSet, add,              StoreState",
         "LockTable,   add,              PreparedSet",

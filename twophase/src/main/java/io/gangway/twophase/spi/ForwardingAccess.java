@@ -1,5 +1,8 @@
 package io.gangway.twophase.spi;
 
+import java.time.Duration;
+import java.time.Instant;
+
 import io.gangway.Cursor;
 import io.gangway.Range;
 import io.gangway.ReadAccess;
@@ -59,6 +62,21 @@ public abstract class ForwardingAccess implements WriteAccess {
     }
 
     @Override
+    public final <K, V> long count(Table<K, V> table, Range<K> range) {
+        return read(access -> access.count(table, range));
+    }
+
+    @Override
+    public final <K, V> @Nullable Instant expiry(Table<K, V> table, K key) {
+        return this.<@Nullable Instant>read(access -> access.expiry(table, key));
+    }
+
+    @Override
+    public final <K, V> Map.@Nullable Entry<K, V> firstForUpdate(Table<K, V> table, Range<K> range) {
+        return this.<Map.@Nullable Entry<K, V>>write(access -> access.firstForUpdate(table, range));
+    }
+
+    @Override
     public final <K, V> @Nullable V getForUpdate(Table<K, V> table, K key) {
         return this.<@Nullable V>write(access -> access.getForUpdate(table, key));
     }
@@ -66,6 +84,16 @@ public abstract class ForwardingAccess implements WriteAccess {
     @Override
     public final <K, V> void put(Table<K, V> table, K key, V value) {
         change(access -> access.put(table, key, value));
+    }
+
+    @Override
+    public final <K, V> void put(Table<K, V> table, K key, V value, Duration lifetime) {
+        change(access -> access.put(table, key, value, lifetime));
+    }
+
+    @Override
+    public final <K, V> void put(Table<K, V> table, K key, V value, Instant deadline) {
+        change(access -> access.put(table, key, value, deadline));
     }
 
     @Override

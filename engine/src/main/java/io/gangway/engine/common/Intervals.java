@@ -1,38 +1,45 @@
-package io.gangway.engine.lock;
+package io.gangway.engine.common;
 
-import io.gangway.engine.common.KeyRange;
-import io.gangway.engine.common.Keys;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Claimed ranges, which may overlap: a treap by lower bound, in which each node knows the highest bound beneath it.
- * Used under the commit lock.
+ * Ranges, which may overlap: a treap by lower bound, in which each node knows the highest bound beneath it.
+ * One thread at a time.
  */
-final class Intervals {
-    static final class Node {
-        final byte[] lower;
-        final byte[] upper;
-        final Claims claims;
+public final class Intervals<T> {
+    /** A range, and whose it is. */
+    public static final class Node<T> {
+        private final byte[] lower;
+        private final byte[] upper;
+        private final T owner;
         private final int priority = ThreadLocalRandom.current().nextInt();
         private long serial;
         private byte[] highest;
-        private @Nullable Node left;
-        private @Nullable Node right;
+        private @Nullable Node<T> left;
+        private @Nullable Node<T> right;
 
-        Node(KeyRange range, Claims claims) {
+        public Node(KeyRange range, T owner) {
             this.lower = range.lower();
             this.upper = range.upper();
             this.highest = upper;
-            this.claims = claims;
+            this.owner = owner;
         }
 
-        private boolean precedes(Node other) {
+        public KeyRange range() {
+            return new KeyRange(lower, upper);
+        }
+
+        public T owner() {
+            return owner;
+        }
+
+        private boolean precedes(Node<T> other) {
             int order = Keys.compare(lower, other.lower);
             return order != 0 ? order < 0 : serial < other.serial;
         }
 
-        private Node with(@Nullable Node newLeft, @Nullable Node newRight) {
+        private Node<T> with(@Nullable Node<T> newLeft, @Nullable Node<T> newRight) {
             left = newLeft;
             right = newRight;
             highest = newLeft == null ? upper : Keys.max(upper, newLeft.highest);
@@ -41,26 +48,25 @@ final class Intervals {
         }
     }
 
-    private @Nullable Node top;
+    private @Nullable Node<T> top;
     private long serials;
 
-    boolean isEmpty() {
+    public boolean isEmpty() {
         return top == null;
     }
 
-    void add(Node node) {
+    public void add(Node<T> node) {
         node.serial = serials++;
         top = insert(top, node);
     }
 
-    void remove(Node node) {
+    public void remove(Node<T> node) {
         top = remove(top, node);
     }
 
-    /** Returns some claimed range that overlaps this one, or null. */
-    @Nullable
-    Node overlapping(KeyRange range) {
-        Node node = top;
+    /** Returns some range that overlaps this one, or null. */
+    public @Nullable Node<T> overlapping(KeyRange range) {
+        Node<T> node = top;
         while (node != null
                 && (Keys.compare(node.lower, range.upper()) >= 0 || Keys.compare(range.lower(), node.upper) >= 0)) {
             // If a range on the left ends late enough but does not overlap, it starts too late, as do all on the right.
@@ -70,23 +76,23 @@ final class Intervals {
         return node;
     }
 
-    private static Node insert(@Nullable Node root, Node node) {
+    private Node<T> insert(@Nullable Node<T> root, Node<T> node) {
         if (root == null) {
             return node;
         }
         if (node.precedes(root)) {
-            Node left = insert(root.left, node);
+            Node<T> left = insert(root.left, node);
             return left.priority > root.priority
                     ? left.with(left.left, root.with(left.right, root.right))
                     : root.with(left, root.right);
         }
-        Node right = insert(root.right, node);
+        Node<T> right = insert(root.right, node);
         return right.priority > root.priority
                 ? right.with(root.with(root.left, right.left), right.right)
                 : root.with(root.left, right);
     }
 
-    private static @Nullable Node remove(@Nullable Node root, Node node) {
+    private @Nullable Node<T> remove(@Nullable Node<T> root, Node<T> node) {
         if (root == null || root == node) {
             return root == null ? null : join(root.left, root.right);
         }
@@ -95,7 +101,7 @@ final class Intervals {
                 : root.with(root.left, remove(root.right, node));
     }
 
-    private static @Nullable Node join(@Nullable Node left, @Nullable Node right) {
+    private @Nullable Node<T> join(@Nullable Node<T> left, @Nullable Node<T> right) {
         if (left == null || right == null) {
             return left == null ? right : left;
         }

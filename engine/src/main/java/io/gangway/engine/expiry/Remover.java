@@ -1,0 +1,206 @@
+package io.gangway.engine.expiry;
+
+import io.gangway.CorruptionException;
+import io.gangway.SnapshotExpiredException;
+import io.gangway.StoreException;
+import io.gangway.StoreFailedException;
+import io.gangway.engine.commit.Committer;
+import io.gangway.engine.common.Deadline;
+import io.gangway.engine.common.Layer;
+import io.gangway.engine.common.Settings;
+import io.gangway.engine.state.StoreState;
+import io.gangway.engine.tree.DueEntries;
+import io.gangway.engine.view.Pin;
+import io.gangway.io.Gate;
+import io.gangway.io.Text;
+import io.gangway.io.Worker;
+import java.io.Closeable;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Removes expired keys in the background, in a pass each second. Reads hide those keys anyway, so this only frees their
+ * space. Its thread starts when the store first has a deadline. Thread-safe, with one step at a time.
+ *
+ * <p>Nothing is stored for it but the deadlines themselves. The buffers are searched in memory, and the trees through
+ * {@link DueEntries}.
+ */
+public final class Remover implements Closeable {
+    private static final Logger LOG = System.getLogger(Remover.class.getName());
+    private static final long PASS_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    /** Until a key has waited this long, the remover rests as long as it works. */
+    private static final long RELAXED_MICROS = TimeUnit.SECONDS.toMicros(3);
+
+    private final Settings settings;
+    private final StoreState state;
+    private final Committer committer;
+    private final Gate gate;
+    private final Worker worker;
+    private final DueEntries inTrees = new DueEntries();
+    private final AtomicLong removed = new AtomicLong();
+
+    /** For each layer that no longer changes, the earliest deadline that may not have been dealt with. */
+    private final Map<Layer, AtomicLong> nextDue = new WeakHashMap<>();
+
+    private Removal removal;
+    private long restedNanos;
+    private long earliestPutOff = Deadline.NONE;
+    private boolean warned;
+    private volatile long waitingSince = Deadline.NONE;
+    private volatile boolean started;
+
+    public Remover(Settings settings, StoreState state, Committer committer, Gate gate) {
+        this.settings = settings;
+        this.state = state;
+        this.committer = committer;
+        this.gate = gate;
+        this.removal = new Removal(state, committer);
+        this.worker = new Worker(settings.environment(), "remover", this::step);
+    }
+
+    /** Starts the background work, if there may be any. */
+    public void startIfNeeded() {
+        if (!started && state.marks().hasDeadlines() && !settings.readOnly()) {
+            worker.wake();
+            started = true;
+        }
+    }
+
+    /** One pass; returns the nanoseconds until the next. */
+    public long step() {
+        int stripe = state.marks().hasDeadlines() ? gate.tryEnter() : Gate.SHUT;
+        if (stripe == Gate.SHUT) {
+            return Worker.IDLE;
+        }
+        try {
+            pass();
+            warned = false;
+        } catch (SnapshotExpiredException | StoreFailedException e) {
+            LOG.log(Level.DEBUG, "A pass over the expired keys was cut short", e);
+        } catch (StoreException e) {
+            warnOnce(e);
+        } catch (IllegalStateException e) {
+            if (!isClosing()) {
+                throw e;
+            }
+        } finally {
+            gate.leave(stripe);
+        }
+        return PASS_NANOS;
+    }
+
+    private boolean isClosing() {
+        int stripe = gate.tryEnter();
+        if (stripe != Gate.SHUT) {
+            gate.leave(stripe);
+        }
+        return stripe == Gate.SHUT;
+    }
+
+    private void pass() {
+        earliestPutOff = Deadline.NONE;
+        restedNanos = settings.clock().nanos();
+        Pin pin = state.views().pin(Pin.Use.SNAPSHOT);
+        try {
+            Pin.State now = pin.state();
+            List<Layer> layers = now.view().layers();
+            for (int i = 0; i < layers.size(); i++) {
+                // The first layer is still written to, with any deadline, and itself gets the deletes of its keys.
+                search(
+                        layers.get(i),
+                        i == 0 ? notBegun() : nextDue.computeIfAbsent(layers.get(i), absent -> notBegun()),
+                        now.micros());
+            }
+            inTrees.pass(now.view().trees(), now.micros(), this::add);
+            commit();
+            waitingSince = earliestPutOff;
+        } catch (CorruptionException e) {
+            // If the pin has expired, the page was merely reused.
+            pin.check();
+            throw e;
+        } finally {
+            pin.close();
+        }
+    }
+
+    private static AtomicLong notBegun() {
+        return new AtomicLong(Long.MIN_VALUE);
+    }
+
+    private void search(Layer layer, AtomicLong dueFrom, long through) {
+        long from = dueFrom.getAndSet(through + 1);
+        Runnable findAgain = () -> dueFrom.set(from);
+        layer.forEachDeadline(through, (key, deadline) -> {
+            if (deadline >= from) {
+                add(key, deadline, findAgain);
+            }
+        });
+    }
+
+    private void add(byte[] key, long deadline, Runnable findAgain) {
+        removal.add(key, deadline, findAgain);
+        if (removal.isFull()) {
+            commit();
+            rest();
+        }
+    }
+
+    private void commit() {
+        Removal full = removal;
+        removal = new Removal(state, committer);
+        waitingSince = Math.min(waitingSince, full.earliestDeadline());
+        try {
+            removed.addAndGet(full.commit());
+        } finally {
+            full.putOffRest();
+            earliestPutOff = Math.min(earliestPutOff, full.earliestDeadline());
+        }
+    }
+
+    private void rest() {
+        if (settings.environment().threaded() && backlogMicros() < RELAXED_MICROS) {
+            settings.clock().sleep(Math.min(PASS_NANOS / 10, settings.clock().nanos() - restedNanos));
+        }
+        restedNanos = settings.clock().nanos();
+    }
+
+    private void warnOnce(StoreException failure) {
+        if (!warned) {
+            warned = true;
+            LOG.log(
+                    Level.WARNING,
+                    "Expired keys of {0} cannot be removed now, and stay hidden: {1}",
+                    Text.quote(settings.name()),
+                    Text.quote(failure));
+        }
+    }
+
+    /** Returns how many keys it has removed since the store was opened. */
+    public long removed() {
+        return removed.get();
+    }
+
+    /** Returns how long ago the most overdue key expired, of those that it has found and not yet removed. */
+    public Duration backlog() {
+        return Duration.of(backlogMicros(), ChronoUnit.MICROS);
+    }
+
+    private long backlogMicros() {
+        long since = waitingSince;
+        return since == Deadline.NONE ? 0 : Math.max(0, state.marks().nowMicros() - Math.max(0, since));
+    }
+
+    /** Waits for the pass under way, which ends soon once the gate is shut. */
+    @Override
+    public void close() {
+        worker.close();
+    }
+}
