@@ -16,6 +16,19 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class TupleTest {
+    @Test
+    void eachTypeHasAGetter() {
+        UUID id = new UUID(1, 2);
+        Tuple tuple = Tuple.of(true, new byte[] {7}, Instant.EPOCH, id);
+        tuple.getBytes(1)[0] = 0;
+
+        assertThat(tuple.getBoolean(0)).isTrue();
+        assertThat(tuple.getBytes(1)).containsExactly(7);
+        assertThat(tuple.getInstant(2)).isEqualTo(Instant.EPOCH);
+        assertThat(tuple.getUuid(3)).isEqualTo(id);
+        assertThatThrownBy(() -> tuple.getBytes(0)).isInstanceOf(ClassCastException.class);
+    }
+
     static List<List<?>> ascendingParts() {
         return List.of(
                 List.of("", "\0", "\0\0", "\0\1", "\1", "a", "a\0", "a\0b", "a\1", "ab", "\uffff", "\ud83d\ude00"),

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.gangway.Codecs;
 import io.gangway.Range;
 import io.gangway.Store;
+import io.gangway.Table;
 import io.gangway.Tuple;
 import io.gangway.cli.command.ExitCodes;
 import io.gangway.cli.dump.Schema;
@@ -81,6 +82,66 @@ class DumpAndLoadTest {
     }
 
     @Test
+    void deadlinesAndSequencesAreCarried() {
+        Path source = temporary.resolve("source");
+        Instant deadline = Instant.parse("2999-01-01T00:00:00.000001Z");
+        long given;
+        try (Store store = Store.open(source)) {
+            Table<String, Integer> table = store.table("t", Codecs.STRING, Codecs.INT);
+            store.update(tx -> {
+                tx.put(table, "lease", 1, deadline);
+                tx.put(table, "latest", 2, Instant.MAX);
+                tx.put(table, "expired", 3, Instant.EPOCH);
+            });
+            given = store.sequence("\"ids\n").next();
+        }
+        String dump = gangway("dump", source).succeeds();
+
+        load(dump).succeeds();
+
+        assertThat(gangway("dump", target).succeeds()).isEqualTo(dump).doesNotContain("expired");
+        try (Store store = Store.open(target)) {
+            assertThat(store.expiry(store.table("t", Codecs.STRING, Codecs.INT), "lease"))
+                    .isEqualTo(deadline);
+            assertThat(store.sequence("\"ids\n").next()).isGreaterThan(given);
+        }
+    }
+
+    @Test
+    void aLoadNeverLowersASequenceAndAFailedOneLeavesItAlone() {
+        load("{\"sequence\":\"ids\",\"next\":500}").succeeds();
+        load("{\"sequence\":\"ids\",\"next\":7}").succeeds();
+        load("{\"sequence\":\"ids\",\"next\":900}\n}").fails(ExitCodes.FAILED, "line 2");
+
+        try (Store store = Store.open(target)) {
+            assertThat(store.sequence("ids").next()).isEqualTo(500);
+        }
+    }
+
+    @Test
+    void theFormatThatTheHelpShowsLoads() {
+        load(gangway("load", "--help")
+                        .succeeds()
+                        .lines()
+                        .filter(line -> line.startsWith("  {"))
+                        .collect(Collectors.joining("\n")))
+                .succeeds();
+
+        assertThat(gangway("get", target, "accounts", "ada").succeeds()).isEqualTo("90\n");
+        assertThat(gangway("info", target, "--json").succeeds()).contains("\"estimatedKeys\":2,");
+    }
+
+    @Test
+    void aRawValueIsPrintedAsItIs() {
+        load("""
+                {"table":"t","keys":"INT","values":"STRING"}
+                {"table":"t","key":1,"value":"{\\"é\\":\\n1}"}
+                """).succeeds();
+
+        assertThat(gangway("get", target, "t", 1, "--raw").succeeds()).isEqualTo("{\"é\":\n1}");
+    }
+
+    @Test
     @EnabledOnOs(OS.LINUX)
     void aNamedPipeLoadsAsAFileDoes() throws Exception {
         Path pipe = temporary.resolve("pipe");
@@ -127,6 +188,9 @@ class DumpAndLoadTest {
             {"table":"t","key":{"base64":"?"},"value":1} | base64
             {"table":"t","key":"\\ud800","value":1}      | surrogate
             {"table":"u","key":"b","value":1}            | needs an earlier line
+            {"table":"t","key":"b","value":{"n":1}}      | give it as a string
+            {"sequence":"ids","next":0}                  | at least 1
+            {"table":"t","key":"b","value":1,"expires":"2040-01-01"} | with its zone
             """)
     void aBadLineIsNamedAndNoStoreIsLeft(String line, String cause) {
         load(START + line + "\n" + END).fails(ExitCodes.FAILED, "line 4", cause);

@@ -111,7 +111,9 @@ class HistoryTest extends StoreFixture {
             ReadAccess reader = hideReads ? store : tx;
             for (int steps = 1 + random.nextInt(4); steps > 0; steps--) {
                 int key = key(random);
-                switch (random.nextInt(5)) {
+                switch (random.nextInt(7)) {
+                    case 5 -> take(tx, key, event);
+                    case 6 -> readAndTakeBack(tx, key, reader, event);
                     case 0 -> scan(reader, key, random, event);
                     case 1 -> note(event, key, reader.get(lists, key));
                     case 2 -> append(tx, key, tx.getForUpdate(lists, key), event);
@@ -154,6 +156,21 @@ class HistoryTest extends StoreFixture {
             cursor.stream().forEach(row -> found.put(row.getKey(), row.getValue()));
         }
         IntStream.range(from, from + 4).forEach(key -> note(event, key, found.get(key)));
+    }
+
+    /** What a consumer passes over is no read, so only the entry that it gets is noted. */
+    private void take(Transaction tx, int from, Event event) {
+        Map.Entry<Integer, List<Long>> taken = tx.firstForUpdate(lists, Range.from(from));
+        if (taken != null) {
+            append(tx, taken.getKey(), taken.getValue(), event);
+        }
+    }
+
+    private void readAndTakeBack(Transaction tx, int key, ReadAccess reader, Event event) {
+        Transaction.Savepoint savepoint = tx.savepoint();
+        note(event, key, reader.get(lists, key));
+        tx.put(lists, key, List.of(-1L));
+        savepoint.rollback();
     }
 
     private void append(Transaction tx, int key, List<Long> seen, Event event) {

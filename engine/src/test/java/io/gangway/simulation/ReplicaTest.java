@@ -113,7 +113,10 @@ class ReplicaTest {
         feed();
     }
 
-    /** Feeds the replica the one record that the last step may have logged, and compares the stores. */
+    /**
+     * Feeds the replica the records that the last step has logged, which is seldom more than one, and compares the
+     * stores.
+     */
     private void feed() {
         leader.client().sync();
         Engine from = TestStores.engine(leader.store());
@@ -121,11 +124,13 @@ class ReplicaTest {
         try (RecordReader records = from.log().read(fedThrough + 1)) {
             // Nobody waits for the empty record of a commit to unlogged tables, so it may not be durable yet.
             from.log().sync(from.log().lastLsn());
-            if (records.next()) {
+            while (records.next()) {
                 to.committer().commit(StoreRecord.decode(records.bytes()), Durability.SYNC);
                 to.log().sync(++fedThrough);
-                assertThat(describe(replica)).isEqualTo(describe(leader.store()));
-                recordsWithLocks += lockedKeys(replica).isEmpty() ? 0 : 1;
+                if (fedThrough == from.log().lastLsn()) {
+                    assertThat(describe(replica)).isEqualTo(describe(leader.store()));
+                    recordsWithLocks += lockedKeys(replica).isEmpty() ? 0 : 1;
+                }
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -158,6 +163,7 @@ class ReplicaTest {
         return List.of(
                 rows,
                 Admin.of(store).tables(),
+                Admin.of(store).sequences(),
                 TestStores.engine(store).state().catalog().nextId(),
                 describe(store.prepared()),
                 describe(branches.preparedBranches()),

@@ -6,14 +6,17 @@ import io.gangway.jmh.measure.Sweep;
 import io.gangway.jmh.measure.Ycsb;
 import io.gangway.jmh.scenarios.BesideHuge;
 import io.gangway.jmh.scenarios.BulkUpdates;
+import io.gangway.jmh.scenarios.Consumers;
 import io.gangway.jmh.scenarios.LargeStore;
 import io.gangway.jmh.scenarios.Latency;
+import io.gangway.jmh.scenarios.Lifetimes;
 import io.gangway.jmh.scenarios.Loading;
 import io.gangway.jmh.scenarios.Overload;
 import io.gangway.jmh.scenarios.PacingTable;
 import io.gangway.jmh.scenarios.Recovery;
 import io.gangway.jmh.scenarios.Reopen;
 import io.gangway.jmh.scenarios.Scale;
+import io.gangway.jmh.scenarios.SmallServices;
 import io.gangway.jmh.scenarios.Space;
 import io.gangway.wal.SyncMethod;
 import picocli.CommandLine;
@@ -50,6 +53,14 @@ public final class Main {
         add("scans", "Scans of 100 entries.", new Comparison("scan", "gangway,lmdb,h2", 1));
         add("metered-commits", "What meters cost a commit.", new Comparison("commit", "gangway-metered,gangway", 64));
         add("metered-gets", "What meters cost a read.", new Comparison("get", "gangway-metered,gangway", 1));
+        add(
+                "watched-commits",
+                "What watches elsewhere cost a commit.",
+                new Comparison("commit", "gangway-watched,gangway", 64));
+        add("watched-gets", "What watches cost a read.", new Comparison("get", "gangway-watched,gangway", 1));
+        add("consumers", "Competing consumers of a queue.", new Consumers());
+        add("lifetimes", "Disk and memory under puts that expire.", new Lifetimes());
+        add("small-services", "Estimates, sequences and temporary stores.", new SmallServices());
         add("latency", "Update latency through checkpoints.", new Latency());
         add("pacing", "Order-entry latency under each pacing.", new PacingTable());
         add("overload", "More writes than the disk can take.", new Overload());

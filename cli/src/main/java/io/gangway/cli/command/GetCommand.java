@@ -7,6 +7,8 @@ import io.gangway.cli.text.Terminal;
 import io.gangway.engine.admin.Admin;
 import java.io.IOException;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -16,17 +18,27 @@ final class GetCommand extends TableAction {
     @Parameters(index = "2", paramLabel = "KEY", description = "The key; put -- first if it starts with a dash.")
     String argument = "";
 
+    @Option(names = "--raw", description = "Print the value's stored bytes as they are, with no quotes or newline.")
+    boolean raw;
+
     @Override
     int read(Terminal terminal, Store store, Schema table) throws IOException {
+        if (raw && format.json) {
+            throw new ParameterException(spec.commandLine(), "--raw and --json exclude each other");
+        }
         byte[] key = key(table, argument);
         byte[] value = store.get(table.raw(store), key);
         if (value == null) {
             terminal.warn("Table " + Admin.quote(name) + " has no key " + Admin.quote(argument));
             return ExitCodes.ABSENT;
         }
-        Json.line(
-                terminal.out,
-                format.json ? table.entry(key, value) : table.values().toJson(value));
+        if (raw) {
+            terminal.out.write(value);
+        } else {
+            Json.line(
+                    terminal.out,
+                    format.json ? table.entry(key, value) : table.values().toJson(value));
+        }
         return 0;
     }
 }

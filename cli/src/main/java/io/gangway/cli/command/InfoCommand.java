@@ -1,5 +1,7 @@
 package io.gangway.cli.command;
 
+import io.gangway.Estimate;
+import io.gangway.Range;
 import io.gangway.Store;
 import io.gangway.cli.dump.Schema;
 import io.gangway.cli.text.Fields;
@@ -10,7 +12,7 @@ import java.util.Objects;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-@Command(name = "info", description = "Show a store's sizes and tables.")
+@Command(name = "info", description = "Show a store's sizes, and its tables with about how many keys each has.")
 final class InfoCommand extends Action {
     @Mixin
     Location location = new Location();
@@ -42,9 +44,14 @@ final class InfoCommand extends Action {
                             .with(
                                     "tables",
                                     Schema.allIn(store).stream()
-                                            .map(Schema::declaration)
+                                            .map(table -> describe(store, table))
                                             .toList()));
         }
         return 0;
+    }
+
+    private static Fields describe(Store store, Schema table) {
+        Estimate estimate = store.estimate(table.raw(store), Range.all());
+        return table.declaration().with("estimatedKeys", estimate.keys()).with("estimatedBytes", estimate.bytes());
     }
 }

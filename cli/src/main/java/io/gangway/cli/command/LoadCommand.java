@@ -24,6 +24,16 @@ import picocli.CommandLine.Parameters;
         description = {
             "Read a dump into new or empty tables.",
             "Creates the store if there is none. A bad line, or Ctrl-C, takes the whole load back."
+        },
+        footerHeading = "%nFormat:%n",
+        footer = {
+            "One JSON object a line. Declare each table before its entries:",
+            "  {\"table\":\"accounts\",\"keys\":\"STRING\",\"values\":\"LONG\"}",
+            "  {\"table\":\"accounts\",\"key\":\"ada\",\"value\":90}",
+            "  {\"table\":\"accounts\",\"key\":\"b\",\"value\":5,\"expires\":\"2040-01-01T00:00:00Z\"}",
+            "  {\"sequence\":\"ids\",\"next\":1000}",
+            "STRING, UUID and BYTES take a string, LONG and INT a number, TUPLE an array,",
+            "and any codec takes {\"base64\":\"...\"}. JSON as a value goes in a string."
         })
 final class LoadCommand extends Action {
     @Mixin

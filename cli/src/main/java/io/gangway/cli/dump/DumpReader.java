@@ -10,6 +10,7 @@ import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.DateTimeException;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Locale;
@@ -18,6 +19,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the lines of a dump into a {@link Loader}, and names the line at any fault. One thread. */
 public final class DumpReader {
@@ -27,7 +29,8 @@ public final class DumpReader {
     private static final int BUFFER_BYTES = 64 << 10;
     private static final Set<String> HEADER = Set.of("format", "version");
     private static final Set<String> DECLARATION = Set.of("table", "keys", "values", "unlogged");
-    private static final Set<String> ENTRY = Set.of("table", "key", "value");
+    private static final Set<String> ENTRY = Set.of("table", "key", "value", "expires");
+    private static final Set<String> SEQUENCE = Set.of("sequence", "next");
 
     private final Loader loader;
     private final Map<String, Object> fields = new HashMap<>();
@@ -92,7 +95,11 @@ public final class DumpReader {
         require(json.currentToken() == JsonToken.START_OBJECT, "each line must be a JSON object");
         fields.clear();
         for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
-            if (!ENTRY.contains(name) && !DECLARATION.contains(name) && !HEADER.contains(name) && !name.equals("end")) {
+            if (!ENTRY.contains(name)
+                    && !DECLARATION.contains(name)
+                    && !HEADER.contains(name)
+                    && !SEQUENCE.contains(name)
+                    && !name.equals("end")) {
                 throw new IllegalArgumentException("a dump has no field " + Admin.quote(name));
             }
             json.nextToken();
@@ -102,18 +109,35 @@ public final class DumpReader {
 
     private void apply() {
         if (ENTRY.containsAll(fields.keySet())) {
-            loader.put(field("table", String.class), field("key", Object.class), field("value", Object.class));
+            loader.put(
+                    field("table", String.class), field("key", Object.class), field("value", Object.class), deadline());
         } else if (DECLARATION.containsAll(fields.keySet())) {
             boolean unlogged = fields.containsKey("unlogged") && field("unlogged", Boolean.class);
             loader.declare(new Schema(field("table", String.class), encoding("keys"), encoding("values"), unlogged));
+        } else if (SEQUENCE.containsAll(fields.keySet())) {
+            loader.sequence(field("sequence", String.class), field("next", Long.class));
         } else if (HEADER.containsAll(fields.keySet())) {
             require(field("format", String.class).equals(FORMAT), "this is not a Gangway dump");
             require(field("version", Long.class) == VERSION, "this version of dump needs a newer Gangway");
             require(!endIsDue, "another dump starts here, so the one before was cut short");
             endIsDue = true;
         } else {
-            require(fields.equals(Map.of("end", true)), "it is neither an entry, a table, a header nor the end");
+            require(
+                    fields.equals(Map.of("end", true)),
+                    "it is neither an entry, a table, a sequence, a header nor the end");
             endIsDue = false;
+        }
+    }
+
+    private @Nullable Instant deadline() {
+        if (!fields.containsKey("expires")) {
+            return null;
+        }
+        try {
+            return Instant.parse(field("expires", String.class));
+        } catch (DateTimeException e) {
+            throw new IllegalArgumentException(
+                    "the field \"expires\" must be a time with its zone, such as \"2040-01-01T00:00:00Z\"", e);
         }
     }
 

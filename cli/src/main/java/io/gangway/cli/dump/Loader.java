@@ -10,6 +10,7 @@ import io.gangway.cli.text.Encoding;
 import io.gangway.cli.text.Fields;
 import io.gangway.cli.text.Json;
 import io.gangway.engine.admin.Admin;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -41,6 +42,7 @@ public final class Loader implements AutoCloseable {
     private final Store store;
     private final LongConsumer progress;
     private final Map<String, Target> targets = new LinkedHashMap<>();
+    private final Map<String, Long> sequences = new LinkedHashMap<>();
     private Transaction batch;
     private long batchBytes;
     private long entries;
@@ -74,7 +76,7 @@ public final class Loader implements AutoCloseable {
     }
 
     /** Adds an entry whose key and value are as {@link Json} read them. */
-    public synchronized void put(String name, Object jsonKey, Object jsonValue) {
+    public synchronized void put(String name, Object jsonKey, Object jsonValue, @Nullable Instant deadline) {
         if (!targets.containsKey(name)) {
             if (Admin.of(store).table(name) == null) {
                 Schema example = new Schema(name, Encoding.STRING, Encoding.LONG, false);
@@ -91,13 +93,27 @@ public final class Loader implements AutoCloseable {
         } else if (batch.get(target.table, key) != null) {
             throw refusal(name, "has the key " + Json.text(jsonKey) + " on an earlier line too");
         }
-        batch.put(target.table, key, value);
+        if (deadline == null) {
+            batch.put(target.table, key, value);
+        } else {
+            batch.put(target.table, key, value, deadline);
+        }
         entries++;
         progress.accept((long) key.length + value.length);
         batchBytes += (long) ENTRY_OVERHEAD_BYTES + key.length + value.length;
         if (batchBytes >= BATCH_BYTES) {
             commitBatch();
         }
+    }
+
+    /** Notes a sequence. It is set only at the end, since that cannot be taken back. */
+    synchronized void sequence(String name, long next) {
+        if (next < 1) {
+            throw new IllegalArgumentException("a sequence's next number must be at least 1, but is " + next);
+        }
+        // This refuses a bad name, and writes nothing.
+        store.sequence(name);
+        sequences.merge(name, next, Math::max);
     }
 
     private void commitBatch() {
@@ -109,6 +125,7 @@ public final class Loader implements AutoCloseable {
     /** Makes the load durable, and returns its report. */
     public synchronized Fields finish() {
         batch.commit();
+        sequences.forEach(Admin.of(store)::skipSequenceTo);
         store.sync();
         settled = true;
         return new Fields().with("tables", targets.size()).with("entries", entries);

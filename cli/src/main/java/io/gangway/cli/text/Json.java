@@ -139,7 +139,9 @@ public final class Json {
                     default -> null;
                 };
         if (value == null || json.nextToken() != JsonToken.END_OBJECT) {
-            throw new IllegalArgumentException("an object must have one text field: base64, uuid or instant");
+            throw new IllegalArgumentException("an object must have one text field: base64, uuid or instant. To"
+                    + " store JSON itself, give it as a string: \"value\":\"{\\\"a\\\":1}\";"
+                    + " jq -c 'if has(\"value\") then .value |= tojson else . end' does that");
         }
         return value;
     }

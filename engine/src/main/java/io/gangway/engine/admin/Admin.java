@@ -124,7 +124,7 @@ public final class Admin {
         return engine.sequences().limits();
     }
 
-    /** Durably makes a sequence, whose name is valid, give no number below this one. */
+    /** Durably makes a sequence, whose name {@link Store#sequence} takes, give no number below this one. */
     public void skipSequenceTo(String name, long number) {
         engine.sequences().skipTo(name, number);
     }

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** What the filters of runs have answered to gets. Thread-safe, but under many threads a few may go uncounted. */
+@SuppressWarnings("EnumOrdinal") // the ordinals only index an array in memory
 public final class FilterCounts {
     /** What came of asking a filter about a key. */
     public enum Result {

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * Each table has an index of its own, so a commit to a table without watches pays for one lookup.
  */
 public final class Watches {
-    private final class Watch {
+    private static final class Watch {
         final TableInfo table;
         final Intervals.Node<Watch> place;
         final CompletableFuture<Void> future = new CompletableFuture<>();
@@ -77,6 +77,7 @@ public final class Watches {
     /**
      * Opens a watch, which is due at once if its range has a write that is not yet visible. It needs the commit lock.
      */
+    @SuppressWarnings("FutureReturnValueIgnored") // the dependent action cannot fail
     CompletableFuture<Void> add(TableInfo table, KeyRange range, boolean changed) {
         Watch watch = new Watch(table, range);
         lock.lock();
@@ -99,7 +100,7 @@ public final class Watches {
         } finally {
             lock.unlock();
         }
-        CompletableFuture<Void> unused = watch.future.whenComplete((done, failure) -> remove(watch));
+        watch.future.whenComplete((done, failure) -> remove(watch));
         return watch.future;
     }
 

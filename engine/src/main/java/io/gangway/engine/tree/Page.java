@@ -34,7 +34,8 @@ import org.jspecify.annotations.Nullable;
  * <p>The top flag says that the entry holds a pointer. The next says that it has an i64 deadline, or if nothing follows
  * the key, that it is a delete. Only runs have deletes.
  *
- * <p>In a branch, an entry's key is the least that its child may hold, and the first key is not used. Its deadline is the earliest beneath it.
+ * <p>In a branch, an entry's key is the least that its child may hold, and the first key is not used. Its deadline is
+ * the earliest beneath it.
  *
  * <p>A page is read where it lies. A <em>copy</em> in an array was found well formed. A page {@link #in} the cache may
  * be garbage: then a method may return anything or throw, but always ends, and the reader finds out from its ticket.

@@ -79,7 +79,9 @@ public final class Pin implements Reads, AutoCloseable {
     @Override
     public long deadline(byte[] key) {
         DeadlineProbe probe = new DeadlineProbe();
-        find(key, probe);
+        if (views.hasDeadlines()) {
+            find(key, probe);
+        }
         return probe.unlessPast(state());
     }
 

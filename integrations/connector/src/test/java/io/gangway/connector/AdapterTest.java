@@ -17,6 +17,7 @@ import jakarta.resource.spi.LocalTransaction;
 import jakarta.resource.spi.ManagedConnection;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -136,6 +137,22 @@ class AdapterTest {
 
         assertThatThrownBy(local::commit).hasCauseInstanceOf(ConflictException.class);
         assertThat(store.scan(table, Range.all()).stream()).containsExactly(Map.entry("committed", 2L));
+    }
+
+    @Test
+    void aConnectionTakesJobsAndSetsDeadlines() throws ResourceException {
+        Table<String, Long> table = table();
+        Instant deadline = Instant.parse("2999-01-01T00:00:00Z");
+        ManagedConnection managed = definition().createManagedConnection(null, null);
+        StoreConnection connection = (StoreConnection) managed.getConnection(null, null);
+
+        managed.getLocalTransaction().begin();
+        connection.put(table, "job", 1L, deadline);
+        assertThat(connection.firstForUpdate(table, Range.all())).isEqualTo(Map.entry("job", 1L));
+        assertThat(connection.count(table, Range.all())).isEqualTo(1);
+        managed.getLocalTransaction().commit();
+
+        assertThat(deploy(definition()).expiry(table, "job")).isEqualTo(deadline);
     }
 
     @Test

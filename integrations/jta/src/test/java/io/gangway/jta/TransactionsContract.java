@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.gangway.Range;
 import io.gangway.WriteAccess;
 import io.gangway.twophase.ResourceManager;
 import jakarta.transaction.RollbackException;
@@ -12,6 +13,8 @@ import jakarta.transaction.Transaction;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -81,6 +84,24 @@ abstract class TransactionsContract {
 
         assertInBoth("committed");
         assertInNeither("rolled back");
+    }
+
+    @Test
+    void aJobIsTakenAndLeasedInTwoPhasesAndWakesAWatch() throws Exception {
+        Range<String> jobs = Range.prefix("job ");
+        rig.store.put(rig.table, "job 1", 1L);
+        CompletableFuture<Void> change = rig.store.watch(rig.table, jobs);
+
+        rig.manager.begin();
+        String job = rig.access.firstForUpdate(rig.table, jobs).getKey();
+        rig.access.put(rig.table, job, 2L, Duration.ofDays(1));
+        rig.insert(job);
+        assertThat(rig.access.count(rig.table, jobs)).isEqualTo(1);
+        rig.manager.commit();
+
+        assertThat(change).succeedsWithin(Duration.ofMinutes(1));
+        assertThat(rig.access.expiry(rig.table, job)).isInTheFuture();
+        assertInBoth(job);
     }
 
     @Test

@@ -1,6 +1,7 @@
 package io.gangway.spring;
 
 import io.gangway.Isolation;
+import io.gangway.SnapshotExpiredException;
 import io.gangway.Store;
 import io.gangway.StoreException;
 import io.gangway.StoreFailedException;
@@ -8,6 +9,8 @@ import io.gangway.Transaction;
 import io.gangway.WriteAccess;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.CannotCreateTransactionException;
+import org.springframework.transaction.SavepointManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionSystemException;
 import org.springframework.transaction.support.AbstractPlatformTransactionManager;
@@ -19,7 +22,8 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 /**
  * Spring transactions over the store alone. Thread-safe: each is bound to its thread, under the store as its key.
  *
- * <p>The default isolation is serializable, and every weaker level gets snapshot isolation. There are no savepoints.
+ * <p>The default isolation is serializable, and every weaker level gets snapshot isolation.  A nested transaction is a
+ * savepoint.
  */
 final class LocalTransactionManager extends AbstractPlatformTransactionManager {
     private static final long serialVersionUID = 1;
@@ -28,6 +32,7 @@ final class LocalTransactionManager extends AbstractPlatformTransactionManager {
 
     LocalTransactionManager(Store store) {
         this.store = store;
+        setNestedTransactionAllowed(true);
     }
 
     /** Returns the calling thread's transaction on a store, or null. */
@@ -135,7 +140,7 @@ final class LocalTransactionManager extends AbstractPlatformTransactionManager {
         }
     }
 
-    private static final class Handle implements SmartTransactionObject {
+    private static final class Handle implements SmartTransactionObject, SavepointManager {
         private @Nullable Bound bound;
 
         Handle(@Nullable Bound bound) {
@@ -146,5 +151,29 @@ final class LocalTransactionManager extends AbstractPlatformTransactionManager {
         public boolean isRollbackOnly() {
             return bound != null && bound.isRollbackOnly();
         }
+
+        @Override
+        public Object createSavepoint() {
+            if (isRollbackOnly()) {
+                throw new CannotCreateTransactionException("The transaction is already marked for rollback");
+            }
+            return Objects.requireNonNull(bound).transaction.savepoint();
+        }
+
+        @Override
+        public void rollbackToSavepoint(Object savepoint) {
+            Bound current = Objects.requireNonNull(bound);
+            try {
+                ((Transaction.Savepoint) savepoint).rollback();
+                current.resetRollbackOnly();
+            } catch (IllegalStateException | SnapshotExpiredException ended) {
+                // A conflict has rolled back the whole transaction. Throwing here would hide that conflict from the
+                // caller.
+                current.setRollbackOnly();
+            }
+        }
+
+        @Override
+        public void releaseSavepoint(Object savepoint) {}
     }
 }

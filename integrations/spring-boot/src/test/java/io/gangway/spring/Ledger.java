@@ -5,6 +5,8 @@ import io.gangway.Range;
 import io.gangway.Store;
 import io.gangway.Table;
 import io.gangway.WriteAccess;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.springframework.transaction.annotation.Propagation;
@@ -36,6 +38,19 @@ class Ledger {
         put(key);
     }
 
+    /** Takes the first key, and gives it a lifetime. */
+    void lease() {
+        access.put(
+                table,
+                access.firstForUpdate(table, Range.all()).getKey(),
+                access.count(table, Range.all()),
+                Duration.ofDays(1));
+    }
+
+    Instant expiry(String key) {
+        return access.expiry(table, key);
+    }
+
     void lock(String key) {
         access.getForUpdate(table, key);
     }
@@ -53,6 +68,11 @@ class Ledger {
 
     @Transactional(propagation = Propagation.REQUIRES_NEW)
     void requiresNew(Runnable work) {
+        work.run();
+    }
+
+    @Transactional(transactionManager = "gangwayTransactionManager", propagation = Propagation.NESTED)
+    void nested(Runnable work) {
         work.run();
     }
 

@@ -100,6 +100,43 @@ class TransactionsTest {
     }
 
     @Test
+    void lifetimesQueuesAndCountsFollowTheTransaction() {
+        run(ledger -> {
+            ledger.required(() -> {
+                ledger.put("job");
+                ledger.lease();
+            });
+
+            assertThat(ledger.expiry("job")).isInTheFuture();
+        });
+    }
+
+    @Test
+    void aNestedTransactionOfTheStoreAloneRollsBackByItself() {
+        run(ledger -> {
+            ledger.storeAlone(() -> {
+                ledger.nested(() -> ledger.put("kept"));
+                catchThrowable(() -> ledger.nested(() -> {
+                    ledger.put("lost");
+                    ledger.storeAlone(() -> ledger.put(null));
+                }));
+                ledger.put("outer");
+            });
+
+            assertThat(ledger.committed()).containsExactly("kept", "outer");
+        });
+    }
+
+    @Test
+    void aConflictInANestedTransactionReachesTheCaller() {
+        run(ledger -> assertThatThrownBy(() -> ledger.storeAlone(() -> ledger.nested(() -> {
+                    ledger.loseARace("lost");
+                    ledger.lock("contended");
+                })))
+                .isInstanceOf(ConcurrencyFailureException.class));
+    }
+
+    @Test
     void aFailureInAJoinedMethodRollsBackEvenIfItIsCaught() {
         run(ledger -> {
             Runnable outer = () -> {

@@ -15,6 +15,8 @@ public enum Engine {
     GANGWAY_METERED,
     /** Gangway, reading with {@code getForUpdate} in transactions. */
     GANGWAY_LOCKING,
+    /** Gangway with 10,000 watches in the measured table, on ranges that lie between its keys. */
+    GANGWAY_WATCHED,
     ROCKSDB,
     JE,
     LMDB,
@@ -35,7 +37,7 @@ public enum Engine {
 
     /** Returns the engine whose files this one opens. */
     public Engine format() {
-        return this == GANGWAY_METERED || this == GANGWAY_LOCKING ? GANGWAY : this;
+        return this == GANGWAY_METERED || this == GANGWAY_LOCKING || this == GANGWAY_WATCHED ? GANGWAY : this;
     }
 
     /** Says whether the work is done by native code. */
@@ -54,6 +56,9 @@ public enum Engine {
                 }
                 yield new GangwayDatabase(Store.open(directory, options.build()), this == GANGWAY_LOCKING);
             }
+            case GANGWAY_WATCHED ->
+                GangwayDatabase.open(directory, GangwayDatabase.options(settings))
+                        .watched(10_000);
             case ROCKSDB -> new RocksDatabase(directory, settings);
             case JE -> new JeDatabase(directory, settings);
             case LMDB -> new LmdbDatabase(directory);

@@ -9,6 +9,7 @@ import io.gangway.engine.admin.Admin;
 import io.gangway.engine.spi.Monitor;
 import io.gangway.twophase.ResourceManager;
 import io.gangway.twophase.XaConnection;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +45,18 @@ public final class GangwayDatabase implements Database, Session {
 
     public static Options.Builder options(Settings settings) {
         return Options.builder().cacheBytes(settings.cacheBytes()).writeBufferBytes(settings.bufferBytes());
+    }
+
+    /** Opens watches on keys of 8 bytes, which lie among the first million of a data set, and are never written. */
+    @SuppressWarnings("FutureReturnValueIgnored") // the store keeps them
+    GangwayDatabase watched(int watches) {
+        for (long i = 0; i < watches; i++) {
+            byte[] key = ByteBuffer.allocate(Long.BYTES)
+                    .putLong(i * 1_000_000 / watches)
+                    .array();
+            store.watch(table, Range.from(key).and(Range.through(key)));
+        }
+        return this;
     }
 
     public Store store() {

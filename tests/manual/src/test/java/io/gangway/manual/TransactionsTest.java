@@ -30,6 +30,19 @@ class TransactionsTest extends OpenStore {
     }
 
     @Test
+    void aSavepointTakesBackLaterWrites() {
+        Table<String, Long> accounts = store.table("accounts", Codecs.STRING, Codecs.LONG);
+        Transaction tx = putting(accounts, "ada");
+        // snippet begins
+        Transaction.Savepoint beforeBonus = tx.savepoint();
+        tx.put(accounts, "bonus", 5L);
+        beforeBonus.rollback();
+        tx.commit();
+        // snippet ends
+        assertThat(store.asMap(accounts)).containsOnlyKeys("ada");
+    }
+
+    @Test
     void aLockedCounterGoesUp() {
         Table<String, Long> counters = store.table("counters", Codecs.STRING, Codecs.LONG);
         store.put(counters, "orders", 41L);

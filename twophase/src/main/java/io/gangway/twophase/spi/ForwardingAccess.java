@@ -1,13 +1,12 @@
 package io.gangway.twophase.spi;
 
-import java.time.Duration;
-import java.time.Instant;
-
 import io.gangway.Cursor;
 import io.gangway.Range;
 import io.gangway.ReadAccess;
 import io.gangway.Table;
 import io.gangway.WriteAccess;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;

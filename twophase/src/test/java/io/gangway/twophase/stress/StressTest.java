@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.gangway.Options;
 import io.gangway.Store;
 import io.gangway.TestStores;
+import io.gangway.engine.admin.Admin;
 import io.gangway.engine.common.Sizes;
 import io.gangway.io.Call;
 import io.gangway.io.Clock;
@@ -174,9 +175,14 @@ class StressTest {
     }
 
     private void maintain(Store store, SplittableRandom random) {
+        counts.compute("removals", (name, before) -> {
+            int removed = (int) Admin.of(store).monitor().expiredKeys();
+            return removed == 0 ? null : removed;
+        });
         switch (random.nextInt(4)) {
             case 0 -> store.checkpoint();
             case 1 -> store.verify();
+
             default -> {
                 store.compact();
                 count("compactions");
@@ -233,7 +239,8 @@ class StressTest {
     }
 
     private boolean hasDoneEnough() {
-        return WANTED.entrySet().stream().allMatch(goal -> counts.getOrDefault(goal.getKey(), 0) >= goal.getValue())
+        return counts.containsKey("removals")
+                && WANTED.entrySet().stream().allMatch(goal -> counts.getOrDefault(goal.getKey(), 0) >= goal.getValue())
                 && Stream.of(Writer.Way.values())
                         .allMatch(way -> counts.getOrDefault(way.name(), 0) >= WANTED_OF_EACH_WAY);
     }

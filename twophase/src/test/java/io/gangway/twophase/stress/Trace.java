@@ -8,7 +8,10 @@ import io.gangway.Cursor;
 import io.gangway.Range;
 import io.gangway.ReadAccess;
 import io.gangway.Table;
+import io.gangway.Transaction;
 import io.gangway.WriteAccess;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -39,7 +42,14 @@ final class Trace implements AutoCloseable {
     void read(int span) {
         int table = random.nextInt(Tables.COUNT);
         int key = random.nextInt(KEYS);
-        if (random.nextBoolean()) {
+        if (random.nextInt(10) == 0) {
+            int end = Math.min(KEYS, key + 1 + random.nextInt(span));
+            int count = (int) reader.count(tables.rows().get(table), Range.between(key, end));
+            steps.add(cells ->
+                    check("A count", table, key, count, (int) Arrays.stream(cells, cell(table, key), cell(table, end))
+                            .filter(writer -> writer != ABSENT)
+                            .count()));
+        } else if (random.nextBoolean()) {
             int found = Tables.writerOf(table, key, reader.get(tables.rows().get(table), key));
             steps.add(cells -> check("A get", table, key, found, cells[cell(table, key)]));
         } else {
@@ -60,14 +70,25 @@ final class Trace implements AutoCloseable {
             writer.deleteRange(rows, Range.between(from, to));
         } else {
             for (int key = from; key < to; key++) {
-                if (puts) {
+                if (puts && roll % 4 == 0) {
+                    writer.put(rows, key, Tables.value(table, key, id), Duration.ofDays(1));
+                } else if (puts) {
                     writer.put(rows, key, Tables.value(table, key, id));
+                } else if (roll % 2 == 0) {
+                    // This is as good as a delete, and makes the remover race with the writers.
+                    writer.put(rows, key, Tables.value(table, key, id), Instant.EPOCH);
                 } else {
                     writer.delete(rows, key);
                 }
             }
         }
         steps.add(cells -> Arrays.fill(cells, cell(table, from), cell(table, to), puts ? id : ABSENT));
+        if (writer instanceof Transaction tx && random.nextInt(5) == 0) {
+            Transaction.Savepoint savepoint = tx.savepoint();
+            tx.deleteRange(rows, Range.between(from - 3, to + 3));
+            tx.put(rows, from, new byte[0]);
+            savepoint.rollback();
+        }
     }
 
     /** Checks every read against a state, and returns that state with the writes. */

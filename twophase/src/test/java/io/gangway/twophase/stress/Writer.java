@@ -3,6 +3,7 @@ package io.gangway.twophase.stress;
 import io.gangway.ConflictException;
 import io.gangway.Durability;
 import io.gangway.PreparedTransaction;
+import io.gangway.Range;
 import io.gangway.Transaction;
 import io.gangway.WriteAccess;
 import io.gangway.io.Threads;
@@ -10,6 +11,7 @@ import io.gangway.twophase.ResourceManager;
 import io.gangway.twophase.XaConnection;
 import io.gangway.twophase.stress.Model.State;
 import java.nio.ByteBuffer;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletionException;
 import javax.transaction.xa.XAException;
@@ -121,14 +123,21 @@ final class Writer {
         try (Trace trace = new Trace(tables, tx, random)) {
             readAndWrite(trace, tx, id, random.nextInt(4));
             dawdle();
-            int head = random.nextInt(5) == 0
-                    ? tx.get(tables.head(), Tables.HEAD_KEY)
-                    : tx.getForUpdate(tables.head(), Tables.HEAD_KEY);
+            int head = readHead(tx);
             readAndWrite(trace, tx, id, 1 + random.nextInt(8));
             tx.put(tables.head(), Tables.HEAD_KEY, id);
             State parent = model.found(head);
             return model.attempt(id, parent, trace.replayOn(parent));
         }
+    }
+
+    private int readHead(WriteAccess tx) {
+        int roll = random.nextInt(5);
+        Map.Entry<Integer, Integer> taken = roll == 1 ? tx.firstForUpdate(tables.head(), Range.all()) : null;
+        if (taken != null) {
+            return taken.getValue();
+        }
+        return roll == 0 ? tx.get(tables.head(), Tables.HEAD_KEY) : tx.getForUpdate(tables.head(), Tables.HEAD_KEY);
     }
 
     private void readAndWrite(Trace trace, WriteAccess tx, int id, int steps) {
