@@ -3,7 +3,9 @@ package io.gangway.checkpoint.core;
 import io.gangway.checkpoint.policy.Cause;
 import io.gangway.checkpoint.policy.Pacer;
 import io.gangway.checkpoint.policy.Schedule;
+import io.gangway.io.Clock;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +17,9 @@ final class Budget implements Pacer.Gauges {
 
     private final Schedule schedule;
     private final Load load;
+    private final Clock clock;
+    private final BooleanSupplier hasRuns;
+    private final Lull lull = new Lull();
     private final AtomicInteger hurrying = new AtomicInteger();
 
     /** The size of the large commit that waits for room. It counts as if it were there, so that room is made. */
@@ -25,7 +30,10 @@ final class Budget implements Pacer.Gauges {
     private volatile boolean running;
     private volatile double progress;
 
-    Budget(Schedule schedule, Load load) {
+    Budget(Schedule schedule, Load load, Clock clock, BooleanSupplier hasRuns) {
+        this.clock = clock;
+        this.hasRuns = hasRuns;
+        lull.restart(clock.nanos(), 0);
         this.schedule = schedule;
         this.load = load;
     }
@@ -113,9 +121,20 @@ final class Budget implements Pacer.Gauges {
     /** Takes the {@link #fillWith fill} just before the freeze. */
     void checkpointBegan(double fill) {
         frozenFill = fill;
+        watchWritesAfter(0);
         restartLog();
         progress = 0;
         running = true;
+    }
+
+    @Override
+    public boolean drainWaits() {
+        return lull.hasEased(clock.nanos(), bufferFill()) && hasRuns.getAsBoolean();
+    }
+
+    /** Takes the writers for busy until they have been watched anew, from some nanoseconds on. */
+    void watchWritesAfter(long nanos) {
+        lull.restart(clock.nanos() + nanos, bufferFill());
     }
 
     void setProgress(double part) {

@@ -78,9 +78,6 @@ public final class Checkpointer implements Closeable {
     private long changedSince;
 
     @GuardedBy("lock")
-    private final Lull lull = new Lull();
-
-    @GuardedBy("lock")
     private boolean drainFails;
 
     private final AtomicLong requested = new AtomicLong();
@@ -95,10 +92,10 @@ public final class Checkpointer implements Closeable {
         this.failure = failure;
         this.waits = waits;
         this.clock = settings.environment().clock();
-        this.budget = new Budget(settings.schedule(), load);
+        this.budget = new Budget(settings.schedule(), load, clock, job::hasRuns);
         this.reports = new Reports(settings.directory());
         this.disk = settings.newDiskModel().get();
-        lull.restart(clock.nanos(), 0);
+
         this.worker = new Worker(settings.environment(), "checkpointer", this::step);
     }
 
@@ -155,7 +152,7 @@ public final class Checkpointer implements Closeable {
     /** Merges a part of the runs unless writers are busy, and returns the nanoseconds until it should look again. */
     @GuardedBy("lock")
     private long drainIfEased() {
-        if (!lull.hasEased(clock.nanos(), budget.bufferFill()) || drainMustYield()) {
+        if (!budget.drainWaits() || drainMustYield()) {
             return Lull.WATCH_NANOS;
         }
         Pacer pacer = pacer(Cause.DRAIN, disk);
@@ -168,7 +165,7 @@ public final class Checkpointer implements Closeable {
                 reports.drainFailed(e);
             }
             drainFails = true;
-            lull.restart(clock.nanos() + DRAIN_RETRY_NANOS, budget.bufferFill());
+            budget.watchWritesAfter(DRAIN_RETRY_NANOS);
             return DRAIN_RETRY_NANOS;
         }
         drainFails = false;
@@ -235,7 +232,10 @@ public final class Checkpointer implements Closeable {
                 budget.checkpointEnded();
                 setback = null;
             }
-            lull.restart(clock.nanos(), budget.bufferFill());
+            if (!cause.paced()) {
+                // Writers may have been held up by it.
+                budget.watchWritesAfter(0);
+            }
             reports.add(pacer.report());
             if (!cause.paced() && job.hasRuns()) {
                 // The background thread may be idle, and has yet to drain them.

@@ -30,6 +30,9 @@ public final class Pacer {
         /** Says whether somebody is waiting for the work to end. */
         boolean hurried();
 
+        /** Says whether writes have eased, so that runs could be drained if only the checkpoint had ended. */
+        boolean drainWaits();
+
         long usualFlushNanos();
 
         /** Returns the longest log flush since the last call, or zero if there was none. */
@@ -51,6 +54,11 @@ public final class Pacer {
         @Override
         public boolean hurried() {
             return true;
+        }
+
+        @Override
+        public boolean drainWaits() {
+            return false;
         }
 
         @Override
@@ -163,7 +171,7 @@ public final class Pacer {
 
         // Read after the sleep, when a flush that queued behind the sync has ended too.
         long longestFlushNanos = gauges.takeLongestFlushNanos();
-        if (!cause.scheduled() && longestFlushNanos > 0) {
+        if (!scheduled() && longestFlushNanos > 0) {
             sleep(sliceEnd, () -> sliceSyncNanos);
         }
         if (policy.slices()) {
@@ -185,7 +193,7 @@ public final class Pacer {
         }
         int limit = disk.sliceBytes(lag());
         // Work that somebody waits for speeds up while no commit is there to notice.
-        return logIdle && !cause.scheduled() ? Math.max(limit, Math.min(disk.maxSliceBytes(), 2 * sliceLimit)) : limit;
+        return logIdle && !scheduled() ? Math.max(limit, Math.min(disk.maxSliceBytes(), 2 * sliceLimit)) : limit;
     }
 
     private boolean hurried() {
@@ -194,7 +202,16 @@ public final class Pacer {
 
     /** Returns how far the work is behind its schedule, as a part of the whole; negative when it is ahead. */
     private double lag() {
-        return cause.scheduled() ? schedule.target(clock.nanos() - start, gauges.fill()) - gauges.progress() : 0;
+        return scheduled() ? lagOfSchedule() : 0;
+    }
+
+    /** Runs slow reads, so a checkpoint that only holds up their drain is paced as the drain is. */
+    private boolean scheduled() {
+        return cause.scheduled() && !(gauges.drainWaits() && lagOfSchedule() < 0);
+    }
+
+    private double lagOfSchedule() {
+        return schedule.target(clock.nanos() - start, gauges.fill()) - gauges.progress();
     }
 
     /** Sleeps in naps, because the time wanted shrinks as the writers use up the budget. */

@@ -46,6 +46,13 @@ class PacerTest {
     }
 
     @Test
+    void aCheckpointThatHoldsUpADrainIsNotSpreadOut() throws IOException {
+        store.drainWaits = true;
+
+        assertThat(write(Cause.TIME, Pacing.adaptive(), 256).sleptNanos()).isZero();
+    }
+
+    @Test
     void aLittleWorkIsNotStretchedOverTheInterval() throws IOException {
         assertThat(write(Cause.TIME, Pacing.adaptive(), 1).durationNanos()).isLessThan(SECOND / 2);
     }
@@ -200,6 +207,7 @@ class PacerTest {
     }
 
     private final class FakeStore implements Pacer.Gauges {
+        boolean drainWaits;
         double progress;
         DoubleSupplier fill = () -> 0;
         long hurriedAfterNanos = Long.MAX_VALUE;
@@ -218,6 +226,11 @@ class PacerTest {
         @Override
         public boolean hurried() {
             return elapsed() >= hurriedAfterNanos;
+        }
+
+        @Override
+        public boolean drainWaits() {
+            return drainWaits;
         }
 
         @Override

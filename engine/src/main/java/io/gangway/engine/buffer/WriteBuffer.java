@@ -79,15 +79,15 @@ public final class WriteBuffer implements Buffer {
 
     /** Applies a {@link Batch}, which must never change again. */
     public void apply(long lsn, byte[] record) {
-        apply(lsn, record, Versions.DELETE);
+        write(lsn, record, Versions.DELETE);
     }
 
     /** As {@link #apply}, for the deletes of keys that have expired. */
     public void applyRemoval(long lsn, byte[] record) {
-        apply(lsn, record, Versions.REMOVAL);
+        write(lsn, record, Versions.REMOVAL);
     }
 
-    private void apply(long lsn, byte[] record, int deleteLength) {
+    private void write(long lsn, byte[] record, int deleteLength) {
         if (record.length == 0) {
             return;
         }

@@ -67,7 +67,7 @@ class ArchitectureTest {
                                engine.memory engine.batch engine.run engine.tx engine.merge engine.expiry
             engine.admin:      api* io wal.core checkpoint.policy checkpoint.core engine engine.common engine.spi \
                                engine.record engine.page engine.tree engine.view engine.state engine.commit \
-                               engine.batch engine.run engine.merge
+                               engine.batch engine.run engine.tx engine.merge
             engine.tools:      engine.admin
             api:               io wal checkpoint checkpoint.policy engine engine.common engine.spi engine.metrics \
                                engine.record engine.view engine.state engine.commit engine.tx engine.admin
