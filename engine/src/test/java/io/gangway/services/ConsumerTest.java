@@ -76,6 +76,22 @@ class ConsumerTest extends StoreFixture {
     }
 
     @Test
+    void seesAnEntryAmongThoseItHasTakenAfterItsSnapshotMovedAndACheckpoint() {
+        IntStream.range(10, 40).forEach(job -> put("b" + job, 0));
+        try (Transaction tx = store.begin()) {
+            IntStream.range(10, 40).forEach(job -> take(tx));
+            put("b15x", 1);
+            store.put(scratch(), "newer", 1L);
+            tx.getForUpdate(scratch(), "newer");
+            store.checkpoint();
+            store.put(scratch(), "later", 1L);
+            store.checkpoint();
+
+            assertThat(take(tx)).isEqualTo("b15x");
+        }
+    }
+
+    @Test
     void aProducerAheadOfItIsNoConflict() {
         putAll("b");
         try (Transaction tx = store.begin()) {

@@ -239,10 +239,9 @@ public final class StoreState implements Usage {
         return buffers.firstChanged(footprint, lsn);
     }
 
-    /** Says false if no key in a range was put after an open transaction's LSN. */
+    /** Says false if no key in a range was put after an LSN, which may be older than every snapshot. */
     public boolean mayHavePutSince(KeyRange range, long lsn) {
-        lock.checkHeld();
-        return buffers.kept().stream().anyMatch(buffer -> buffer.mayHavePutSince(range, lsn));
+        return !buffers.holdAllAfter(lsn) || buffers.mayHavePutSince(range, lsn);
     }
 
     /** Returns a future that completes after a commit in a range that is not yet visible. */
