@@ -13,7 +13,9 @@ import io.gangway.testing.StoreFixture;
 import io.gangway.testing.Task;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Random;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
@@ -115,6 +117,57 @@ class ConsumerTest extends StoreFixture {
 
     static LongStream seeds() {
         return Seeds.first(2);
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    void aLongTransactionAlwaysFindsTheFirstEntryThroughPutsRangeDeletesAndSavepoints(long seed) {
+        Random random = new Random(seed);
+        NavigableSet<String> left = new TreeSet<>();
+        IntStream.range(1000, 4000).forEach(job -> left.add("" + job));
+        putAll(left.toArray(String[]::new));
+        try (Transaction tx = store.begin()) {
+            Transaction.Savepoint savepoint = tx.savepoint();
+            NavigableSet<String> saved = new TreeSet<>(left);
+            for (int step = 0; step < 2000; step++) {
+                String from = "" + (1 + random.nextInt(3));
+                String fresh = 1000 + random.nextInt(3000) + "-" + step;
+                switch (random.nextInt(100)) {
+                    case 0, 1, 2 -> {
+                        savepoint = tx.savepoint();
+                        saved = new TreeSet<>(left);
+                    }
+                    case 3 -> {
+                        savepoint.rollback();
+                        left.clear();
+                        left.addAll(saved);
+                    }
+                    case 4, 5 -> {
+                        tx.put(table, fresh, 1L);
+                        left.add(fresh);
+                    }
+                    case 6, 7 -> {
+                        String apart = "1" + fresh.substring(1);
+                        put(apart, 1);
+                        left.add(apart);
+                        saved.add(apart);
+                    }
+                    case 8 -> {
+                        String head = left.ceiling("2");
+                        tx.deleteRange(table, Range.between(head, head + "z"));
+                        left.subSet(head, head + "z").clear();
+                    }
+                    default -> {
+                        String first = left.ceiling(from);
+                        assertThat(tx.firstForUpdate(table, Range.between(from, "9")))
+                                .extracting(Map.Entry::getKey)
+                                .isEqualTo(first);
+                        tx.delete(table, first);
+                        left.remove(first);
+                    }
+                }
+            }
+        }
     }
 
     @ParameterizedTest(name = "seed {0}")

@@ -63,6 +63,54 @@ class ScalingTest extends StoreFixture {
         assertThat(allocatedBy(50, burst)).isLessThan(3 * few);
     }
 
+    @Test
+    void takingManyEntriesBehindALockedOne() {
+        add(0, 3000);
+        try (Transaction holder = store.begin();
+                Transaction tx = store.begin()) {
+            takeLocked(holder, Range.all());
+
+            assertSteady(() -> takeLocked(tx, Range.all()));
+        }
+    }
+
+    @Test
+    void takingManyEntriesFromTwoRangesInTurnBesideAProducer() {
+        add(0, 3000);
+        add(1, 3000);
+        try (Transaction tx = store.begin()) {
+            assertSteady(() -> {
+                takeLocked(tx, Range.between(0L, 1L << 48));
+                takeLocked(tx, Range.between(1L << 48, 2L << 48));
+                add(1, 1);
+            });
+        }
+    }
+
+    @Test
+    void takingManyEntriesBetweenRollbacksToSavepoints() {
+        add(0, 3000);
+        try (Transaction tx = store.begin()) {
+            assertSteady(() -> {
+                Transaction.Savepoint before = tx.savepoint();
+                takeLocked(tx, Range.all());
+                before.rollback();
+                tx.delete(numbers, tx.first(numbers, Range.all()).getKey());
+            });
+        }
+    }
+
+    private void takeLocked(Transaction tx, Range<Long> range) {
+        tx.delete(numbers, tx.firstForUpdate(numbers, range).getKey());
+    }
+
+    private static void assertSteady(Runnable work) {
+        long few = allocatedBy(100, work);
+        allocatedBy(2000, work);
+
+        assertThat(allocatedBy(100, work)).isLessThan(3 * few);
+    }
+
     private static long allocatedBy(int times, Runnable work) {
         com.sun.management.ThreadMXBean threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
         long before = threads.getCurrentThreadAllocatedBytes();

@@ -20,6 +20,11 @@ public record Image(KeyRange keysIn, KeyRange rangesIn, byte[] writes) {
         return new Image(keysIn, rangesIn, copy.array());
     }
 
+    /** Says whether the change was the write of one key, and not a range delete. */
+    public boolean isOfKey() {
+        return rangesIn.isEmpty();
+    }
+
     public long heapBytes() {
         return OBJECT_BYTES + 2L * (keysIn.lower().length + keysIn.upper().length) + writes.length;
     }

@@ -8,7 +8,6 @@ import io.gangway.engine.lock.Request;
 import io.gangway.engine.state.StoreState;
 import io.gangway.engine.view.Pin;
 import io.gangway.engine.view.Scan;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -20,12 +19,6 @@ import org.jspecify.annotations.Nullable;
  * that pin was taken may be gone, so the search then goes on from that key with a new pin.
  */
 final class Taking {
-    /**
-     * The start of a range, which had no entry as of an LSN. Without it, a transaction that takes many entries would
-     * step over all its earlier deletes each time.
-     */
-    record Consumed(KeyRange range, long lsn) {}
-
     private enum Attempt {
         TAKEN,
         PASSED_OVER,
@@ -38,8 +31,8 @@ final class Taking {
     private final KeyRange range;
     private final LockDeadline deadline = new LockDeadline();
 
-    /** Where the search goes on, or null before it has met an entry. */
-    private byte @Nullable [] from;
+    /** Where the search goes on. */
+    private byte[] from;
 
     /** The request for the turn, which is all that this ever waits for. */
     private @Nullable Request turn;
@@ -51,6 +44,7 @@ final class Taking {
         this.work = work;
         this.state = state;
         this.range = range;
+        this.from = range.lower();
     }
 
     /** Returns the stored key and the value, or null. */
@@ -88,28 +82,12 @@ final class Taking {
     }
 
     private Scan scanRest(Pin newest) {
-        KeyRange rest = new KeyRange(from == null ? start() : from, range.upper());
+        work.moveNewerGapsTo(newest.lsn(), state);
+        KeyRange rest = new KeyRange(from, range.upper());
         return new Scan(newest, false, rest, Direction.FORWARD, () -> work.overlayNewer(newest, rest));
     }
 
-    private byte[] start() {
-        Consumed consumed = work.consumed;
-        if (consumed == null || !Arrays.equals(consumed.range.lower(), range.lower())) {
-            return range.lower();
-        }
-        state.lock.lock();
-        try {
-            txn.lifecycle().checkActive();
-            return state.mayHavePutSince(consumed.range, consumed.lsn) ? range.lower() : consumed.range.upper();
-        } finally {
-            state.lock.unlock();
-        }
-    }
-
     private Attempt tryToTake(byte[] key, long lsn) {
-        if (from == null) {
-            work.consumed = new Consumed(new KeyRange(range.lower(), key), lsn);
-        }
         from = key;
         work.reserveLock(key);
         Footprint reads = work.reads.footprint();

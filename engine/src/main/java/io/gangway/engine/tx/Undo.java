@@ -4,6 +4,7 @@ import io.gangway.engine.batch.Image;
 import io.gangway.engine.batch.PackedBatch;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** What a transaction's writes have replaced since its first savepoint. One thread at a time. */
 final class Undo {
@@ -42,10 +43,11 @@ final class Undo {
         return mark.depth < marks.size() && marks.get(mark.depth) == mark;
     }
 
-    /** Takes back the writes since a live savepoint, and ends the later ones. */
-    void rollBack(Mark mark, WriteSet writes) {
+    /** Takes back the writes since a live savepoint, reports each image, and ends the later savepoints. */
+    void rollBack(Mark mark, WriteSet writes, Consumer<Image> restored) {
         List<Image> later = images.subList(mark.images, images.size());
         writes.restore(later);
+        later.forEach(restored);
         imageBytes -= later.stream().mapToLong(Image::heapBytes).sum();
         later.clear();
         marks.subList(mark.depth + 1, marks.size()).clear();

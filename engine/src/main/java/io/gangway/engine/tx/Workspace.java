@@ -1,6 +1,7 @@
 package io.gangway.engine.tx;
 
 import io.gangway.engine.batch.Batch;
+import io.gangway.engine.batch.Image;
 import io.gangway.engine.batch.PackedBatch;
 import io.gangway.engine.commit.Lifecycle;
 import io.gangway.engine.common.Deadline;
@@ -14,6 +15,7 @@ import io.gangway.engine.common.Overlay;
 import io.gangway.engine.common.Source;
 import io.gangway.engine.memory.Account;
 import io.gangway.engine.record.StoreRecord;
+import io.gangway.engine.state.StoreState;
 import io.gangway.engine.state.TableInfo;
 import io.gangway.engine.view.Gaps;
 import io.gangway.engine.view.LiveSource;
@@ -36,6 +38,9 @@ final class Workspace {
 
     private static final int SPARE_COPIES = 8;
 
+    /** Keeps the newer gaps few, since each is checked under the commit lock. */
+    private static final long NEWER_GAPS_BYTES = 32 << 10;
+
     final ReadSet reads = new ReadSet();
     final WriteSet writes;
 
@@ -51,8 +56,10 @@ final class Workspace {
     /** Null until the first savepoint. */
     private @Nullable Undo undo;
 
-    /** A range in which the newest state had only keys that the transaction has deleted; see {@link Taking}. */
-    Taking.@Nullable Consumed consumed;
+    /** As {@link #gaps}, over the state as of {@link #newerLsn}, which a {@link Taking} has scanned. */
+    private @Nullable Gaps newerGaps;
+
+    private long newerLsn;
 
     private long lockBytes;
 
@@ -93,15 +100,19 @@ final class Workspace {
                 keepImage(undo, KeyRange.ofKey(key), false);
             }
             reserveWrite(bytes);
-            if (gaps != null && value != Layer.DELETED) {
-                gaps.cut(key, part -> writes.packed().countIn(part, Gaps.MIN_DELETES) == Gaps.MIN_DELETES);
-            }
-            if (consumed != null && value != Layer.DELETED && consumed.range().contains(key)) {
-                consumed = null;
+            if (value != Layer.DELETED) {
+                cut(gaps, key);
+                cut(newerGaps, key);
             }
             writes.put(table, key, value, deadline);
         } catch (Error e) {
             throw refusal(bytes, e);
+        }
+    }
+
+    private void cut(@Nullable Gaps known, byte[] key) {
+        if (known != null) {
+            known.cut(key, part -> writes.packed().countIn(part, Gaps.MIN_DELETES) == Gaps.MIN_DELETES);
         }
     }
 
@@ -136,13 +147,23 @@ final class Workspace {
             throw new IllegalStateException("The savepoint was ended by a rollback to an earlier one");
         }
         try {
-            undo.rollBack(mark, writes);
+            undo.rollBack(mark, writes, image -> {
+                reopen(gaps, image);
+                reopen(newerGaps, image);
+            });
         } catch (Error e) {
             lifecycle.fail(new IllegalStateException("An error interrupted a rollback to a savepoint", e));
             throw e;
         }
-        gaps = null;
-        consumed = null;
+    }
+
+    /** Takes the keys that a rollback may have brought back out of the gaps. */
+    private void reopen(@Nullable Gaps known, Image image) {
+        if (image.isOfKey()) {
+            cut(known, image.keysIn().lower());
+        } else if (known != null) {
+            known.dropIf(gap -> !gap.intersect(image.keysIn()).isEmpty());
+        }
     }
 
     private void reserveWrite(long bytes) {
@@ -214,9 +235,26 @@ final class Workspace {
         return overlay(snapshot, range, direction, gaps);
     }
 
-    /** As {@link #overlay}, over a newer state, of which the transaction's gaps say nothing. */
+    /** Keeps only those of the newer gaps that hold as of a later LSN too. */
+    void moveNewerGapsTo(long lsn, StoreState state) {
+        if (newerGaps != null && lsn != newerLsn) {
+            state.lock.lock();
+            try {
+                lifecycle.checkActive();
+                newerGaps.dropIf(gap -> state.mayHavePutSince(gap, newerLsn));
+            } finally {
+                state.lock.unlock();
+            }
+        }
+        newerLsn = lsn;
+    }
+
+    /** As {@link #overlay}, over the state to which the newer gaps were last moved. */
     Source overlayNewer(Pin newer, KeyRange range) {
-        return overlay(newer, range, Direction.FORWARD, writes.isEmpty() ? null : new Gaps(account::gapLimit));
+        if (newerGaps == null && !writes.isEmpty()) {
+            newerGaps = new Gaps(() -> NEWER_GAPS_BYTES);
+        }
+        return overlay(newer, range, Direction.FORWARD, newerGaps);
     }
 
     private Source overlay(Pin pin, KeyRange range, Direction direction, @Nullable Gaps known) {
