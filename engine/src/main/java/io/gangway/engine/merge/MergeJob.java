@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>After a failure the buffers stay frozen, and the work goes on from the key at which its last root was published.
  * On a full disk it merges everything instead, since a merge frees the pages that it replaces, and a spill frees none.
+ * It plans anew once the disk has gained room for the spill, since beside a snapshot a merge frees none either.
  */
 public final class MergeJob implements Job {
     /** Frozen buffers, and how far the published roots have come through them. */
@@ -35,6 +36,8 @@ public final class MergeJob implements Job {
         byte @Nullable [] resumeAt = Keys.EMPTY;
 
         long keysDone;
+        /** The room that the plan needed which was given up on a full disk, if one was. */
+        long givenUpBytes = Long.MAX_VALUE;
 
         Merge(Frozen frozen, Plan plan) {
             this.frozen = frozen;
@@ -85,7 +88,7 @@ public final class MergeJob implements Job {
         // Pages may hold only what is durable.
         log.sync(frozen.lastLsn());
         unwrapping(() -> {
-            Merge current = merge != null && merge.frozen == frozen
+            Merge current = merge != null && merge.frozen == frozen && roots.roomGained() < merge.givenUpBytes
                     ? merge
                     : new Merge(frozen, planner.plan(frozen, state.views().current(), roots.liveBytes()));
             merge = current;
@@ -105,6 +108,7 @@ public final class MergeJob implements Job {
 
     private void giveUpSpill(Merge current) {
         if (current.plan.spill() != null) {
+            current.givenUpBytes = current.plan.expectedBytes();
             current.plan = Plan.mergingAll(state.views().current().runs());
             current.resumeAt = Keys.EMPTY;
             current.keysDone = 0;

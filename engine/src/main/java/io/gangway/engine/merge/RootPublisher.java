@@ -264,8 +264,13 @@ public final class RootPublisher {
             return usual;
         }
         // Under a quota the disk always seems to have room, so only what it has gained since counts.
-        long affordable = Math.max(Math.min(usual, pages.liveBytes()) >> roundHalvings, (room() - roomWhenFull) / 4);
+        long affordable = Math.max(Math.min(usual, pages.liveBytes()) >> roundHalvings, roomGained() / 4);
         return Math.max(Math.min(roundBytes, SHORTEST_ROUND_BYTES), Math.min(usual, affordable));
+    }
+
+    /** Returns how much more room there is than when the disk was last found full. */
+    long roomGained() {
+        return room() - roomWhenFull;
     }
 
     /** Returns the free space on the disk and within the page files. */

@@ -59,6 +59,24 @@ class RunsSpaceTest extends RunsFixture {
     }
 
     @Test
+    void roomForASpillIsEnoughAfterAFullDiskEvenBesideASnapshot() {
+        spillOverMany();
+        writeEvery(23, MANY);
+        try (Snapshot holdsEveryPage = store.snapshot()) {
+            disk.leaveFree(0);
+            assertThatThrownBy(store::checkpoint, "a checkpoint beside %s", holdsEveryPage)
+                    .isInstanceOf(DiskFullException.class);
+
+            disk.leaveFree(store.stats().liveBytes() / 2);
+            store.checkpoint();
+        }
+
+        assertThat(monitor().runs()).isPositive();
+        crash();
+        assertWhole();
+    }
+
+    @Test
     void aDrainWaitsRatherThanCopyTheTreeBesideASnapshot() {
         spillOverMany();
         long before = pageBytes();
