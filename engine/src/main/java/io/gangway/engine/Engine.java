@@ -312,6 +312,9 @@ public final class Engine implements Closeable {
         try {
             // This completes the asynchronous commits whose lock wait has just ended.
             blockedCommits.step();
+            if (cleanly) {
+                remover.recordTime();
+            }
         } finally {
             gate.shut();
             housekeeper.close();

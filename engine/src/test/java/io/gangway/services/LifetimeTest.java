@@ -125,6 +125,18 @@ class LifetimeTest extends RunsFixture {
     }
 
     @Test
+    void timeDoesNotGoBackAcrossAClose() {
+        store.put(table, "gone", 1L, MINUTE);
+        clock.advance(MINUTE);
+        store.close();
+        clock.setBack(Duration.ofDays(1));
+
+        open();
+
+        assertThat(contents()).isEmpty();
+    }
+
+    @Test
     void deadlinesSurviveAPrepareACrashACompactionAndABackup() {
         Instant deadline = Instant.parse("2040-02-03T04:05:06.123456Z");
         try (Transaction tx = store.begin()) {

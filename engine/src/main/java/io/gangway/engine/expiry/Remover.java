@@ -1,13 +1,16 @@
 package io.gangway.engine.expiry;
 
 import io.gangway.CorruptionException;
+import io.gangway.Durability;
 import io.gangway.SnapshotExpiredException;
 import io.gangway.StoreException;
 import io.gangway.StoreFailedException;
 import io.gangway.engine.commit.Committer;
 import io.gangway.engine.common.Deadline;
+import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.Layer;
 import io.gangway.engine.common.Settings;
+import io.gangway.engine.record.StoreRecord;
 import io.gangway.engine.state.StoreState;
 import io.gangway.engine.tree.DueEntries;
 import io.gangway.engine.view.Pin;
@@ -180,6 +183,20 @@ public final class Remover implements Closeable {
                     "Expired keys of {0} cannot be removed now, and stay hidden: {1}",
                     Text.quote(settings.name()),
                     Text.quote(failure));
+        }
+    }
+
+    /**
+     * Logs the time, in a record without writes, so that what has expired stays so even if the clock is set back while
+     * the store is closed.
+     */
+    public void recordTime() {
+        try {
+            if (state.marks().hasDeadlines() && !settings.readOnly()) {
+                committer.commit(StoreRecord.decode(Keys.EMPTY), Durability.SYNC);
+            }
+        } catch (StoreException e) {
+            LOG.log(Level.DEBUG, "The time will resume from the last commit's, as it does after a crash", e);
         }
     }
 
