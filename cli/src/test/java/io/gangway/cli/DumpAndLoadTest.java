@@ -39,6 +39,7 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DumpAndLoadTest {
     private static final String START = """
@@ -105,6 +106,21 @@ class DumpAndLoadTest {
                     .isEqualTo(deadline);
             assertThat(store.sequence("\"ids\n").next()).isGreaterThan(given);
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "2999-01-01 00:00:00Z",
+                "2999-01-01T05:30+05:30",
+                "2999-01-01 05:30:00+0530",
+                "2999-01-01 02:00:00+02"
+            })
+    void aDeadlineMayBeWrittenInTheUsualWays(String time) {
+        load(START + "{\"table\":\"t\",\"key\":\"b\",\"value\":1,\"expires\":\"" + time + "\"}" + END)
+                .succeeds();
+
+        assertThat(gangway("dump", target).succeeds()).contains("2999-01-01T00:00:00Z");
     }
 
     @Test
@@ -191,6 +207,7 @@ class DumpAndLoadTest {
             {"table":"t","key":"b","value":{"n":1}}      | give it as a string
             {"sequence":"ids","next":0}                  | at least 1
             {"table":"t","key":"b","value":1,"expires":"2040-01-01"} | with its zone
+            {"table":"t","key":"b","value":1,"expires":"2040-01-01 00:00"} | with its zone
             """)
     void aBadLineIsNamedAndNoStoreIsLeft(String line, String cause) {
         load(START + line + "\n" + END).fails(ExitCodes.FAILED, "line 4", cause);

@@ -144,6 +144,9 @@ class ReplicaTest {
             replica.checkpoint();
         } else if (roll < 3) {
             Machine crashed = following.afterPowerCut(random.nextLong());
+            // A clean close would log the time, in a record that the leader does not have.
+            replica.checkpoint();
+            TestStores.engine(replica).discard();
             replica.close();
             following = roll == 1 ? crashed : following;
             openReplica();

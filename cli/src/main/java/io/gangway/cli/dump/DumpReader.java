@@ -11,6 +11,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.time.DateTimeException;
 import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Locale;
@@ -31,6 +34,16 @@ public final class DumpReader {
     private static final Set<String> DECLARATION = Set.of("table", "keys", "values", "unlogged");
     private static final Set<String> ENTRY = Set.of("table", "key", "value", "expires");
     private static final Set<String> SEQUENCE = Set.of("sequence", "next");
+
+    /** RFC 3339, which also allows a space before the time, and an offset as SQL databases print it. */
+    private static final DateTimeFormatter TIME = new DateTimeFormatterBuilder()
+            .parseCaseInsensitive()
+            .append(DateTimeFormatter.ISO_LOCAL_DATE)
+            .appendPattern("['T'][' ']")
+            .append(DateTimeFormatter.ISO_LOCAL_TIME)
+            .appendPattern("[XXX][X]")
+            .toFormatter(Locale.ROOT)
+            .withResolverStyle(ResolverStyle.STRICT);
 
     private final Loader loader;
     private final Map<String, Object> fields = new HashMap<>();
@@ -134,7 +147,7 @@ public final class DumpReader {
             return null;
         }
         try {
-            return Instant.parse(field("expires", String.class));
+            return TIME.parse(field("expires", String.class), Instant::from);
         } catch (DateTimeException e) {
             throw new IllegalArgumentException(
                     "the field \"expires\" must be a time with its zone, such as \"2040-01-01T00:00:00Z\"", e);
