@@ -45,28 +45,36 @@ public final class PageReader implements Closeable {
         this.blocks = new BlockReader(files, budget, waits);
     }
 
-    /** Inspects a page, without a copy if it is one cached block. */
+    /** Inspects a page, without a copy on the heap if it is one block that the cache can take. */
     public <R> @Nullable R inspect(Pointer page, byte[] key, Inspection<R> inspection) {
-        byte[] copy = null;
-        while (true) {
-            long ticket =
-                    page.length() == Disk.BLOCK_BYTES ? cache.find(page.block(), page.generation()) : PageCache.MISS;
+        for (boolean fetched = false; page.length() == Disk.BLOCK_BYTES; fetched = true) {
+            long ticket = cache.find(page.block(), page.generation());
             try {
                 if (ticket != PageCache.MISS) {
                     R result = inspection.apply(cache.memory(ticket), cache.offset(ticket), key);
-                    if (copy == null ? confirm(ticket, 1) : cache.stillValid(ticket)) {
+                    if (fetched ? cache.stillValid(ticket) : confirm(ticket, 1)) {
                         return result;
                     }
                 }
             } catch (IndexOutOfBoundsException | NegativeArraySizeException e) {
                 // The slot was reused under the reader. If the page itself is at fault, its copy fails too.
             }
-            if (copy != null) {
-                return inspectCopy(page, copy, key, inspection);
+            if (fetched) {
+                break;
             }
             // Then the cache is tried again: inspections that only ever meet direct buffers compile to far less.
-            copy = read(page);
+            fetch(page);
         }
+        return inspectCopy(page, read(page), key, inspection);
+    }
+
+    /** Reads a page of one block straight into the cache. */
+    private void fetch(Pointer page) {
+        misses.increment();
+        blocks.read(page.block(), Disk.BLOCK_BYTES, (at, block) -> {
+            checkSum(page, Pointer.checksumOf(block));
+            cache.put(page, block, Heat.PROBATION);
+        });
     }
 
     private <R> @Nullable R inspectCopy(Pointer page, byte[] copy, byte[] key, Inspection<R> inspection) {
