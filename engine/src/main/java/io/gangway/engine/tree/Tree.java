@@ -43,6 +43,9 @@ public record Tree(PageReader reader, @Nullable Pointer top, int height, long ru
     /** What {@link #getCached} returns when it cannot tell; compared by identity. */
     private static final Object UNKNOWN = new Object();
 
+    /** The first page on a key's way that is not cached. */
+    private record Missing(Pointer page, int level) {}
+
     /** A value, or a pointer to one, whose key has a deadline. */
     private record Timed(Object found, long deadline) {}
 
@@ -65,7 +68,10 @@ public record Tree(PageReader reader, @Nullable Pointer top, int height, long ru
 
     private @Nullable Object find(byte[] key) {
         Object found = top == null ? null : getCached(top, key);
-        return found == UNKNOWN ? getLoading(key) : found;
+        if (found instanceof Missing missing) {
+            return getLoading(missing.page, missing.level, key);
+        }
+        return found == UNKNOWN ? getLoading(top, height - 1, key) : found;
     }
 
     /** Reads the top page, and returns the earliest deadline of any key. */
@@ -101,6 +107,10 @@ public record Tree(PageReader reader, @Nullable Pointer top, int height, long ru
                 }
                 int child = start + page.payloadStart(page.childIndex(key, Direction.FORWARD));
                 long next = cache.find(Pointer.blockAt(memory, child), Pointer.generationAt(memory, child));
+                if (next == PageCache.MISS) {
+                    Missing missing = new Missing(Pointer.read(memory, child), level - 1);
+                    return reader.confirm(ticket, height - level) ? missing : UNKNOWN;
+                }
                 ticket = reader.confirm(ticket, 0) ? next : PageCache.MISS;
             }
         } catch (IndexOutOfBoundsException | NegativeArraySizeException e) {
@@ -109,9 +119,9 @@ public record Tree(PageReader reader, @Nullable Pointer top, int height, long ru
         return UNKNOWN;
     }
 
-    private @Nullable Object getLoading(byte[] key) {
-        Pointer page = top;
-        for (int level = height - 1; page != null && level > 0; level--) {
+    private @Nullable Object getLoading(@Nullable Pointer first, int firstLevel, byte[] key) {
+        Pointer page = first;
+        for (int level = firstLevel; page != null && level > 0; level--) {
             page = reader.inspect(page, key, (memory, start, wanted) -> child(Page.in(memory, start), wanted));
         }
         return page == null
