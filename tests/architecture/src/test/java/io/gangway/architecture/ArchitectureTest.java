@@ -140,7 +140,7 @@ class ArchitectureTest {
     @ParameterizedTest
     @CsvSource({
         "WriteBuffer, apply,            StoreState",
-"WriteBuffer, applyRemoval,     StoreState",
+        "WriteBuffer, applyRemoval,     StoreState",
         "Catalog,     create,           StoreState",
         "PreparedSet, add,              StoreState",
         "LockTable,   add,              PreparedSet",

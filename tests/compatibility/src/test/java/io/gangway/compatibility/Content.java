@@ -2,6 +2,7 @@ package io.gangway.compatibility;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.time.Instant;
 import java.util.List;
 import javax.transaction.xa.Xid;
 
@@ -16,6 +17,8 @@ final class Content {
     static final List<Integer> VALUE_SIZES = List.of(0, 4096, 4097, 100_000, 4_300_000);
 
     static final byte[] LONGEST_KEY = pattern(8192);
+
+    static final Instant DEADLINE = Instant.parse("2999-01-02T03:04:05.000006Z");
 
     static final int LOG_RECORDS = 60;
     static final int LOG_DISCARDED_BEFORE = 30;

@@ -102,6 +102,20 @@ class StoreFixturesTest {
     }
 
     @Test
+    void deadlinesAndSequencesAreKeptFromVersion2On() {
+        reopen();
+        for (String phase : fixture.version() >= 2 ? Content.PHASES : List.<String>of()) {
+            Table<Integer, byte[]> table = store.table(phase + "-lifetimes", Codecs.INT, Codecs.BYTES);
+            for (int size : List.of(0, 4097)) {
+                assertThat(store.get(table, size)).isEqualTo(Content.pattern(size));
+                assertThat(store.expiry(table, size)).isEqualTo(Content.DEADLINE);
+            }
+            assertThat(store.sequence(phase).next()).isGreaterThan(1);
+        }
+        assertThat(store.sequence("new").next()).isEqualTo(1);
+    }
+
+    @Test
     void preparedTransactionsHoldTheirLocksAndCommit() {
         reopen();
         for (String phase : Content.PHASES) {
@@ -174,6 +188,9 @@ class StoreFixturesTest {
             Sample.ALL.forEach(sample -> names.add(phase + "-" + sample.name()));
             Stream.of("large", "long-key", "rows", "unlogged", "prepared", "xa")
                     .forEach(name -> names.add(phase + "-" + name));
+            if (fixture.version() >= 2) {
+                names.add(phase + "-lifetimes");
+            }
         }
         assertThat(store.tableNames()).containsExactlyInAnyOrderElementsOf(names);
     }

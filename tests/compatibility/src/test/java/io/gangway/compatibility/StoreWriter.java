@@ -11,6 +11,7 @@ import io.gangway.Transaction;
 import io.gangway.twophase.ResourceManager;
 import io.gangway.twophase.XaConnection;
 import java.nio.file.Path;
+import java.util.List;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
@@ -51,6 +52,15 @@ final class StoreWriter {
         store.put(store.unloggedTable(phase + "-unlogged", Codecs.STRING, Codecs.STRING), "key", "kept by a close");
         writePrepared(phase);
         writeBranches(phase);
+        writeLifetimes(phase);
+        store.sequence(phase).next();
+    }
+
+    /** None has expired, since its removal would be a commit at some moment that the writer does not choose. */
+    private void writeLifetimes(String phase) {
+        Table<Integer, byte[]> table = store.table(phase + "-lifetimes", Codecs.INT, Codecs.BYTES);
+        store.update(
+                tx -> List.of(0, 4097).forEach(size -> tx.put(table, size, Content.pattern(size), Content.DEADLINE)));
     }
 
     private <T> void writeSample(String phase, Sample<T> sample) {
