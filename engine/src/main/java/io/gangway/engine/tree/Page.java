@@ -8,6 +8,8 @@ import io.gangway.engine.page.Heat;
 import io.gangway.engine.page.PageReader;
 import io.gangway.engine.page.Pointer;
 import io.gangway.io.Disk;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -59,6 +61,8 @@ public final class Page {
 
     /** Larger values take extents of their own. With the longest keys, three entries still fit 16-bit offsets. */
     static final int MAX_INLINE_BYTES = Disk.BLOCK_BYTES;
+
+    private static final VarHandle CHARS = MethodHandles.byteArrayViewVarHandle(char[].class, ByteOrder.LITTLE_ENDIAN);
 
     /**
      * An array or a little-endian buffer. A heap buffer could stand for the array, but then every read of the cache
@@ -247,15 +251,28 @@ public final class Page {
 
     /** Returns a value that is in the page. */
     public byte[] value(int index) {
-        int from = payloadStart(index);
-        byte[] value = new byte[payloadEnd(index) - from];
+        return copyOf(payloadStart(index), payloadEnd(index));
+    }
+
+    /** Returns the value of an entry that has no flag, as most have none, and otherwise null. */
+    byte @Nullable [] plainValue(int index) {
+        int entry = entry(index);
+        int suffix = u16(bytes, start + entry);
+        return suffix < MARK_FLAG ? copyOf(entry + Character.BYTES + suffix, payloadEnd(index)) : null;
+    }
+
+    private byte[] copyOf(int from, int to) {
+        byte[] value = new byte[to - from];
         copy(bytes, start + from, value, 0, value.length);
         return value;
     }
 
     /** Returns where in the page an entry's value or pointer starts. */
     int payloadStart(int index) {
-        return isMarked(index) ? Math.min(payloadEnd(index), keyEnd(index) + Deadline.BYTES) : keyEnd(index);
+        int entry = entry(index);
+        int suffix = u16(bytes, start + entry);
+        int keyEnd = entry + Character.BYTES + (suffix & (MARK_FLAG - 1));
+        return (suffix & MARK_FLAG) == 0 ? keyEnd : Math.min(payloadEnd(index), keyEnd + Deadline.BYTES);
     }
 
     private int keyEnd(int index) {
@@ -349,9 +366,7 @@ public final class Page {
     }
 
     private static int u16(Object bytes, int at) {
-        return bytes instanceof byte[] array
-                ? (array[at] & 0xFF) | (array[at + 1] & 0xFF) << Byte.SIZE
-                : ((ByteBuffer) bytes).getChar(at);
+        return bytes instanceof byte[] array ? (char) CHARS.get(array, at) : ((ByteBuffer) bytes).getChar(at);
     }
 
     private static int i32(Object bytes, int at) {

@@ -145,8 +145,16 @@ public record Tree(PageReader reader, @Nullable Pointer top, int height, long ru
 
     private static @Nullable Object valueOrPointer(Page leaf, byte[] key) {
         int index = leaf.search(key, 0);
-        if (index < 0 || leaf.isDelete(index)) {
-            return index < 0 ? null : Layer.DELETED;
+        if (index < 0) {
+            return null;
+        }
+        byte[] plain = leaf.plainValue(index);
+        return plain != null ? plain : flagged(leaf, index);
+    }
+
+    private static Object flagged(Page leaf, int index) {
+        if (leaf.isDelete(index)) {
+            return Layer.DELETED;
         }
         Object found = leaf.holdsPointer(index) ? leaf.pointer(index) : leaf.value(index);
         return leaf.isMarked(index) ? new Timed(found, leaf.deadline(index)) : found;

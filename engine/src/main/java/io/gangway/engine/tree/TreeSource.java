@@ -186,6 +186,10 @@ final class TreeSource implements Source {
     @Override
     public byte[] value() {
         Page copy = Objects.requireNonNull(leaf);
+        byte[] plain = copy.plainValue(index);
+        if (plain != null) {
+            return plain;
+        }
         return copy.holdsPointer(index) ? readExtent(copy.pointer(index)) : copy.value(index);
     }
 

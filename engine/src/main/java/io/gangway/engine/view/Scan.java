@@ -115,6 +115,7 @@ public final class Scan implements AutoCloseable {
     }
 
     public byte[] key() {
+        checkUsable();
         return currentKey().clone();
     }
 
@@ -130,7 +131,6 @@ public final class Scan implements AutoCloseable {
     }
 
     private byte[] currentKey() {
-        checkUsable();
         if (key == null || !positioned) {
             throw new IllegalStateException("The cursor is not on an entry; call next, and check that it is true");
         }
@@ -162,6 +162,7 @@ public final class Scan implements AutoCloseable {
 
     /** Returns the {@link Deadline} of the entry's key. */
     public long deadline() {
+        checkUsable();
         currentKey();
         Source current = source;
         pin.check();
