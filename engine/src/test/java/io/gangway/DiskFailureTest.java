@@ -106,6 +106,19 @@ class DiskFailureTest extends StoreFixture {
     }
 
     @Test
+    void aFailedSyncOfANewSegmentStopsTheStore() {
+        put("a", 1);
+        disk.faults().failEach(call -> call.is(Kind.SYNC, "next.tmp"));
+
+        assertThatThrownBy(() -> store.put(filler(), 0, new byte[6 * MIB])).isInstanceOf(StoreFailedException.class);
+        disk.faults().heal();
+
+        assertThatThrownBy(() -> put("a", 2)).isInstanceOf(StoreFailedException.class);
+        crash();
+        assertThat(get("a")).isEqualTo(1);
+    }
+
+    @Test
     void aSegmentThatCannotBeReleasedIsReleasedLater() {
         disk.faults().failEach(call -> call.is(Kind.RENAME, ".log") || call.is(Kind.DELETE, ".log"));
         Rows.of(store, 3000, KIB).write(1);

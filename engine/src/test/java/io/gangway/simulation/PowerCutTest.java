@@ -4,6 +4,7 @@ import static io.gangway.io.Concurrently.awaitThat;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.gangway.CorruptionException;
 import io.gangway.Options;
 import io.gangway.Store;
 import io.gangway.StoreFailedException;
@@ -29,6 +30,7 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -95,7 +97,7 @@ class PowerCutTest {
         for (int round = 0; round < 10; round++) {
             awaitProgress();
             tool("fail", round % 2 == 0 ? 1 : 1_000_000);
-            assertThatThrownBy(writers::join).hasCauseInstanceOf(StoreFailedException.class);
+            assertThatThrownBy(() -> writers.get(1, TimeUnit.MINUTES)).hasCauseInstanceOf(StoreFailedException.class);
             stopWork();
             tool("heal");
             // Without a reboot, so the cache still shows what never reached the device.
@@ -121,6 +123,10 @@ class PowerCutTest {
                 cutAndAudit(0);
             } catch (AssertionError e) {
                 assertThat(e).hasMessageContaining("the last commit of writer");
+                losses++;
+            } catch (CorruptionException e) {
+                // A later frame did reach the device, and so recovery itself noticed the loss.
+                assertThat(e).hasMessageContaining("a frame that was durable");
                 losses++;
             }
             startWriters();

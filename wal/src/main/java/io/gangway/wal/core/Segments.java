@@ -161,7 +161,7 @@ final class Segments {
                 file.writeInBlocks(buffer.bytes().clear().limit(Math.min(ZEROS_BYTES, segment.size - offset)), offset);
                 buffer.bytes().clear().put(0, zeros, 0, Segment.HEADER_BYTES);
             }
-            file.sync(false);
+            sync(file);
             if (settings.syncMethod() == SyncMethod.DIRECT) {
                 // Or else each flush has to evict the blocks that it writes.
                 file.dropFromCache(0, segment.size);
@@ -172,7 +172,7 @@ final class Segments {
     private void syncSlice(DiskFile file, long wantedNanos) throws IOException {
         Clock clock = settings.environment().clock();
         long start = clock.nanos();
-        file.sync(false);
+        sync(file);
         boolean quick = clock.nanos() - start <= wantedNanos;
         sliceBytes = Math.max(MIN_SLICE_BYTES, Math.min(MAX_SLICE_BYTES, quick ? sliceBytes * 2 : sliceBytes / 2));
     }
@@ -215,6 +215,16 @@ final class Segments {
             failure.set(cause);
         }
         return cause;
+    }
+
+    /** No record is lost with a new segment, but a disk that fails one sync is not trusted with the next. */
+    private void sync(DiskFile file) throws IOException {
+        try {
+            file.sync(false);
+        } catch (IOException e) {
+            failure.set(e);
+            throw e;
+        }
     }
 
     private void syncDirectory() throws IOException {
