@@ -81,7 +81,8 @@ class MemoryTest {
 
     @Test
     void aLargePreparedTransactionAndItsOutcomeAreRecoveredInTheHeapThatMadeThem() throws Exception {
-        Jvm.run(LargeOutcome.class, directory, 64);
+        // With the default generations, the timing of collections decides whether so large a prepare is refused.
+        Jvm.runWithRoomForLargeArrays(LargeOutcome.class, directory, 64);
         assertThat(Jvm.run(LargeOutcome.class, directory, 64)).contains("recovered");
     }
 

@@ -30,12 +30,23 @@ public final class Jvm {
 
     /** As {@link #run(Class, Path, int)}, with another limit for direct memory. */
     public static String run(Class<?> main, Path directory, int heapMebibytes, int directMebibytes) throws Exception {
+        return run(main, directory, heapMebibytes, directMebibytes, "-XX:NewRatio=2");
+    }
+
+    /** As {@link #run(Class, Path, int)}, with nearly all of the heap in the old generation, where large arrays go. */
+    public static String runWithRoomForLargeArrays(Class<?> main, Path directory, int heapMebibytes) throws Exception {
+        return run(main, directory, heapMebibytes, heapMebibytes, "-Xmn4m");
+    }
+
+    private static String run(Class<?> main, Path directory, int heapMebibytes, int directMebibytes, String young)
+            throws Exception {
         Path output = Files.createTempFile("gangway", ".txt");
         Process process = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-Xmx" + heapMebibytes + "m",
                         "-XX:MaxDirectMemorySize=" + directMebibytes + "m",
                         "-XX:+UseSerialGC",
+                        young,
                         "-XX:TieredStopAtLevel=1",
                         "-cp",
                         CLASS_PATH,
