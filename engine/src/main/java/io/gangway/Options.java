@@ -9,6 +9,7 @@ import io.gangway.io.Environment;
 import io.gangway.io.Memory;
 import io.gangway.wal.SyncMethod;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
@@ -61,6 +62,8 @@ public final class Options {
                 values.createIfMissing,
                 values.readOnly,
                 values.meterRegistry,
+                values.readOnly ? null : values.archive,
+                values.inspectable,
                 sizes);
     }
 
@@ -81,6 +84,8 @@ public final class Options {
         private boolean createIfMissing = true;
         private boolean readOnly;
         private @Nullable MeterRegistry meterRegistry;
+        private @Nullable Path archive;
+        private boolean inspectable;
 
         private Builder() {}
 
@@ -104,8 +109,8 @@ public final class Options {
         }
 
         /**
-         * Sets how large the log may grow, from 1 MiB. Only a larger transaction, and the space reserved for the
-         * outcomes of prepared ones, go beyond it. The default is 1 GiB.
+         * Sets how large the log may grow, from 1 MiB. Only a larger transaction, the space reserved for the
+         * outcomes of prepared ones, and records that wait for the archive go beyond it. The default is 1 GiB.
          */
         public Builder maxLogBytes(long bytes) {
             maxLogBytes = inRange("maxLogBytes", bytes, MIB, Long.MAX_VALUE);
@@ -166,6 +171,37 @@ public final class Options {
             return this;
         }
 
+        /**
+         * Sets a directory that receives every commit within a second, so that {@link Restore} can roll a backup
+         * forward. It is created if it is absent, and belongs to this store alone. By default there is none, and a
+         * read-only opening ignores it.
+         *
+         * <p>Archiving may begin at any opening, and serves the backups that are taken from then on. Commits never wait
+         * for it: while the archive cannot be written, the log keeps their records, and grows.
+         *
+         * <p>{@link Store#open} throws {@link StoreException} if the archive is another history's, or has a gap because
+         * the store ran without it. A restored store, or a backup that is opened for writing, needs an empty one.
+         */
+        public Builder archive(Path directory) {
+            Path absolute = Objects.requireNonNull(directory, "archive").toAbsolutePath();
+            if (directory.toString().isEmpty()) {
+                throw new IllegalArgumentException("archive must name a directory, but is empty");
+            }
+            inRange(
+                    "The bytes of the archive's path",
+                    absolute.toString().getBytes(StandardCharsets.UTF_8).length,
+                    1,
+                    Settings.MAX_ARCHIVE_PATH_BYTES);
+            archive = absolute;
+            return this;
+        }
+
+        /** Sets whether JMX, and so the {@code gangway} tool, may read keys and values. The default is false. */
+        public Builder inspectable(boolean allowed) {
+            inspectable = allowed;
+            return this;
+        }
+
         /** Returns the options as they now stand; later calls on the builder do not change them. */
         public Options build() {
             Builder copy = new Builder();
@@ -180,6 +216,8 @@ public final class Options {
             copy.createIfMissing = createIfMissing;
             copy.readOnly = readOnly;
             copy.meterRegistry = meterRegistry;
+            copy.archive = archive;
+            copy.inspectable = inspectable;
             return new Options(copy);
         }
 

@@ -16,4 +16,10 @@ public interface Stats {
 
     /** Returns the size of the page files, free space included. The log is not counted. */
     long fileBytes();
+
+    /** Returns the LSN of the last visible commit, which is what {@link Restore#through} takes. */
+    long position();
+
+    /** Returns the position through which the archive durably has every commit, or 0 without an archive. */
+    long archivedPosition();
 }

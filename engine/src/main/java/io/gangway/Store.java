@@ -208,12 +208,19 @@ public interface Store extends ReadAccess, AutoCloseable {
     /**
      * Packs the pages and gives free space back to the file system, while reads and commits go on. Space that an open
      * snapshot, cursor or transaction holds is kept.
+     *
+     * <p>It also erases. Unless one of those from before the call is still open, or one from during it lasts a second
+     * longer than the packing, no file of the store then holds data that was deleted, overwritten or expired before the
+     * call, the log and free pages included. Backups and the archive keep theirs.
+     *
+     * @throws StoreException if the archive cannot be written, so that the log must keep such data
      */
     void compact();
 
     /**
      * Copies the store, while reads and commits go on. The copy is durable on return, and opens as a store, with every
-     * commit that returned before this began and the transactions then prepared. Its unlogged tables are empty. A copy
+     * commit that returned before this began and the transactions then prepared. Its unlogged tables are empty. It
+     * knows its position, so {@link Restore} can roll it forward, unless it has been written to since. A copy
      * that was cut short does not open, and its failure does not harm this store.
      *
      * @throws StoreException if the directory is neither empty nor absent, lies within this store, or cannot be written
@@ -234,7 +241,8 @@ public interface Store extends ReadAccess, AutoCloseable {
 
     /**
      * Completes commits under way, makes deferred ones durable, ends transactions, cursors and waits for keys, and
-     * releases every thread, file and buffer. Prepared transactions stay in doubt. Works on a full disk. May be called
+     * releases every thread, file and buffer. Prepared transactions stay in doubt. Every commit is then in the
+     * archive, unless that cannot be written, or does not answer for 20 seconds. Works on a full disk. May be called
      * twice, and from any thread; each call returns only when the directory is free.
      *
      * @throws StoreFailedException if a deferred commit could not be made durable; the store is closed all the same

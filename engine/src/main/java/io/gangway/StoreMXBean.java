@@ -1,11 +1,15 @@
 package io.gangway;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The figures of an open store, in the platform's MBean server as {@code io.gangway:type=Store,store="DIRECTORY"}, with
- * the absolute directory quoted by {@code ObjectName.quote}. Counts are since the store was opened, unless they say
- * otherwise. For proxies, not for users to implement.
+ * The figures and the maintenance of an open store, in the platform's MBean server as {@code
+ * io.gangway:type=Store,store="DIRECTORY"}, with the absolute directory quoted by {@code ObjectName.quote}. Counts are
+ * since the store was opened, unless they say otherwise. For proxies, not for users to implement.
+ *
+ * <p>A console may lack Gangway's classes. So an operation throws {@link IllegalStateException} in place of a {@link
+ * StoreException}, with that one's class and message as its own message.
  */
 public interface StoreMXBean {
     /** One kind of wait. */
@@ -21,6 +25,37 @@ public interface StoreMXBean {
 
         /** Returns how many threads are waiting now. */
         long getWaiting();
+    }
+
+    /** A table. A codec is 0 unless it is built in; {@code docs/formats.md} has the numbers. */
+    interface TableInfo {
+        /** Returns its name. */
+        String getName();
+
+        /** Returns the number of its keys' codec. */
+        int getKeyCodec();
+
+        /** Returns the number of its values' codec. */
+        int getValueCodec();
+
+        /** Says whether it is unlogged. */
+        boolean isUnlogged();
+
+        /** Returns about how many keys it has. */
+        long getEstimatedKeys();
+
+        /** Returns about how many bytes its keys and values have. */
+        long getEstimatedBytes();
+    }
+
+    /** The last commit that a backup holds. */
+    interface BackupInfo {
+        /** Returns its position. */
+        long getPosition();
+
+        /** Returns its time in ISO 8601, or null if it has none. */
+        @Nullable
+        String getTime();
     }
 
     /** Returns the absolute directory. */
@@ -124,4 +159,63 @@ public interface StoreMXBean {
 
     /** Returns every kind of wait, in a fixed order. */
     List<WaitInfo> getWaits();
+
+    /** Returns the position of the last visible commit. */
+    long getPosition();
+
+    /** Returns the archive's directory, or null. For a read-only store it is that of the last writable opening. */
+    @Nullable
+    String getArchive();
+
+    /** Returns the position through which the archive durably has every commit, or 0 without one. */
+    long getArchivedPosition();
+
+    /** Returns for how long a commit has been waiting for the archive at most, or 0. */
+    long getArchiveLagMillis();
+
+    /** Returns why the archive cannot be written, or null. */
+    @Nullable
+    String getArchiveFailure();
+
+    /** Returns how long ago the last backup of the open store began, or -1 if none is known. */
+    long getBackupAgeMillis();
+
+    /** Returns the version of the store's format. */
+    int getFormatVersion();
+
+    /** Returns the store's id, or null in format version 1. */
+    @Nullable
+    String getStoreId();
+
+    /** Returns the backup that this store is, or began as, or null. */
+    @Nullable
+    BackupInfo getOrigin();
+
+    /** Returns about how many bytes backups, verifications and compactions have gone through. */
+    long getMaintainedBytes();
+
+    /** Returns the tables, in the order of their names. */
+    List<TableInfo> tables();
+
+    /** Returns a table, or null if there is none of that name. */
+    @Nullable
+    TableInfo table(String name);
+
+    /** Runs {@link Store#backup} into an absolute directory, as the user of the store's process. */
+    BackupInfo backup(String directory);
+
+    /** Runs {@link Store#verify}. */
+    void verify();
+
+    /** Runs {@link Store#compact}. */
+    void compact();
+
+    /**
+     * Returns the first entries of a table's range, as each encoded key and then its value. It may return fewer than
+     * the limit to bound their size, and returns none only if there are none.
+     *
+     * @param before where the range ends, or null for the table's end
+     * @throws SecurityException unless the store was opened {@linkplain Options.Builder#inspectable inspectable}
+     */
+    byte[][] read(String table, byte[] from, byte @Nullable [] before, boolean reverse, int limit);
 }

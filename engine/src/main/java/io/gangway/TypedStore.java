@@ -17,6 +17,7 @@ import io.gangway.engine.spi.BranchStore;
 import io.gangway.engine.spi.BranchTransaction;
 import io.gangway.engine.spi.Monitor;
 import io.gangway.engine.spi.PreparedBranch;
+import io.gangway.engine.spi.Protection;
 import io.gangway.engine.tx.Transactions;
 import io.gangway.engine.view.Pin;
 import io.gangway.engine.view.SnapshotReads;
@@ -42,7 +43,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@link Store}: checks arguments, applies codecs, and leaves the rest to the {@link Engine}. Thread-safe. */
 final class TypedStore extends TypedReads implements Store, BranchStore, Administered {
-    private record Figures(long commits, long logFlushes, long checkpoints, long liveBytes, long fileBytes)
+    private record Figures(
+            long commits,
+            long logFlushes,
+            long checkpoints,
+            long liveBytes,
+            long fileBytes,
+            long position,
+            long archivedPosition)
             implements Stats {}
 
     private record Size(long keys, long bytes) implements Estimate {}
@@ -86,7 +94,9 @@ final class TypedStore extends TypedReads implements Store, BranchStore, Adminis
     private static TypedStore open(Settings settings, @Nullable TemporaryDirectory temporary) {
         TypedStore store = new TypedStore(Engine.open(settings), temporary);
         try {
-            store.attachments.get(Monitoring.class, () -> Monitoring.start(store.monitor, settings.environment()));
+            store.attachments.get(
+                    Monitoring.class,
+                    () -> Monitoring.start(store.monitor, store.admin.operations(), settings.environment()));
             return store;
         } catch (RuntimeException | Error e) {
             store.close();
@@ -246,12 +256,16 @@ final class TypedStore extends TypedReads implements Store, BranchStore, Adminis
     @Override
     public Stats stats() {
         engine.checkOpen();
+        long archived = engine.archive().position();
+        long position = monitor.position();
         return new Figures(
                 monitor.commits(),
                 monitor.logFlushes(),
                 monitor.checkpoints(),
                 monitor.liveBytes(),
-                monitor.pageFileBytes());
+                monitor.pageFileBytes(),
+                position,
+                Math.min(archived, position));
     }
 
     @Override
@@ -314,6 +328,11 @@ final class TypedStore extends TypedReads implements Store, BranchStore, Adminis
     @Override
     public boolean isDiskFull() {
         return monitor.diskFull();
+    }
+
+    @Override
+    public Protection protection() {
+        return monitor.protection();
     }
 
     @Override

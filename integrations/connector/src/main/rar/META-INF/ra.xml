@@ -56,6 +56,16 @@
           <config-property-name>createIfMissing</config-property-name>
           <config-property-type>java.lang.Boolean</config-property-type>
         </config-property>
+        <config-property>
+          <description>Absolute directory that receives every commit, for restores to any moment.</description>
+          <config-property-name>archive</config-property-name>
+          <config-property-type>java.lang.String</config-property-type>
+        </config-property>
+        <config-property>
+          <description>Whether JMX, and so the gangway tool, may read keys and values.</description>
+          <config-property-name>inspectable</config-property-name>
+          <config-property-type>java.lang.Boolean</config-property-type>
+        </config-property>
         <connectionfactory-interface>io.gangway.connector.StoreConnectionFactory</connectionfactory-interface>
         <connectionfactory-impl-class>io.gangway.connector.ManagedStoreFactory$Factory</connectionfactory-impl-class>
         <connection-interface>io.gangway.connector.StoreConnection</connection-interface>

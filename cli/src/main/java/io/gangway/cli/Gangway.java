@@ -5,6 +5,7 @@ import io.gangway.StoreLockedException;
 import io.gangway.cli.command.Commands;
 import io.gangway.cli.command.ExitCodes;
 import io.gangway.cli.text.Terminal;
+import io.gangway.cli.text.Times;
 import io.gangway.cli.text.Units;
 import io.gangway.engine.admin.Admin;
 import java.io.IOException;
@@ -15,6 +16,7 @@ import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Objects;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -32,8 +34,8 @@ import picocli.CommandLine.ScopeType;
             "0:done",
             "1:failed, for the reason given",
             "2:the command line is wrong",
-            "3:the store is open in another process",
-            "4:the store is damaged",
+            "3:the store is open in another process, which cannot be asked",
+            "4:the store or the archive is damaged",
             "5:no such key",
             "6:salvaged, with losses or doubts"
         })
@@ -62,6 +64,7 @@ public final class Gangway extends Commands {
     static int run(Terminal terminal, String... args) {
         CommandLine line = new CommandLine(new Gangway(terminal))
                 .registerConverter(Duration.class, Units::duration)
+                .registerConverter(Instant.class, Times::instant)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 // A key may start with an at sign.
                 .setExpandAtFiles(false)

@@ -66,7 +66,7 @@ class StoreCommandsTest {
         gangway("bench", directory, "--duration", "soon").fails(ExitCodes.USAGE, "not a duration");
         gangway("bench", directory, "--clients", 0).fails(ExitCodes.USAGE, "at least 1");
         try (Store holder = Store.open(directory)) {
-            gangway("info", directory).fails(ExitCodes.LOCKED, directory.toString());
+            gangway("dump", directory).fails(ExitCodes.LOCKED, directory.toString());
             holder.verify();
         }
     }

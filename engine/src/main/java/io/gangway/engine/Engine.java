@@ -6,6 +6,9 @@ import io.gangway.checkpoint.core.BackPressure;
 import io.gangway.checkpoint.core.Checkpointer;
 import io.gangway.checkpoint.core.Job;
 import io.gangway.checkpoint.policy.Cause;
+import io.gangway.engine.archive.Archive;
+import io.gangway.engine.archive.Archiver;
+import io.gangway.engine.archive.Pairing;
 import io.gangway.engine.commit.Admission;
 import io.gangway.engine.commit.AsyncLoad;
 import io.gangway.engine.commit.BlockedCommits;
@@ -23,6 +26,7 @@ import io.gangway.engine.merge.LogRetention;
 import io.gangway.engine.merge.MergeJob;
 import io.gangway.engine.merge.RootPublisher;
 import io.gangway.engine.merge.WriterLoad;
+import io.gangway.engine.page.Identity;
 import io.gangway.engine.page.PageStore;
 import io.gangway.engine.spi.Monitor;
 import io.gangway.engine.state.StoreState;
@@ -35,6 +39,7 @@ import io.gangway.engine.tx.Sequences;
 import io.gangway.engine.tx.Tables;
 import io.gangway.engine.tx.Transactions;
 import io.gangway.io.Callbacks;
+import io.gangway.io.Disk;
 import io.gangway.io.Environment;
 import io.gangway.io.Failure;
 import io.gangway.io.Gate;
@@ -50,7 +55,11 @@ import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
 
 /**
  * An open store, by stored key. It assembles the parts, and takes them apart again. Thread-safe.
@@ -81,6 +90,7 @@ public final class Engine implements Closeable {
     private final StoreState state;
     private final Expiry expiry;
     private final RootPublisher roots;
+    private final Archive archive;
     private final LogRetention retention;
     private final Checkpointer checkpointer;
     private final Compaction compaction;
@@ -94,13 +104,17 @@ public final class Engine implements Closeable {
     private final Sequences sequences;
     private final Remover remover;
     private final Housekeeper housekeeper;
+    private final LongAdder maintainedBytes = new LongAdder();
+
     private final ReentrantLock closing = new ReentrantLock();
 
     @GuardedBy("closing")
     private boolean closed;
 
     /** Opens the files, and connects the parts from the bottom up. It changes nothing on disk, and starts no thread. */
-    private Engine(Settings settings, Home home, Resources owned) throws IOException {
+    private Engine(Settings given, Home home, boolean keepsHouse, Resources owned) throws IOException {
+        Settings settings = given.in(home);
+
         Environment environment = settings.environment();
         Path directory = settings.directory();
         this.settings = settings;
@@ -118,11 +132,13 @@ public final class Engine implements Closeable {
 
         ThreadPool readers = owned.add(new ThreadPool(environment, "read-ahead", TreeMerger.READERS));
         roots = new RootPublisher(pages, state, expiry, failure, readers, settings);
-        retention = new LogRetention(log, pages, settings.segmentBytes());
+        archive = owned.add(archiveOf(given, directory, log, pages, state));
+        retention = new LogRetention(settings, log, pages, archive);
         Job job = new MergeJob(settings, state, log, roots, retention);
         checkpointer =
                 owned.add(new Checkpointer(settings.forCheckpoints(), job, new WriterLoad(state, log), failure, waits));
-        compaction = new Compaction(checkpointer, roots, pages, gate::checkOpen);
+        compaction =
+                new Compaction(checkpointer, roots, pages, retention, environment, () -> maintained(Disk.BLOCK_BYTES));
         backPressure = new BackPressure(checkpointer, failure, environment, waits);
 
         Admission admission = new Admission(gate, log, backPressure, account, settings.readOnly());
@@ -145,25 +161,46 @@ public final class Engine implements Closeable {
                 state, committer, transactions.nesting(), transactions.counters(), settings.clock());
         tables = new Tables(state, committer, transactions.nesting());
         sequences = new Sequences(state, committer, gate, settings.clock());
-        remover = owned.add(new Remover(settings, state, committer, gate));
+        remover = owned.add(new Remover(keepsHouse ? settings : settings.toRead(), state, committer, gate));
         housekeeper = owned.add(new Housekeeper(settings, home, pages, gate, state, expiry, remover));
         account.connect(state, checkpointer::wake, housekeeper::reclaim);
     }
 
-    /** Opens a store, creating it if the settings say so, and recovers it. */
-    public static Engine open(Settings settings) {
-        return open(settings, StoreDirectory::lock);
+    private static Archive archiveOf(Settings given, Path directory, Log log, PageStore pages, StoreState state) {
+        Supplier<UUID> storeId =
+                () -> Optional.ofNullable(pages.identity()).map(Identity::store).orElse(new UUID(0, 0));
+        return given.archive() == null
+                ? Archive.NONE
+                : new Archiver(given, directory.resolve(StoreDirectory.ROOT), log, storeId, state.catalog()::entries);
     }
 
-    /** As {@link #open(Settings)}, with another way to take the directory. */
-    public static Engine open(Settings settings, Claim claim) {
+    /** Opens a store, creating it if the settings say so, and recovers it. */
+    public static Engine open(Settings settings) {
+        return open(settings, StoreDirectory::lock, true);
+    }
+
+    /** Opens a store that is being filled with another's records, and so commits none of its own. */
+    public static Engine openToFill(Settings settings, Claim claim) {
+        return open(settings, claim, false);
+    }
+
+    private static Engine open(Settings settings, Claim claim, boolean keepsHouse) {
         Resources owned = new Resources();
         try {
             boolean isNew = !settings.disk().exists(settings.directory().resolve(StoreDirectory.ROOT));
+            Pairing.checkBeforeOpening(settings, isNew);
             Home home = owned.add(claim.lock(settings));
-            Engine engine = new Engine(settings.in(home), home, owned);
-            new Recovery(engine.settings, engine.pages, engine.log, engine.state, engine.roots, engine.checkpointer)
+            Engine engine = new Engine(settings, home, keepsHouse, owned);
+            new Recovery(
+                            engine.settings,
+                            engine.pages,
+                            engine.log,
+                            engine.state,
+                            engine.roots,
+                            engine.checkpointer,
+                            engine.archive)
                     .run(isNew);
+            engine.archive.start(engine.retention::releaseArchived);
             engine.housekeeper.start();
             return engine;
         } catch (IOException e) {
@@ -180,7 +217,21 @@ public final class Engine implements Closeable {
     }
 
     public void compact() {
-        maintain("compact", compaction::run);
+        maintain("compact", () -> {
+            // Keys that have expired are to be erased too.
+            remover.step();
+            compaction.run();
+        });
+    }
+
+    /** Counts what a backup, a verification or a compaction has gone through, and ends it if the store is closing. */
+    public void maintained(long bytes) {
+        gate.checkOpen();
+        maintainedBytes.add(bytes);
+    }
+
+    public long maintainedBytes() {
+        return maintainedBytes.sum();
     }
 
     /** Runs work that writes to this store, and so may stop it. */
@@ -228,6 +279,7 @@ public final class Engine implements Closeable {
             blockedCommits.step();
             log.step();
             remover.step();
+            archive.step();
             checkpointer.step();
         }
     }
@@ -242,6 +294,10 @@ public final class Engine implements Closeable {
 
     public Log log() {
         return log;
+    }
+
+    public Archive archive() {
+        return archive;
     }
 
     public StoreState state() {
@@ -278,7 +334,7 @@ public final class Engine implements Closeable {
 
     public Monitor monitor() {
         return new EngineMonitor(
-                settings, waits, failure, log, pages, state, roots, checkpointer, transactions, remover);
+                settings, waits, failure, log, pages, state, roots, checkpointer, transactions, remover, archive);
     }
 
     /** Closes the store. Throws only if a commit that was visible could not be made durable. */
@@ -330,7 +386,11 @@ public final class Engine implements Closeable {
                     blockedCommits.close();
                     expiry.endAll();
                 }
-                committer.settle(state.marks().visible());
+                try {
+                    committer.settle(state.marks().visible());
+                } finally {
+                    finishArchive();
+                }
                 if (cleanly && !settings.readOnly() && failure.cause() == null) {
                     closeCleanly();
                 }
@@ -348,19 +408,39 @@ public final class Engine implements Closeable {
         }
     }
 
+    /** Its last file is ended too, so that a backup of the stopped store begins at a file's start. */
+    private void finishArchive() {
+        if (settings.archive() != null) {
+            try {
+                log.sync(log.lastLsn());
+            } catch (IOException e) {
+                LOG.log(Level.DEBUG, "What is durable is archived all the same", e);
+            }
+            archive.cutAfter(log.durableLsn());
+            if (!archive.catchUp()) {
+                LOG.log(
+                        Level.WARNING,
+                        "{0} is closed with records that its archive lacks. Its log keeps them for the next opening",
+                        Text.quote(settings.name()));
+            }
+            archive.close();
+        }
+    }
+
     private void closeCleanly() throws IOException {
+        boolean archived = archive.position() >= log.lastLsn();
         try {
             checkpointer.run(Cause.CLOSE);
         } catch (NoSpaceException e) {
             // The log has the rest, so the unlogged tables can stay if the tree holds all of them.
             if (!state.hasUnmerged(KeyRange.UNLOGGED)) {
-                roots.publishClosed();
+                roots.publishClosed(archived);
             }
             throw e;
         } catch (StoreException e) {
             throw new IOException(e.getMessage(), e);
         }
-        roots.publishClosed();
+        roots.publishClosed(archived);
         retention.releaseAll();
     }
 }

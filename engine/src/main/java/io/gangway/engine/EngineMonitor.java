@@ -2,6 +2,7 @@ package io.gangway.engine;
 
 import io.gangway.checkpoint.core.Checkpointer;
 import io.gangway.checkpoint.policy.Report;
+import io.gangway.engine.archive.Archive;
 import io.gangway.engine.common.Settings;
 import io.gangway.engine.expiry.Remover;
 import io.gangway.engine.merge.RootPublisher;
@@ -9,6 +10,7 @@ import io.gangway.engine.page.FilterCounts;
 import io.gangway.engine.page.PageStore;
 import io.gangway.engine.run.Runs;
 import io.gangway.engine.spi.Monitor;
+import io.gangway.engine.spi.Protection;
 import io.gangway.engine.state.StoreState;
 import io.gangway.engine.tx.Transactions;
 import io.gangway.io.Failure;
@@ -19,6 +21,7 @@ import io.gangway.wal.core.Log;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +37,8 @@ record EngineMonitor(
         RootPublisher roots,
         Checkpointer checkpointer,
         Transactions transactions,
-        Remover remover)
+        Remover remover,
+        Archive archive)
         implements Monitor {
     @Override
     public Path directory() {
@@ -219,5 +223,23 @@ record EngineMonitor(
     @Override
     public void onCheckpoint(Consumer<Report> listener) {
         checkpointer.reports().listen(listener);
+    }
+
+    @Override
+    public long position() {
+        return state.marks().visible();
+    }
+
+    @Override
+    public Protection protection() {
+        long backupMicros = pages.safekeeping().backupMicros();
+        return new Protection(
+                pages.safekeeping().archive(),
+                archive.position(),
+                archive.lag(),
+                archive.failure(),
+                backupMicros == 0
+                        ? null
+                        : Duration.of(Math.max(0, state.marks().nowMicros() - backupMicros), ChronoUnit.MICROS));
     }
 }

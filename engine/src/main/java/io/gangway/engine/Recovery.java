@@ -3,6 +3,7 @@ package io.gangway.engine;
 import io.gangway.StoreException;
 import io.gangway.checkpoint.core.Checkpointer;
 import io.gangway.checkpoint.policy.Cause;
+import io.gangway.engine.archive.Archive;
 import io.gangway.engine.batch.MalformedException;
 import io.gangway.engine.common.Settings;
 import io.gangway.engine.merge.RootPublisher;
@@ -42,6 +43,7 @@ final class Recovery {
     private final StoreState state;
     private final RootPublisher roots;
     private final Checkpointer checkpointer;
+    private final Archive archive;
     private boolean writing;
     private boolean mayCheckpoint;
     private long checkedBytes;
@@ -52,7 +54,9 @@ final class Recovery {
             Log log,
             StoreState state,
             RootPublisher roots,
-            Checkpointer checkpointer) {
+            Checkpointer checkpointer,
+            Archive archive) {
+        this.archive = archive;
         this.settings = settings;
         this.pages = pages;
         this.log = log;
@@ -70,6 +74,7 @@ final class Recovery {
         checkLogCovers(root);
         try {
             state.load(pages.wasClean());
+            archive.attach(root.point(), pages.safekeeping());
             replay();
             state.loadPrepared();
             state.catalog().checkIds();
@@ -188,6 +193,15 @@ final class Recovery {
     /** Makes all that was recovered durable, before anything relies on it. */
     private void startWriting() throws IOException {
         if (!writing) {
+            String archivedTo = pages.safekeeping().archive();
+            if (archivedTo != null && settings.archive() == null) {
+                LOG.log(
+                        Level.WARNING,
+                        "{0} is opened without its archive {1}, which ends here, and cannot be continued after"
+                                + " a commit",
+                        Text.quote(settings.name()),
+                        Text.quote(archivedTo));
+            }
             log.startWriting();
             roots.publishOpened(log.salt());
             writing = true;

@@ -3,6 +3,7 @@ package io.gangway.engine;
 import io.gangway.StoreException;
 import io.gangway.checkpoint.policy.Pacer;
 import io.gangway.engine.common.Changes;
+import io.gangway.engine.common.HistoryPoint;
 import io.gangway.engine.common.Settings;
 import io.gangway.engine.merge.RootPublisher;
 import io.gangway.engine.page.Identity;
@@ -19,6 +20,7 @@ import java.io.IOException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 
@@ -34,7 +36,7 @@ import java.util.Set;
  *
  * <p>A new store's root is the first file made, under another name, and gets its own name last. So {@code root.new}
  * stands for a creation that may be started again, and {@code root.backup} for a backup that must never open. A salvage
- * needs its store open while it fills it, so it keeps a file of its own there until it has finished.
+ * or a restore needs its store open while it fills it, so it keeps a file of its own there until it has finished.
  */
 public final class StoreDirectory {
     public static final String ROOT = "root";
@@ -42,7 +44,20 @@ public final class StoreDirectory {
 
     private static final String CREATING = "root.new";
     private static final String BACKING_UP = "root.backup";
-    private static final String SALVAGING = "salvage-was-cut-short";
+
+    /** The work that fills a store while it is open. */
+    public enum Filling {
+        SALVAGE,
+        RESTORE;
+
+        String verb() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+
+        String placeholder() {
+            return verb() + "-was-cut-short";
+        }
+    }
 
     /** Writes the pages, and into an empty file a root that goes with the log of a salt. */
     public interface Content {
@@ -61,7 +76,7 @@ public final class StoreDirectory {
             Settings settings = given.in(home);
             home.lock(!settings.readOnly());
             if (!holdsStore(settings)) {
-                build(settings, CREATING, StoreDirectory::writeEmpty);
+                build(settings, CREATING, 0, StoreDirectory::writeEmpty);
             }
             home.anchor(ROOT);
             return home;
@@ -92,8 +107,13 @@ public final class StoreDirectory {
         if (names.contains(BACKING_UP) && !names.contains(ROOT)) {
             throw refusal(directory, "holds a backup that was cut short; delete it, and back up again");
         }
-        if (names.contains(SALVAGING)) {
-            throw refusal(directory, "holds " + Text.quote(SALVAGING) + "; delete the directory, and salvage again");
+        for (Filling filling : Filling.values()) {
+            if (names.contains(filling.placeholder())) {
+                throw refusal(
+                        directory,
+                        "holds " + Text.quote(filling.placeholder()) + "; delete the directory, and " + filling.verb()
+                                + " again");
+            }
         }
         boolean whole =
                 names.contains(ROOT) && names.contains(LOG) && names.stream().anyMatch(PageFiles::isName);
@@ -119,22 +139,29 @@ public final class StoreDirectory {
         return names.contains(ROOT);
     }
 
-    /** Fills a directory that is empty or absent with a store, which does not open unless this returns. */
-    public static void backUp(Settings source, Path target, Content content) throws IOException {
+    /** Fills a directory that is empty or absent with a store at an LSN, which does not open unless this returns. */
+    public static void backUp(Settings source, Path target, long lsn, Content content) throws IOException {
         try (Resources held = new Resources()) {
             build(
                     source.in(claimEmpty(source.disk(), source.directory(), target, BACKING_UP, held)),
                     BACKING_UP,
+                    lsn,
                     content);
         }
     }
 
-    /** Creates and locks an empty store, which nobody else can open before {@link #finishSalvage}. */
+    /** Creates and locks an empty store, which nobody else can open before {@link #finishFilling}. */
     public static Home startSalvage(Path source, Settings target) throws IOException {
+        return startFilling(Filling.SALVAGE, source, target, 0, StoreDirectory::writeEmpty);
+    }
+
+    /** Creates and locks a store at an LSN, which nobody else can open before {@link #finishFilling}. */
+    public static Home startFilling(Filling filling, Path source, Settings target, long lsn, Content content)
+            throws IOException {
         Resources held = new Resources();
         try {
-            Home home = claimEmpty(target.disk(), source, target.directory(), SALVAGING, held);
-            build(target.in(home), CREATING, StoreDirectory::writeEmpty);
+            Home home = claimEmpty(target.disk(), source, target.directory(), filling.placeholder(), held);
+            build(target.in(home), CREATING, lsn, content);
             home.anchor(ROOT);
             return home;
         } catch (IOException | RuntimeException | Error e) {
@@ -143,10 +170,10 @@ public final class StoreDirectory {
         }
     }
 
-    /** Lets a salvaged store be opened. It must be complete, durable and closed. */
-    public static void finishSalvage(Disk disk, Path target) throws IOException {
+    /** Lets a store that was filled be opened. It must be complete, durable and closed. */
+    public static void finishFilling(Filling filling, Disk disk, Path target) throws IOException {
         try (Home home = disk.enter(target, target.resolve(ROOT), false)) {
-            home.disk().delete(home.path().resolve(SALVAGING));
+            home.disk().delete(home.path().resolve(filling.placeholder()));
             home.disk().syncDirectory(home.path());
         }
     }
@@ -184,18 +211,20 @@ public final class StoreDirectory {
                 settings.sizes().newDiskModel(),
                 settings.clock());
         RootPublisher.publishFirst(
-                settings, rootFile, settings.sizes().pageFileBytes(), Identity.draw(logSalt), Changes.NONE, pacer);
+                settings,
+                rootFile,
+                settings.sizes().pageFileBytes(),
+                Identity.draw(logSalt),
+                HistoryPoint.START,
+                Changes.NONE,
+                pacer);
     }
 
     /**
      * Throws unless a directory can take a copy of the store at a real path. A copy inside it would be lost with it.
      */
     public static void checkTarget(Disk disk, Path source, Path target) throws IOException {
-        Path existing = target.toAbsolutePath();
-        while (!disk.exists(existing) && existing.getParent() != null) {
-            existing = existing.getParent();
-        }
-        if (disk.realPath(existing).startsWith(source)) {
+        if (disk.resolve(target).startsWith(source)) {
             throw refusal(target, "is within the store itself; choose an empty directory outside it");
         }
         List<String> names = names(disk, target);
@@ -204,7 +233,7 @@ public final class StoreDirectory {
         }
     }
 
-    private static void build(Settings settings, String rootName, Content content) throws IOException {
+    private static void build(Settings settings, String rootName, long lsn, Content content) throws IOException {
         Path directory = settings.directory();
         Disk disk = settings.disk();
         Path root = directory.resolve(rootName);
@@ -221,7 +250,7 @@ public final class StoreDirectory {
                 disk.delete(directory.resolve(name));
             }
         }
-        long logSalt = Log.create(log);
+        long logSalt = Log.create(log, lsn);
         // This creates a page file, and so syncs the directory, with the log's entry in it.
         content.write(settings, root, logSalt);
         disk.rename(root, directory.resolve(ROOT));

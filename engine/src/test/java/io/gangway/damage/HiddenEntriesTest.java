@@ -14,6 +14,7 @@ import io.gangway.checkpoint.policy.Cause;
 import io.gangway.engine.Engine;
 import io.gangway.engine.StoreDirectory;
 import io.gangway.engine.common.Changes;
+import io.gangway.engine.common.HistoryPoint;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.merge.RootPublisher;
 import io.gangway.engine.page.Identity;
@@ -70,11 +71,13 @@ class HiddenEntriesTest extends StoreFixture {
         StoreDirectory.backUp(
                 engine.settings(),
                 COPY,
+                0,
                 (target, root, salt) -> RootPublisher.publishFirst(
                         target,
                         root,
                         MIB,
                         Identity.draw(salt),
+                        HistoryPoint.START,
                         () -> entries.hasNext() ? entries.next() : null,
                         engine.checkpointer().newPacer(Cause.BACKUP)));
 

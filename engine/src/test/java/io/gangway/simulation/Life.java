@@ -12,10 +12,12 @@ import io.gangway.TestStores;
 import io.gangway.engine.admin.Admin;
 import io.gangway.io.Disk;
 import io.gangway.io.SteppedClock;
+import io.gangway.io.Survival;
 import io.gangway.simulation.Oracle.Unlogged;
 import io.gangway.wal.SyncMethod;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -31,6 +33,9 @@ final class Life implements AutoCloseable {
     private Client client;
     private Oracle backup;
     private boolean backingUp;
+
+    /** Runs before a compaction erases the log. */
+    Runnable beforeCompaction = () -> {};
 
     Life(Machine machine) {
         this.machine = machine;
@@ -97,6 +102,21 @@ final class Life implements AutoCloseable {
         if (time.toMillis() >= 200 && machine.disk.faults().failures() == 0) {
             machine.oracle.synced();
         }
+    }
+
+    void compact() {
+        beforeCompaction.run();
+        store.compact();
+    }
+
+    /** Checks that no power cut now could bring some text back into the store's files. */
+    void checkErased(String text) {
+        machine.disk.afterPowerCut(Survival.NOTHING, 0).contents().forEach((file, bytes) -> {
+            if (file.startsWith(Machine.STORE)
+                    && new String(bytes.array(), StandardCharsets.ISO_8859_1).contains(text)) {
+                throw new BrokenPromise(file + " holds what a compaction should have erased");
+            }
+        });
     }
 
     /** Makes this life's one backup, and checks that it is durable. */

@@ -5,9 +5,11 @@ import io.gangway.Store;
 import io.gangway.TestStores;
 import io.gangway.engine.common.Sizes;
 import io.gangway.engine.page.Root;
+import io.gangway.engine.page.Safekeeping;
 import io.gangway.io.Disk;
 import io.gangway.io.Environment;
 import io.gangway.io.Memory;
+import io.gangway.io.Mounts;
 import io.gangway.io.SimulatedDisk;
 import io.gangway.io.SteppedClock;
 import io.gangway.testing.StoredRoots;
@@ -32,6 +34,9 @@ final class Machine {
     final RareStates rareStates;
     Oracle oracle;
     Sizes sizes = USUAL_SIZES;
+
+    /** What a store is opened on, if that is more than this machine's disk. */
+    Mounts mounts;
 
     /** Whether the store believes the heap to be so small that it refuses the larger transactions. */
     boolean smallHeap;
@@ -85,7 +90,8 @@ final class Machine {
             for (int copy = 0; copies.size() == 2 && copy < 2; copy++) {
                 Root root = copies.get(copy);
                 ByteBuffer block = ByteBuffer.allocate(Disk.BLOCK_BYTES).order(ByteOrder.LITTLE_ENDIAN);
-                new Root(root.serial(), root.fileBlocks(), root.clean(), root.manifest(), null).write(block);
+                new Root(root.serial(), root.fileBlocks(), root.clean(), root.manifest(), null, Safekeeping.NONE)
+                        .write(block);
                 disk.damage(STORE.resolve("root")).overwrite((long) copy * Disk.BLOCK_BYTES, block.array());
             }
         } catch (IOException e) {
@@ -110,6 +116,7 @@ final class Machine {
 
     Store open(Path directory, Options options) {
         Memory memory = smallHeap ? new Memory(SMALL_HEAP_BYTES, 64 << 20) : Memory.ofJvm();
-        return TestStores.open(directory, options, new Environment(disk, clock, false, memory), sizes);
+        return TestStores.open(
+                directory, options, new Environment(mounts == null ? disk : mounts, clock, false, memory), sizes);
     }
 }

@@ -27,6 +27,7 @@ import io.gangway.wal.SyncMethod;
 import io.gangway.wal.core.RecordReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -62,6 +63,11 @@ class ReplicaTest {
     @BeforeEach
     void openBoth() {
         leader.open(SyncMethod.FDATASYNC);
+        // A compaction would remove expired keys itself, and erase the records of that before they were fed.
+        leader.beforeCompaction = () -> {
+            leader.pass(Duration.ZERO);
+            feed();
+        };
         following.sizes = SmallSizes.SMALLEST;
         openReplica();
     }

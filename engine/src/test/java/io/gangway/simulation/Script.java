@@ -62,6 +62,18 @@ enum Script {
         }
     },
 
+    /** A compaction erases a value that reaches from the middle of the last file that stays into others that go. */
+    ERASURE {
+        @Override
+        void play(Simulation simulation, Life life, Writes writes) {
+            life.client().commit(List.of(Write.ofKey("a", "large", "secret".repeat(25_000))), Durability.SYNC);
+            life.client().checkpoint();
+            life.client().commit(List.of(Write.ofKey("a", "large", null)), Durability.SYNC);
+            life.store().compact();
+            life.checkErased("secret");
+        }
+    },
+
     /** One record spans many segments, which are then recycled, deleted, and dropped as spares. */
     SEGMENTS {
         @Override

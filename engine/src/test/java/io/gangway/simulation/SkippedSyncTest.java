@@ -77,7 +77,7 @@ class SkippedSyncTest {
 
     private static List<Trial> scriptedTrials() {
         List<Trial> trials = new ArrayList<>();
-        for (Script script : List.of(Script.TWO_CRASHES, Script.SEGMENTS, Script.MAINTENANCE)) {
+        for (Script script : List.of(Script.TWO_CRASHES, Script.SEGMENTS, Script.MAINTENANCE, Script.ERASURE)) {
             trials.add(skip -> new Simulation(0, skip).run(SyncMethod.FDATASYNC, script));
         }
         trials.add(skip -> new Simulation(0, skip).run(SyncMethod.DIRECT, Script.COMMITS));

@@ -69,7 +69,7 @@ final class Workload {
                 client.releaseSnapshot();
             }
         } else if (roll < 88) {
-            life.store().compact();
+            life.compact();
         } else if (roll < 89) {
             life.backUp(random.nextLong());
         } else if (roll < 91) {

@@ -13,7 +13,11 @@ public final class Logged extends Handler implements AutoCloseable {
     private final Logger logger = Logger.getLogger("io.gangway");
     private final List<LogRecord> records = new CopyOnWriteArrayList<>();
 
+    private final Level levelBefore = logger.getLevel();
+
     public Logged() {
+        // A test that is otherwise quiet must still be heard here.
+        logger.setLevel(levelBefore == Level.OFF ? Level.INFO : levelBefore);
         logger.addHandler(this);
     }
 
@@ -37,5 +41,6 @@ public final class Logged extends Handler implements AutoCloseable {
     @Override
     public void close() {
         logger.removeHandler(this);
+        logger.setLevel(levelBefore);
     }
 }

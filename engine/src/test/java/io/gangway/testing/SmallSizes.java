@@ -19,11 +19,22 @@ public final class SmallSizes {
             Sizes.DEFAULT.retainedBytes(),
             0,
             8 * KIB,
+            8 * KIB,
             SweepPolicy.DEFAULT);
 
     /** As {@link #SMALLEST}, with runs. */
     public static final Sizes SMALLEST_SPILLING = new Sizes(
-            32 * KIB, 4 * KIB, 4 * KIB, 8 * KIB, 8 * KIB, 2, Sizes.DEFAULT.retainedBytes(), 0, 4 * KIB, spilling(4));
+            32 * KIB,
+            4 * KIB,
+            4 * KIB,
+            8 * KIB,
+            8 * KIB,
+            2,
+            Sizes.DEFAULT.retainedBytes(),
+            0,
+            4 * KIB,
+            64 * KIB,
+            spilling(4));
 
     /** Every checkpoint spills all that it may, and sweeps a quarter, in regions of one page. */
     public static final Sizes SPILLING = new Sizes(
@@ -36,6 +47,7 @@ public final class SmallSizes {
             Sizes.DEFAULT.retainedBytes(),
             Sizes.DEFAULT.youngNanos(),
             4 * KIB,
+            64 * KIB,
             spilling(4));
 
     private SmallSizes() {}
@@ -54,6 +66,7 @@ public final class SmallSizes {
                 usual.retainedBytes(),
                 0,
                 oneOf(random, 4 * KIB, 8 * KIB, 32 * KIB),
+                32 * KIB,
                 switch (random.nextInt(4)) {
                     case 0 -> SweepPolicy.DEFAULT;
                     case 1 -> new SweepPolicy(0, 1, 1, 3);

@@ -40,6 +40,7 @@ class ExpiryTest extends StoreFixture {
                 /* retainedBytes= */ MIB,
                 usual.youngNanos(),
                 usual.stretchBytes(),
+                usual.archiveFileBytes(),
                 usual.sweep());
         return TestStores.open(directory, options.build(), new Environment(disk, clock, false), small);
     }

@@ -80,6 +80,16 @@ public interface Disk {
         }
     }
 
+    /** As {@link #realPath}, for a path whose last parts need not exist yet. */
+    default Path resolve(Path path) throws IOException {
+        Path absolute = path.toAbsolutePath();
+        Path existing = absolute;
+        while (!exists(existing) && existing.getParent() != null) {
+            existing = existing.getParent();
+        }
+        return realPath(existing).resolve(existing.relativize(absolute)).normalize();
+    }
+
     /** Says whether a name is one that a directory may hold and still count as empty. */
     static boolean isIgnored(String name) {
         return name.startsWith(".") || name.equals("lost+found") || DirectoryLock.FILES.contains(name);

@@ -131,6 +131,10 @@ final class Folder implements Closeable {
         }
     }
 
+    void forget(Path file) {
+        files.remove(file);
+    }
+
     /** Creates an empty file, unless it is there already. */
     void create(Path file, Access access) throws IOException {
         if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {

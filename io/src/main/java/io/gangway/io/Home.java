@@ -38,6 +38,9 @@ public interface Home extends Closeable {
     /** Sets the {@link #failure} if the directory, a file that is in use, or the lock was taken away. */
     void watch();
 
+    /** Stops looking after a file that was opened here, and that others may now delete. */
+    default void forget(Path file) {}
+
     /** Says whether anybody has written to the anchor since the last call. Only the watching thread may ask. */
     boolean wasAnchorWritten();
 }

@@ -105,6 +105,11 @@ final class SystemHome implements Home {
     }
 
     @Override
+    public void forget(Path file) {
+        disk.top().forget(file);
+    }
+
+    @Override
     public boolean wasAnchorWritten() {
         long before = anchorMillis;
         Path file = anchor;

@@ -80,9 +80,14 @@ public final class Worker implements Closeable {
     /** Waits for the step under way, and ends the thread. */
     @Override
     public void close() {
+        close(Long.MAX_VALUE);
+    }
+
+    /** As {@link #close()}, but after so long it leaves the step under way to end by itself. */
+    public void close(long patienceNanos) {
         startable.set(false);
         closed = true;
         LockSupport.unpark(thread);
-        Threads.join(thread, Long.MAX_VALUE);
+        Threads.join(thread, patienceNanos);
     }
 }

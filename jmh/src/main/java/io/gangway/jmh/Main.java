@@ -15,6 +15,7 @@ import io.gangway.jmh.scenarios.Overload;
 import io.gangway.jmh.scenarios.PacingTable;
 import io.gangway.jmh.scenarios.Recovery;
 import io.gangway.jmh.scenarios.Reopen;
+import io.gangway.jmh.scenarios.Restoring;
 import io.gangway.jmh.scenarios.Scale;
 import io.gangway.jmh.scenarios.SmallServices;
 import io.gangway.jmh.scenarios.Space;
@@ -57,6 +58,11 @@ public final class Main {
                 "watched-commits",
                 "What watches elsewhere cost a commit.",
                 new Comparison("commit", "gangway-watched,gangway", 64));
+        add(
+                "archived-commits",
+                "What an archive costs a commit.",
+                new Comparison("commit", "gangway-archived,gangway", 64));
+        add("restore", "Restore time and memory by the archive's length.", new Restoring());
         add("watched-gets", "What watches cost a read.", new Comparison("get", "gangway-watched,gangway", 1));
         add("consumers", "Competing consumers of a queue.", new Consumers());
         add("lifetimes", "Disk and memory under puts that expire.", new Lifetimes());

@@ -1,39 +1,56 @@
 package io.gangway.cli.command;
 
 import io.gangway.Store;
+import io.gangway.StoreMXBean;
 import io.gangway.cli.text.Fields;
 import io.gangway.cli.text.Progress;
 import io.gangway.cli.text.Terminal;
+import io.gangway.engine.admin.Admin;
+import java.io.IOException;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "backup", description = "Copy a stopped store, packed. The copy opens as a store.")
+@Command(name = "backup", description = "Copy a store, packed, even while it runs. The copy opens as a store.")
 final class BackupCommand extends Action {
     @Mixin
-    Location location = new Location();
+    Target target = new Target();
 
     @Parameters(index = "1", paramLabel = "TO", description = "A directory that is empty or absent.")
-    Path target = Path.of("");
+    Path copy = Path.of("");
 
     @Mixin
     Format format = new Format();
 
     @Override
-    int run(Terminal terminal) throws Exception {
-        format.print(terminal, Progress.during(terminal, "Copying", this::backUp));
+    int run(Terminal terminal) throws IOException {
+        String path = copy.toAbsolutePath().toString();
+        StoreMXBean.BackupInfo last;
+        try (Progress progress = Progress.start(terminal, "Copying")) {
+            last = target.read(store -> {
+                progress.follow(store::getMaintainedBytes);
+                return store.backup(path);
+            });
+        }
+        format.print(
+                terminal,
+                new Fields()
+                        .with("backup", path)
+                        .with("liveBytes", liveBytes())
+                        .with("backupPosition", last.getPosition())
+                        .with("backupTime", last.getTime()));
         return 0;
     }
 
-    private Fields backUp() {
-        try (Store store = location.openToRead()) {
-            store.backup(target);
+    /** A running store writes the copy as its own process sees the path, which from a container may be elsewhere. */
+    private @Nullable Long liveBytes() {
+        if (Admin.lacksStore(copy)) {
+            return null;
         }
-        try (Store copy = Location.open(target, true)) {
-            return new Fields()
-                    .with("backup", target.toAbsolutePath().toString())
-                    .with("liveBytes", copy.stats().liveBytes());
+        try (Store store = Location.openExisting(copy, Location.toRead())) {
+            return store.stats().liveBytes();
         }
     }
 }

@@ -1,34 +1,38 @@
 package io.gangway.cli.command;
 
-import io.gangway.Store;
 import io.gangway.cli.text.Fields;
 import io.gangway.cli.text.Progress;
 import io.gangway.cli.text.Terminal;
+import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-@Command(name = "compact", description = "Give a stopped store's free space back to the file system.")
+@Command(name = "compact", description = "Give a store's free space back, and erase deleted data, even while it runs.")
 final class CompactCommand extends Action {
     @Mixin
-    Location location = new Location();
+    Target target = new Target();
+
+    @Mixin
+    Archiving archiving = new Archiving();
 
     @Mixin
     Format format = new Format();
 
     @Override
-    int run(Terminal terminal) throws Exception {
-        format.print(terminal, Progress.during(terminal, "Compacting", this::compact));
-        return 0;
-    }
-
-    private Fields compact() {
-        try (Store store = location.openToWrite()) {
-            long before = store.stats().fileBytes();
-            store.compact();
-            return new Fields()
-                    .with("beforeBytes", before)
-                    .with("afterBytes", store.stats().fileBytes())
-                    .with("liveBytes", store.stats().liveBytes());
+    int run(Terminal terminal) throws IOException {
+        Fields report;
+        try (Progress progress = Progress.start(terminal, "Compacting")) {
+            report = target.use(archiving::optionsFor, store -> {
+                long before = store.getFileBytes();
+                progress.follow(store::getMaintainedBytes);
+                store.compact();
+                return new Fields()
+                        .with("beforeBytes", before)
+                        .with("afterBytes", store.getFileBytes())
+                        .with("liveBytes", store.getLiveBytes());
+            });
         }
+        format.print(terminal, report);
+        return 0;
     }
 }

@@ -1,6 +1,6 @@
 package io.gangway.cli.command;
 
-import io.gangway.Store;
+import io.gangway.StoreMXBean;
 import io.gangway.cli.dump.Schema;
 import io.gangway.cli.text.Json;
 import io.gangway.cli.text.Terminal;
@@ -22,16 +22,17 @@ final class GetCommand extends TableAction {
     boolean raw;
 
     @Override
-    int read(Terminal terminal, Store store, Schema table) throws IOException {
+    int read(Terminal terminal, StoreMXBean store, Schema table) throws IOException {
         if (raw && format.json) {
             throw new ParameterException(spec.commandLine(), "--raw and --json exclude each other");
         }
         byte[] key = key(table, argument);
-        byte[] value = store.get(table.raw(store), key);
-        if (value == null) {
+        byte[][] found = store.read(name, key, successor(key), false, 1);
+        if (found.length == 0) {
             terminal.warn("Table " + Admin.quote(name) + " has no key " + Admin.quote(argument));
             return ExitCodes.ABSENT;
         }
+        byte[] value = found[1];
         if (raw) {
             terminal.out.write(value);
         } else {

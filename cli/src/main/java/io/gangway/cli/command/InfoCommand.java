@@ -1,57 +1,59 @@
 package io.gangway.cli.command;
 
-import io.gangway.Estimate;
-import io.gangway.Range;
-import io.gangway.Store;
+import io.gangway.StoreMXBean;
 import io.gangway.cli.dump.Schema;
 import io.gangway.cli.text.Fields;
 import io.gangway.cli.text.Terminal;
-import io.gangway.engine.admin.Admin;
 import java.io.IOException;
-import java.util.Objects;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 @Command(name = "info", description = "Show a store's sizes, and its tables with about how many keys each has.")
 final class InfoCommand extends Action {
     @Mixin
-    Location location = new Location();
+    Target target = new Target();
 
     @Mixin
     Format format = new Format();
 
     @Override
     int run(Terminal terminal) throws IOException {
-        try (Store store = location.openToRead()) {
-            Admin.Info info = Admin.of(store).info();
-            Admin.Origin origin = info.origin();
-            format.print(
-                    terminal,
-                    new Fields()
-                            .with("directory", info.directory().toString())
-                            .with("formatVersion", info.formatVersion())
-                            .with("lastLsn", info.lastLsn())
-                            .with("liveBytes", info.liveBytes())
-                            .with("pageFileBytes", info.pageFileBytes())
-                            .with("logFileBytes", info.logFileBytes())
-                            .with("prepared", info.prepared())
-                            .with("storeId", Objects.toString(info.storeId(), null))
-                            .with("runs", info.runs())
-                            .with("runDepth", info.runDepth())
-                            .with("runBytes", info.runBytes())
-                            .with("backupPosition", origin == null ? null : origin.position())
-                            .with("backupTime", origin == null ? null : Objects.toString(origin.time(), null))
-                            .with(
-                                    "tables",
-                                    Schema.allIn(store).stream()
-                                            .map(table -> describe(store, table))
-                                            .toList()));
-        }
+        format.print(terminal, target.read(InfoCommand::describe));
         return 0;
     }
 
-    private static Fields describe(Store store, Schema table) {
-        Estimate estimate = store.estimate(table.raw(store), Range.all());
-        return table.declaration().with("estimatedKeys", estimate.keys()).with("estimatedBytes", estimate.bytes());
+    private static Fields describe(StoreMXBean store) {
+
+        StoreMXBean.BackupInfo origin = store.getOrigin();
+        long archived = store.getArchivedPosition();
+        long backupAge = store.getBackupAgeMillis();
+        return new Fields()
+                .with("directory", store.getDirectory())
+                .with("formatVersion", store.getFormatVersion())
+                .with("lastLsn", store.getPosition())
+                .with("liveBytes", store.getLiveBytes())
+                .with("pageFileBytes", store.getFileBytes())
+                .with("logFileBytes", store.getLogFileBytes())
+                .with("prepared", store.getPrepared())
+                .with("storeId", store.getStoreId())
+                .with("runs", store.getRuns())
+                .with("runDepth", store.getRunDepth())
+                .with("runBytes", store.getRunBytes())
+                .with("backupPosition", origin == null ? null : origin.getPosition())
+                .with("backupTime", origin == null ? null : origin.getTime())
+                .with("archive", store.getArchive())
+                .with("archivedPosition", archived == 0 ? null : archived)
+                .with("archiveFailure", store.getArchiveFailure())
+                .with("lastBackupAgeMillis", backupAge < 0 ? null : backupAge)
+                .with(
+                        "tables",
+                        store.tables().stream().map(InfoCommand::describe).toList());
+    }
+
+    private static Fields describe(StoreMXBean.TableInfo table) {
+        return Schema.of(table)
+                .declaration()
+                .with("estimatedKeys", table.getEstimatedKeys())
+                .with("estimatedBytes", table.getEstimatedBytes());
     }
 }

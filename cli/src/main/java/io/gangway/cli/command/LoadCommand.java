@@ -43,6 +43,9 @@ final class LoadCommand extends Action {
     Path file = Path.of("");
 
     @Mixin
+    Archiving archiving = new Archiving();
+
+    @Mixin
     Format format = new Format();
 
     @Override
@@ -54,7 +57,7 @@ final class LoadCommand extends Action {
                 Cleanup cleanup = new Cleanup()) {
             boolean isNew = Admin.lacksStore(directory);
             NewFiles files = NewFiles.from(directory);
-            Store store = Store.open(directory);
+            Store store = Location.open(directory, archiving.optionsFor(directory));
             if (isNew) {
                 cleanup.add(files);
             }

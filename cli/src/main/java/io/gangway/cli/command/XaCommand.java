@@ -1,5 +1,6 @@
 package io.gangway.cli.command;
 
+import io.gangway.Options;
 import io.gangway.Store;
 import io.gangway.StoreLockedException;
 import io.gangway.cli.measure.Jvm;
@@ -9,10 +10,8 @@ import io.gangway.twophase.ResourceManager;
 import io.gangway.twophase.ResourceManagerMXBean;
 import java.io.IOException;
 import java.lang.reflect.UndeclaredThrowableException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -30,27 +29,28 @@ final class XaCommand {
 
     /** Works through the same MXBean whether the store is stopped or running. */
     abstract static class OnManager extends Action {
-        @Parameters(index = "0", paramLabel = "DIR|PID", description = "A stopped store, or the JVM that has it open.")
-        String target = "";
-
-        @Option(names = "--store", paramLabel = "DIR", description = "Which store, if that JVM has several.")
-        @Nullable
-        Path store;
+        @Mixin
+        Target target = new Target();
 
         @Mixin
         Format format = new Format();
 
         abstract Fields apply(ResourceManagerMXBean manager);
 
+        Options.Builder optionsFor(Path directory) {
+            return Location.toRead();
+        }
+
         @Override
         final int run(Terminal terminal) throws IOException {
-            boolean isPid = target.matches("\\d{1,18}") && !Files.isDirectory(Path.of(target));
-            format.print(terminal, isPid ? inJvm(Long.parseLong(target)) : inDirectory(Path.of(target)));
+            format.print(
+                    terminal,
+                    target.isPid() ? inJvm(Long.parseLong(target.given)) : inDirectory(Path.of(target.given)));
             return 0;
         }
 
         private Fields inDirectory(Path directory) throws IOException {
-            try (Store stopped = Location.open(directory, this instanceof Listing)) {
+            try (Store stopped = Location.openExisting(directory, optionsFor(directory))) {
                 // This registers the bean, until the store closes.
                 ResourceManager.of(stopped);
                 return apply(Jvm.own()
@@ -64,11 +64,11 @@ final class XaCommand {
 
         private Fields inJvm(long pid) throws IOException {
             try (Jvm jvm = Jvm.attach(pid)) {
-                List<ResourceManagerMXBean> managers = jvm.find(TYPE, ResourceManagerMXBean.class, store);
+                List<ResourceManagerMXBean> managers = jvm.find(TYPE, ResourceManagerMXBean.class, target.store);
                 if (managers.size() != 1) {
                     throw new IllegalStateException("JVM " + pid
                             + (managers.isEmpty()
-                                    ? " has no ResourceManager open" + (store == null ? "" : " for that store")
+                                    ? " has no ResourceManager open" + (target.store == null ? "" : " for that store")
                                     : " has several stores; choose one with --store"));
                 }
                 return apply(managers.get(0));
@@ -81,6 +81,14 @@ final class XaCommand {
     abstract static class OnBranch extends OnManager {
         @Parameters(index = "1", paramLabel = "XID", description = "As xa list prints it.")
         String xid = "";
+
+        @Mixin
+        Archiving archiving = new Archiving();
+
+        @Override
+        final Options.Builder optionsFor(Path directory) {
+            return archiving.optionsFor(directory);
+        }
 
         final Fields done(String outcome) {
             return new Fields().with("xid", xid).with("outcome", outcome);

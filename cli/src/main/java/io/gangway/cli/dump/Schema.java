@@ -3,12 +3,14 @@ package io.gangway.cli.dump;
 import io.gangway.Codec;
 import io.gangway.Codecs;
 import io.gangway.Store;
+import io.gangway.StoreMXBean;
 import io.gangway.Table;
 import io.gangway.cli.text.Encoding;
 import io.gangway.cli.text.Fields;
 import io.gangway.engine.admin.Admin;
 import io.gangway.engine.admin.TableSummary;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What the catalog says of a table. */
 public record Schema(String name, Encoding keys, Encoding values, boolean unlogged) {
@@ -17,17 +19,33 @@ public record Schema(String name, Encoding keys, Encoding values, boolean unlogg
                 table.name(), Encoding.withId(table.keyCodec()), Encoding.withId(table.valueCodec()), table.unlogged());
     }
 
+    public static Schema of(StoreMXBean.TableInfo table) {
+        return new Schema(
+                table.getName(),
+                Encoding.withId(table.getKeyCodec()),
+                Encoding.withId(table.getValueCodec()),
+                table.isUnlogged());
+    }
+
     public static List<Schema> allIn(Store store) {
         return Admin.of(store).tables().stream().map(Schema::of).toList();
     }
 
     public static Schema named(Store store, String name) {
         TableSummary table = Admin.of(store).table(name);
+        return of(found(table, name));
+    }
+
+    public static Schema named(StoreMXBean store, String name) {
+        return of(found(store.table(name), name));
+    }
+
+    private static <T> T found(@Nullable T table, String name) {
         if (table == null) {
             throw new IllegalArgumentException(
                     "There is no table " + Admin.quote(name) + "; gangway info lists the tables");
         }
-        return of(table);
+        return table;
     }
 
     /** Creates the table with its codecs, or checks that it has them. */

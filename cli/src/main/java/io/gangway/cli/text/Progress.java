@@ -3,6 +3,7 @@ package io.gangway.cli.text;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
 
 /** A line on standard error that moves while long work goes on, if that is a terminal. Thread-safe. */
 public final class Progress implements AutoCloseable {
@@ -12,6 +13,7 @@ public final class Progress implements AutoCloseable {
     private final AtomicLong bytes = new AtomicLong();
     private final long started = System.nanoTime();
     private final Terminal terminal;
+    private volatile LongSupplier done = bytes::get;
     private boolean closed;
 
     private Progress(Terminal terminal) {
@@ -36,6 +38,12 @@ public final class Progress implements AutoCloseable {
         }
     }
 
+    /** Takes the count from a source that only grows, and that may be in another process. */
+    public void follow(LongSupplier source) {
+        long before = source.getAsLong();
+        done = () -> source.getAsLong() - before;
+    }
+
     public void add(long doneBytes) {
         bytes.addAndGet(doneBytes);
     }
@@ -44,12 +52,22 @@ public final class Progress implements AutoCloseable {
         try {
             while (!closed) {
                 long seconds = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - started);
-                String done = bytes.get() == 0 ? "" : ", " + Units.bytes(bytes.get());
-                terminal.err.print(ERASE + activity + ": " + seconds + " s" + done);
+                long count = doneBytes();
+                terminal.err.print(
+                        ERASE + activity + ": " + seconds + " s" + (count == 0 ? "" : ", " + Units.bytes(count)));
                 wait(PERIOD_MILLIS);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
+        }
+    }
+
+    private long doneBytes() {
+        try {
+            return done.getAsLong();
+        } catch (RuntimeException e) {
+            // The work itself meets the same trouble, and reports it.
+            return 0;
         }
     }
 

@@ -4,13 +4,16 @@ import io.gangway.Store;
 import io.gangway.engine.Engine;
 import io.gangway.engine.StoreDirectory;
 import io.gangway.engine.common.Deadline;
+import io.gangway.engine.common.HistoryPoint;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.Settings;
 import io.gangway.engine.common.Sizes;
 import io.gangway.engine.page.Identity;
 import io.gangway.engine.page.Root;
 import io.gangway.engine.spi.Monitor;
+import io.gangway.engine.spi.Operations;
 import io.gangway.engine.state.TableInfo;
+import io.gangway.io.Disk;
 import io.gangway.io.Environment;
 import io.gangway.io.Text;
 import java.io.IOException;
@@ -18,8 +21,10 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.SortedMap;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** What operators and their tools can do with an open store, beyond the public API. Thread-safe. */
@@ -64,8 +69,12 @@ public final class Admin {
 
     /** Says whether a directory is known to lack a store's root, so that opening it would create a store or fail. */
     public static boolean lacksStore(Path directory) {
+        return lacksStore(Environment.SYSTEM.disk(), directory);
+    }
+
+    static boolean lacksStore(Disk disk, Path directory) {
         try {
-            return !Environment.SYSTEM.disk().listContent(directory).contains(StoreDirectory.ROOT);
+            return !disk.listContent(directory).contains(StoreDirectory.ROOT);
         } catch (IOException e) {
             return false;
         }
@@ -129,13 +138,22 @@ public final class Admin {
         engine.sequences().skipTo(name, number);
     }
 
+    /** Returns what the store's MXBean offers beyond its figures. */
+    public Operations operations() {
+        return new RemoteOperations(engine, this);
+    }
+
     /** Returns the figures that the meters show, for the benchmarks. */
     public Monitor monitor() {
         return engine.monitor();
     }
 
-    public void backup(Path target) {
-        engine.whileOpen(() -> Backup.write(engine, target.toAbsolutePath()));
+    /** Returns the last commit that the backup holds. */
+    public Origin backup(Path target) {
+        AtomicReference<HistoryPoint> last = new AtomicReference<>(HistoryPoint.START);
+        engine.whileOpen(() -> last.set(Backup.write(engine, target.toAbsolutePath())));
+        HistoryPoint point = Objects.requireNonNull(last.get());
+        return new Origin(point.lsn(), point.time());
     }
 
     public void verify() {

@@ -5,8 +5,8 @@ import io.gangway.checkpoint.policy.Pacer;
 import io.gangway.engine.Engine;
 import io.gangway.engine.StoreDirectory;
 import io.gangway.engine.common.Changes;
+import io.gangway.engine.common.HistoryPoint;
 import io.gangway.engine.common.KeyRange;
-import io.gangway.engine.common.Settings;
 import io.gangway.engine.merge.RootPublisher;
 import io.gangway.engine.page.Identity;
 import io.gangway.engine.state.StoreState;
@@ -16,29 +16,33 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.UUID;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Copies all that a snapshot sees, but unlogged tables, into a new store as one packed tree. Prepared transactions are
- * entries like any other, so the copy needs none of the log. Its root records the last commit that it holds.
+ * entries like any other, so the copy needs none of the log. Its root records the last commit that it holds, and its
+ * own positions go on from there.
  */
 final class Backup {
     /** A snapshot, and its last commit, if that is known to be durable. */
-    private record Moment(Pin pin, Identity.@Nullable Origin origin) {}
+    private record Moment(Pin pin, HistoryPoint point, Identity.@Nullable Origin origin) {}
 
     private Backup() {}
 
-    static void write(Engine engine, Path target) throws IOException {
+    /** Returns the last commit that the copy holds, or {@link HistoryPoint#START} if that is not known. */
+    static HistoryPoint write(Engine engine, Path target) throws IOException {
+        long beganMicros = engine.state().marks().nowMicros();
         Moment moment = pinDurable(engine);
         try (Pin pin = moment.pin) {
-            Identity source = engine.pages().identity();
-            UUID store = source == null ? UUID.randomUUID() : source.store();
             StoreDirectory.backUp(
                     engine.settings(),
                     target,
-                    (settings, rootFile, logSalt) ->
-                            copy(engine, pin, settings, rootFile, new Identity(store, logSalt, moment.origin)));
+                    moment.point.lsn(),
+                    content(engine, pin, moment.point, moment.origin, engine::maintained));
         }
+        engine.pages().noteBackup(beganMicros);
+        return moment.point;
     }
 
     /** The log is synced first, since a crash could otherwise take the position back, and give it to another commit. */
@@ -46,39 +50,75 @@ final class Backup {
         StoreState state = engine.state();
         Pin pin = state.views().pin(Pin.Use.MAINTENANCE);
         try {
-            Identity.Origin origin = advance(state, pin, engine.log().salt());
-            engine.log().sync(origin.position());
-            return new Moment(pin, origin);
+            HistoryPoint point = advance(engine, pin);
+            engine.log().sync(point.lsn());
+            // A copy of a backup stands for the same moment of the same history.
+            Identity.Origin same =
+                    engine.settings().readOnly() && engine.pages().safekeeping().archive() == null
+                            ? originIfUnchanged(engine)
+                            : null;
+            return new Moment(
+                    pin,
+                    point,
+                    same != null ? same : new Identity.Origin(engine.log().salt(), point.lsn(), point.timeMicros()));
         } catch (IOException e) {
             // A store that has stopped writing needs its backup all the more, and gets one of what is visible.
             pin.close();
-            return new Moment(state.views().pin(Pin.Use.MAINTENANCE), null);
+            return new Moment(state.views().pin(Pin.Use.MAINTENANCE), HistoryPoint.START, null);
         } catch (RuntimeException | Error e) {
             pin.close();
             throw e;
         }
     }
 
-    /** Only the time of the last applied commit is known, so the pin moves there. */
-    private static Identity.Origin advance(StoreState state, Pin pin, long logSalt) {
+    /** Only the time and the hash of the last applied commit are known, so the pin moves there. */
+    private static HistoryPoint advance(Engine engine, Pin pin) {
+        StoreState state = engine.state();
         state.lock.lock();
         try {
             state.views().advance(pin);
-            return new Identity.Origin(logSalt, pin.lsn(), state.marks().timeMicros());
+            engine.archive().cutAfter(pin.lsn());
+            return state.marks().point();
         } finally {
             state.lock.unlock();
         }
     }
 
-    private static void copy(Engine engine, Pin pin, Settings target, Path rootFile, Identity identity)
-            throws IOException {
-        Pacer pacer = engine.checkpointer().newPacer(Cause.BACKUP);
-        try (Scan scan = pin.scanStored(KeyRange.LOGGED)) {
-            Changes entries = () -> scan.next()
-                    ? new Changes.Change(scan.key(), null, ByteBuffer.wrap(scan.value()), false, scan.deadline())
-                    : null;
-            RootPublisher.publishFirst(target, rootFile, engine.pages().fullFileBytes(), identity, entries, pacer);
+    /** Returns where a store was copied from, if it is a backup that has had no commit since. */
+    static Identity.@Nullable Origin originIfUnchanged(Engine engine) {
+        Identity identity = engine.pages().identity();
+        Identity.Origin origin = identity == null ? null : identity.origin();
+        return origin != null && origin.position() == engine.state().marks().applied() ? origin : null;
+    }
+
+    /** Returns what writes a snapshot as a new store's pages and root, and reports the bytes of each entry. */
+    static StoreDirectory.Content content(
+            Engine engine, Pin pin, HistoryPoint point, Identity.@Nullable Origin origin, LongConsumer progress) {
+        Identity source = engine.pages().identity();
+        UUID store = source == null ? UUID.randomUUID() : source.store();
+        return (target, rootFile, logSalt) -> {
+            Pacer pacer = engine.checkpointer().newPacer(Cause.BACKUP);
+            try (Scan scan = pin.scanStored(KeyRange.LOGGED)) {
+                RootPublisher.publishFirst(
+                        target,
+                        rootFile,
+                        engine.pages().fullFileBytes(),
+                        new Identity(store, logSalt, origin),
+                        point,
+                        () -> next(scan, progress),
+                        pacer);
+            }
+            engine.checkpointer().reports().add(pacer.report());
+        };
+    }
+
+    private static Changes.@Nullable Change next(Scan scan, LongConsumer progress) {
+        if (!scan.next()) {
+            return null;
         }
-        engine.checkpointer().reports().add(pacer.report());
+        byte[] key = scan.key();
+        byte[] value = scan.value();
+        progress.accept((long) key.length + value.length);
+        return new Changes.Change(key, null, ByteBuffer.wrap(value), false, scan.deadline());
     }
 }

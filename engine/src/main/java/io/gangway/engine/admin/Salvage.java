@@ -91,12 +91,12 @@ public final class Salvage {
             PageRemains pages = new PageRemains(disk, source, fileBlocks, resources);
             Settings settings = Settings.defaults(target, environment, Sizes.DEFAULT);
             Result result;
-            try (Engine engine = Engine.open(settings, copy -> StoreDirectory.startSalvage(source, copy))) {
+            try (Engine engine = Engine.openToFill(settings, copy -> StoreDirectory.startSalvage(source, copy))) {
                 copy(root, pages, new Rebuilder(engine));
                 engine.checkpoint();
                 result = new Result(entries, commits, new Admin(engine).tables(), losses);
             }
-            StoreDirectory.finishSalvage(disk, target);
+            StoreDirectory.finishFilling(StoreDirectory.Filling.SALVAGE, disk, target);
             return result;
         }
     }

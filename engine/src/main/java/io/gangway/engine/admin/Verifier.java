@@ -9,6 +9,7 @@ import io.gangway.engine.tree.Tree;
 import io.gangway.engine.tree.TreeChecker;
 import io.gangway.engine.view.Pin;
 import io.gangway.io.DamageException;
+import io.gangway.io.Disk;
 import java.io.IOException;
 
 /** Reads everything that a store has on disk, and throws at the first damage. Commits and checkpoints go on. */
@@ -20,7 +21,8 @@ final class Verifier {
         pages.verifyRoot();
         try (Pin pin = engine.state().views().pin(Pin.Use.MAINTENANCE)) {
             Manifest manifest = pages.readManifest(pin.view().root().location());
-            TreeChecker checker = new TreeChecker(pages.reader(), pages.readMap(manifest), engine::checkOpen);
+            TreeChecker checker =
+                    new TreeChecker(pages.reader(), pages.readMap(manifest), () -> engine.maintained(Disk.BLOCK_BYTES));
             checker.check(Tree.of(pages.reader(), manifest), key -> true);
             new Runs(pages.reader(), manifest).check(checker);
             checker.checkAllReached();

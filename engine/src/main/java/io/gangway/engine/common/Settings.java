@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param name the absolute path as the user gave it, by which meters and MXBeans know the store
  * @param sharesCache whether the cache has its default size, and so may be one that other stores use too
  * @param sharesBuffer whether the write buffer has its default size, and so shrinks when memory is short
+ * @param archive an absolute directory, or null if this opening archives nothing
  */
 public record Settings(
         Path directory,
@@ -40,7 +41,12 @@ public record Settings(
         boolean createIfMissing,
         boolean readOnly,
         @Nullable MeterRegistry meterRegistry,
+        @Nullable Path archive,
+        boolean inspectable,
         Sizes sizes) {
+    /** The longest path of an archive in UTF-8, which must fit the root's block. */
+    public static final int MAX_ARCHIVE_PATH_BYTES = 3072;
+
     public static final long DEFAULT_LOG_BYTES = 1 << 30;
     public static final long DEFAULT_TRANSACTION_BYTES = 128 << 20;
     public static final Duration DEFAULT_CHECKPOINT_INTERVAL = Duration.ofMinutes(5);
@@ -65,6 +71,8 @@ public record Settings(
                 /* createIfMissing= */ true,
                 /* readOnly= */ false,
                 /* meterRegistry= */ null,
+                /* archive= */ null,
+                /* inspectable= */ false,
                 sizes);
     }
 
@@ -78,10 +86,19 @@ public record Settings(
 
     /** Returns these settings for the files of one directory. */
     public Settings in(Home home) {
+        return with(home.path(), environment.in(home), readOnly);
+    }
+
+    /** Returns these settings for an opening that only reads. */
+    public Settings toRead() {
+        return with(directory, environment, true);
+    }
+
+    private Settings with(Path newDirectory, Environment newEnvironment, boolean onlyReads) {
         return new Settings(
-                home.path(),
+                newDirectory,
                 name,
-                environment.in(home),
+                newEnvironment,
                 cacheBytes,
                 sharesCache,
                 writeBufferBytes,
@@ -93,8 +110,10 @@ public record Settings(
                 pacing,
                 syncMethod,
                 createIfMissing,
-                readOnly,
+                onlyReads,
                 meterRegistry,
+                onlyReads ? null : archive,
+                inspectable,
                 sizes);
     }
 

@@ -18,6 +18,7 @@ import java.util.concurrent.TimeUnit;
  * @param youngNanos how long a reader is safe from that
  * @param stretchBytes the pieces in which page files are allocated and read, and the least that a region of the sweep
  *     has
+ * @param archiveFileBytes the size at which the archive begins another file
  * @param sweep when checkpoints spill into runs, and how fast those are swept
  */
 public record Sizes(
@@ -30,6 +31,7 @@ public record Sizes(
         long retainedBytes,
         long youngNanos,
         int stretchBytes,
+        int archiveFileBytes,
         SweepPolicy sweep) {
     /** The sizes of every store outside the tests. */
     public static final Sizes DEFAULT = new Sizes(
@@ -42,6 +44,7 @@ public record Sizes(
             Runtime.getRuntime().maxMemory() / 4,
             TimeUnit.SECONDS.toNanos(1),
             256 << 10,
+            16 << 20,
             SweepPolicy.DEFAULT);
 
     public Sizes withPageFileBytes(long bytes) {
@@ -55,6 +58,7 @@ public record Sizes(
                 retainedBytes,
                 youngNanos,
                 stretchBytes,
+                archiveFileBytes,
                 sweep);
     }
 
@@ -70,6 +74,7 @@ public record Sizes(
                 bytes,
                 0,
                 stretchBytes,
+                archiveFileBytes,
                 sweep);
     }
 

@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReentrantLock;
 
 /**
  * Removes expired keys in the background, in a pass each second. Reads hide those keys anyway, so this only frees their
@@ -48,6 +49,7 @@ public final class Remover implements Closeable {
     private final Gate gate;
     private final Worker worker;
     private final DueEntries inTrees = new DueEntries();
+    private final ReentrantLock stepping = new ReentrantLock();
     private final AtomicLong removed = new AtomicLong();
 
     /** For each layer that no longer changes, the earliest deadline that may not have been dealt with. */
@@ -79,10 +81,11 @@ public final class Remover implements Closeable {
 
     /** One pass; returns the nanoseconds until the next. */
     public long step() {
-        int stripe = state.marks().hasDeadlines() ? gate.tryEnter() : Gate.SHUT;
+        int stripe = state.marks().hasDeadlines() && !settings.readOnly() ? gate.tryEnter() : Gate.SHUT;
         if (stripe == Gate.SHUT) {
             return Worker.IDLE;
         }
+        stepping.lock();
         try {
             pass();
             warned = false;
@@ -95,6 +98,7 @@ public final class Remover implements Closeable {
                 throw e;
             }
         } finally {
+            stepping.unlock();
             gate.leave(stripe);
         }
         return PASS_NANOS;

@@ -9,16 +9,19 @@ import io.gangway.engine.page.PageStore;
 import io.gangway.engine.page.Pointer;
 import io.gangway.engine.tree.Relocation;
 import io.gangway.io.Disk;
+import io.gangway.io.Environment;
 import io.gangway.io.NoSpaceException;
 import java.io.IOException;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Merges the runs into the tree, packs loose leaves, moves pages towards the start of the files, and cuts the rest off.
- * Thread-safe; one runs at a time. Pages that a snapshot holds stay where they are.
+ * It then erases what is left of older data, in the free blocks and in the log. Thread-safe; one runs at a time. Pages
+ * that a snapshot holds stay where they are.
  *
  * <p>It lets a checkpoint in as soon as one is wanted, but after that it first does its own share of work. So it ends
  * even if checkpoints follow each other without a pause.
@@ -32,15 +35,21 @@ public final class Compaction {
 
     private static final long MIN_SHARE_LEAVES = 64;
 
-    /** One round of a pass over the keys. It returns the key at which to go on, or null after the last. */
-    private interface Pass {
-        byte @Nullable [] round(byte[] from, BooleanSupplier endEarly) throws IOException;
+    /** How long erasure waits for the readers that happen to be under way. Longer ones keep their pages. */
+    private static final long READERS_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    /** One round of a pass over the keys or the blocks. It returns where to go on, or null after the last. */
+    private interface Pass<T> {
+        @Nullable
+        T round(T from, BooleanSupplier endEarly) throws IOException;
     }
 
     private final Checkpointer checkpointer;
     private final RootPublisher roots;
     private final PageStore pages;
-    private final Runnable checkOpen;
+    private final LogRetention retention;
+    private final Environment environment;
+    private final Runnable onPage;
     private final ReentrantLock running = new ReentrantLock();
 
     /**
@@ -48,30 +57,55 @@ public final class Compaction {
      */
     private long shareLeaves;
 
-    /** {@code checkOpen} may end the work by throwing. */
-    public Compaction(Checkpointer checkpointer, RootPublisher roots, PageStore pages, Runnable checkOpen) {
+    /** {@code onPage} runs for about each page that is looked at, and may end the work by throwing. */
+    public Compaction(
+            Checkpointer checkpointer,
+            RootPublisher roots,
+            PageStore pages,
+            LogRetention retention,
+            Environment environment,
+            Runnable onPage) {
         this.checkpointer = checkpointer;
         this.roots = roots;
         this.pages = pages;
-        this.checkOpen = checkOpen;
+        this.retention = retention;
+        this.environment = environment;
+        this.onPage = onPage;
     }
 
     public void run() throws IOException {
         running.lock();
         try {
-            checkOpen.run();
+            onPage.run();
+            long began = environment.clock().nanos();
             checkpointer.run(Cause.REQUEST);
             Pacer pacer = checkpointer.newPacer(Cause.COMPACTION);
             shareLeaves = 0;
-            inTurns((from, endEarly) -> roots.drain(from, pacer, endEarly));
+            inTurns(Keys.EMPTY, (from, endEarly) -> roots.drain(from, pacer, endEarly));
             long end = lower(pacer, true);
             if (end > liveBlocks() * 5 / 4 + WINDOWS && checkpointer.exclusively(this::holesAreFree)) {
                 slide(pacer, end);
                 lower(pacer, false);
             }
+            awaitReadersSince(began);
+            inTurns(0L, (from, endEarly) -> roots.wipe(from, pacer, endEarly));
+            // The log comes last, since it needs a new segment, for which a full disk may only now have room.
+            retention.erase(() -> checkpointer.run(Cause.REQUEST));
             checkpointer.reports().add(pacer.report());
         } finally {
             running.unlock();
+        }
+    }
+
+    /** Beside a reader from before the compaction, erasure is not promised, so there is no point in waiting. */
+    private void awaitReadersSince(long startNanos) {
+        long generation = roots.manifest().generation();
+        long began = environment.clock().nanos();
+        while (environment.threaded()
+                && roots.isReadBefore(generation)
+                && roots.oldestReaderAgeNanos() < environment.clock().nanos() - startNanos
+                && environment.clock().nanos() - began < READERS_NANOS) {
+            environment.clock().sleep(READERS_NANOS / 1000);
         }
     }
 
@@ -113,24 +147,24 @@ public final class Compaction {
     }
 
     private void relocate(Relocation relocation, Pacer pacer) throws IOException {
-        inTurns((from, endEarly) -> roots.compact(relocation.startingAt(from), pacer, endEarly));
+        inTurns(Keys.EMPTY, (from, endEarly) -> roots.compact(relocation.startingAt(from), pacer, endEarly));
     }
 
-    private void inTurns(Pass pass) throws IOException {
-        for (Optional<byte[]> rest = Optional.of(Keys.EMPTY); rest.isPresent(); ) {
-            byte[] from = rest.get();
+    private <T> void inTurns(T start, Pass<T> pass) throws IOException {
+        for (Optional<T> rest = Optional.of(start); rest.isPresent(); ) {
+            T from = rest.get();
             rest = checkpointer.exclusively(() -> takeTurn(pass, from));
         }
     }
 
-    /** Works, round after round, until it must let a checkpoint in. Returns the key at which to go on. */
-    private Optional<byte[]> takeTurn(Pass pass, byte[] start) throws IOException {
+    /** Works, round after round, until it must let a checkpoint in. Returns where to go on. */
+    private <T> Optional<T> takeTurn(Pass<T> pass, T start) throws IOException {
         BooleanSupplier endEarly = () -> {
-            checkOpen.run();
+            onPage.run();
             shareLeaves--;
             return mustYield();
         };
-        byte[] from = start;
+        T from = start;
         do {
             from = pass.round(from, endEarly);
         } while (from != null && !mustYield());

@@ -1,34 +1,109 @@
 package io.gangway.engine.merge;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.gangway.StoreException;
 import io.gangway.checkpoint.policy.Cause;
+import io.gangway.engine.archive.Archive;
+import io.gangway.engine.common.Settings;
 import io.gangway.engine.page.PageStore;
+import io.gangway.io.Text;
 import io.gangway.wal.core.Log;
 import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.util.Objects;
+import java.util.concurrent.locks.ReentrantLock;
 
 /**
- * The one place that decides which records the log may let go of, and how much of their space it keeps for reuse. Used
- * by one thread at a time, as the {@link RootPublisher} is.
+ * The one place that decides which records the log may let go of, and how much of their space it keeps for reuse.
+ * Thread-safe.
  *
- * <p>A record is needed until a durable root's LSN has passed it. Nothing else holds the log back: prepared
- * transactions are entries of the tree, and a backup reads a snapshot.
+ * <p>A record is needed until a durable root's LSN has passed it, and until any archive has it. Nothing else holds the
+ * log back: prepared transactions are entries of the tree, and a backup reads a snapshot.
  */
 public final class LogRetention {
+    private static final Logger LOG = System.getLogger(LogRetention.class.getName());
+
     /** More than any log has, and small enough to calculate with. */
     private static final long KEEP_ALL = Long.MAX_VALUE / 4;
 
+    /** Moves all commits so far into the pages. */
+    interface Checkpoint {
+        void run() throws IOException;
+    }
+
+    private final Settings settings;
     private final Log log;
     private final PageStore pages;
-    private final long segmentBytes;
+    private final Archive archive;
+    private final ReentrantLock lock = new ReentrantLock();
 
-    public LogRetention(Log log, PageStore pages, long segmentBytes) {
+    /** What the last checkpoint wanted to keep for reuse. */
+    @GuardedBy("lock")
+    private long spareBytes = KEEP_ALL;
+
+    /** Whether the archive may be holding back records that the pages have. */
+    @GuardedBy("lock")
+    private boolean heldBack = true;
+
+    @GuardedBy("lock")
+    private boolean toldOfGrowth;
+
+    public LogRetention(Settings settings, Log log, PageStore pages, Archive archive) {
+        this.settings = settings;
         this.log = log;
         this.pages = pages;
-        this.segmentBytes = segmentBytes;
+        this.archive = archive;
     }
 
     /** Releases the records that the last root has made needless. */
     void release(Cause cause, long logBudgetBytes) throws IOException {
-        log.discardBefore(firstNeededLsn(), spareBytes(cause, logBudgetBytes));
+        lock.lock();
+        try {
+            spareBytes = spareBytes(cause, logBudgetBytes);
+            discard();
+            if (heldBack) {
+                archive.hurry();
+                warnOfGrowth();
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Releases the records that only the archive still needed. A store whose disk is full has no other way out. */
+    public void releaseArchived() throws IOException {
+        lock.lock();
+        try {
+            if (heldBack) {
+                spareBytes = Math.min(spareBytes, Math.min(settings.maxLogBytes(), log.affordableBytes()) / 2);
+                discard();
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    @GuardedBy("lock")
+    private void discard() throws IOException {
+        long inPages = pages.current().manifest().lsn();
+        long needless = Math.min(inPages, archive.needsAfter());
+        log.discardBefore(needless + 1, spareBytes);
+        heldBack = needless < inPages;
+        toldOfGrowth &= heldBack;
+    }
+
+    @GuardedBy("lock")
+    private void warnOfGrowth() {
+        if (!toldOfGrowth
+                && log.fileBytes() > settings.maxLogBytes()
+                && archive.lag().toSeconds() > 0) {
+            toldOfGrowth = true;
+            LOG.log(
+                    Level.WARNING,
+                    "The log of {0} has grown past maxLogBytes, and keeps growing until its archive catches up",
+                    Text.quote(settings.name()));
+        }
     }
 
     private long spareBytes(Cause cause, long logBudgetBytes) {
@@ -36,7 +111,7 @@ public final class LogRetention {
             return KEEP_ALL;
         }
         // A busy store soon needs its segments again; one that was asked to checkpoint may not.
-        return cause.paced() ? logBudgetBytes / 2 : Math.min(logBudgetBytes / 2, 2 * segmentBytes);
+        return cause.paced() ? logBudgetBytes / 2 : Math.min(logBudgetBytes / 2, 2 * settings.segmentBytes());
     }
 
     /** Gives the spare segments back to a disk that is too full for a checkpoint, and says false if it may not. */
@@ -52,16 +127,29 @@ public final class LogRetention {
         return cause != Cause.RECOVERY;
     }
 
-    /** Releases every record of a store that is closing, after its last checkpoint. */
-    public void releaseAll() throws IOException {
-        if (firstNeededLsn() <= log.lastLsn()) {
-            throw new IllegalStateException(
-                    "Record " + firstNeededLsn() + " is not in the tree, so the log must keep it");
+    /** Removes every record so far from the log's files, spare ones too. */
+    void erase(Checkpoint checkpoint) throws IOException {
+        log.startErasing();
+        while (!log.isErased()) {
+            if (!archive.catchUp()) {
+                throw new StoreException("The pages of " + Text.quote(settings.name())
+                        + " were compacted, but its log cannot be erased before the archive has it: "
+                        + Objects.requireNonNullElse(archive.failure(), "the archive does not answer"));
+            }
+            checkpoint.run();
         }
-        log.trim();
     }
 
-    private long firstNeededLsn() {
-        return pages.current().manifest().lsn() + 1;
+    /** Releases all that it may of the log of a store that is closing, after its last checkpoint. */
+    public void releaseAll() throws IOException {
+        long inPages = pages.current().manifest().lsn();
+        if (inPages < log.lastLsn()) {
+            throw new IllegalStateException("Record " + (inPages + 1) + " is not in the tree, so the log must keep it");
+        }
+        if (archive.needsAfter() >= inPages) {
+            log.trim();
+        } else {
+            log.discardBefore(archive.needsAfter() + 1, 0);
+        }
     }
 }

@@ -2,6 +2,7 @@ package io.gangway.engine.merge;
 
 import io.gangway.checkpoint.policy.Pacer;
 import io.gangway.engine.common.Changes;
+import io.gangway.engine.common.HistoryPoint;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.RangeSet;
@@ -101,7 +102,13 @@ public final class RootPublisher {
 
     /** Writes the pages and the first root of a new store, which holds these entries and needs no log. */
     public static void publishFirst(
-            Settings settings, Path rootFile, long fileBytes, Identity identity, Changes entries, Pacer pacer)
+            Settings settings,
+            Path rootFile,
+            long fileBytes,
+            Identity identity,
+            HistoryPoint point,
+            Changes entries,
+            Pacer pacer)
             throws IOException {
         // It has a failure of its own, since trouble with a copy is none of its source's.
         try (PageStore pages = PageStore.create(settings, rootFile, fileBytes, identity);
@@ -110,9 +117,16 @@ public final class RootPublisher {
             Tree tree = new TreeMerger(empty, generation, Runnable::run, () -> false)
                     .apply(entries)
                     .tree();
-            long time = identity.origin() == null ? 0 : identity.origin().timeMicros();
+
             generation.publish(new Manifest(
-                    generation.number(), 0, 0, time, tree.height(), tree.top(), List.of(), Keys.EMPTY, List.of()));
+                    generation.number(),
+                    point,
+                    point.lsn(),
+                    tree.height(),
+                    tree.top(),
+                    List.of(),
+                    Keys.EMPTY,
+                    List.of()));
         }
     }
 
@@ -121,12 +135,12 @@ public final class RootPublisher {
      * close.
      */
     public void publishOpened(long logSalt) throws IOException {
-        pages.startWriting(logSalt);
+        pages.startWriting(logSalt, settings.archive());
     }
 
     /** Publishes the last root again, with the flag that keeps unlogged tables. The tree must hold all of them. */
-    public void publishClosed() throws IOException {
-        pages.recordCleanClose();
+    public void publishClosed(boolean archiveComplete) throws IOException {
+        pages.recordCleanClose(archiveComplete);
     }
 
     /**
@@ -196,8 +210,8 @@ public final class RootPublisher {
     byte @Nullable [] compact(Relocation relocation, Pacer pacer, BooleanSupplier endEarly) throws IOException {
         return round(null, pacer, true, endEarly, (view, generation, enough) -> {
             TreeMerger.Result result = new TreeMerger(view.tree(), generation, readers, enough).compact(relocation);
-            Manifest old = view.root().manifest();
-            return new Built(result.tree(), old.runs(), old.sweepFrom(), result.resumeAt(), false);
+            // The sweep's cursor starts anew, since it may spell a key that was deleted.
+            return new Built(result.tree(), view.root().manifest().runs(), Keys.EMPTY, result.resumeAt(), false);
         });
     }
 
@@ -237,9 +251,8 @@ public final class RootPublisher {
             Frozen held = built.complete ? frozen : null;
             generation.publish(new Manifest(
                     generation.number(),
-                    held == null ? old.lsn() : held.lastLsn(),
+                    held == null ? old.point() : held.last(),
                     frozen == null ? old.reachLsn() : Math.max(frozen.lastLsn(), old.reachLsn()),
-                    held == null ? old.timeMicros() : held.timeMicros(),
                     built.tree.height(),
                     built.tree.top(),
                     List.copyOf(built.runs),
@@ -318,6 +331,23 @@ public final class RootPublisher {
         failure.check();
         freeUnused();
         return pages.truncate();
+    }
+
+    /** Says whether a reader still holds a generation before this one. */
+    boolean isReadBefore(long generation) {
+        long[] pinned = state.pinnedGenerations();
+        return pinned.length > 0 && pinned[0] < generation;
+    }
+
+    long oldestReaderAgeNanos() {
+        return state.views().oldestPinAgeNanos();
+    }
+
+    /** Zeroes free blocks from one on, and ends early on request. Returns the block at which to go on, or null. */
+    @Nullable
+    Long wipe(long from, Pacer pacer, BooleanSupplier endEarly) throws IOException {
+        truncate();
+        return pages.wipe(from, pacer, failure, endEarly);
     }
 
     long liveBytes() {

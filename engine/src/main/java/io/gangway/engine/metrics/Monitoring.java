@@ -2,6 +2,7 @@ package io.gangway.engine.metrics;
 
 import io.gangway.engine.spi.Beans;
 import io.gangway.engine.spi.Monitor;
+import io.gangway.engine.spi.Operations;
 import io.gangway.io.Environment;
 import io.gangway.io.Resources;
 import io.gangway.io.metrics.Flight;
@@ -20,13 +21,14 @@ public final class Monitoring implements Closeable {
     private Monitoring() {}
 
     /** Starts monitoring. A simulated store stays out of JMX, since many share one directory's name. */
-    public static Monitoring start(Monitor monitor, Environment environment) {
+    public static Monitoring start(Monitor monitor, Operations operations, Environment environment) {
         Monitoring monitoring = new Monitoring();
         try {
             record(monitor);
             Latencies latencies = monitoring.registerMeters(monitor);
             if (environment.threaded()) {
-                Runnable unregister = Beans.register(new StoreBean(monitor, latencies), "Store", monitor.directory());
+                Runnable unregister =
+                        Beans.register(new StoreBean(monitor, latencies, operations), "Store", monitor.directory());
                 monitoring.registered.add(unregister::run);
             }
             return monitoring;

@@ -3,13 +3,18 @@ package io.gangway.engine.metrics;
 import io.gangway.StoreMXBean;
 import io.gangway.StoreMXBean.WaitInfo;
 import io.gangway.engine.spi.Monitor;
+import io.gangway.engine.spi.Operations;
+import io.gangway.engine.state.TableInfo;
 import io.gangway.io.WaitEvent;
 import io.gangway.io.Waits;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** A store's figures for JMX. Thread-safe. */
-record StoreBean(Monitor monitor, Latencies latencies) implements StoreMXBean {
+/** A store's figures and operations for JMX. Thread-safe. */
+record StoreBean(Monitor monitor, Latencies latencies, Operations operations) implements StoreMXBean {
     private record Wait(String getEvent, long getCount, long getNanos, long getWaiting) implements WaitInfo {}
 
     @Override
@@ -185,5 +190,87 @@ record StoreBean(Monitor monitor, Latencies latencies) implements StoreMXBean {
     private WaitInfo waitInfo(WaitEvent event) {
         Waits waits = monitor.waits();
         return new Wait(Waits.nameOf(event), waits.count(event), waits.nanos(event), waits.waiting(event));
+    }
+
+    @Override
+    public long getPosition() {
+        return monitor.position();
+    }
+
+    @Override
+    public @Nullable String getArchive() {
+        return monitor.protection().archive();
+    }
+
+    @Override
+    public long getArchivedPosition() {
+        return monitor.protection().archivedPosition();
+    }
+
+    @Override
+    public long getArchiveLagMillis() {
+        return monitor.protection().archiveLag().toMillis();
+    }
+
+    @Override
+    public @Nullable String getArchiveFailure() {
+        return monitor.protection().archiveFailure();
+    }
+
+    @Override
+    public long getBackupAgeMillis() {
+        return Optional.ofNullable(monitor.protection().backupAge())
+                .map(Duration::toMillis)
+                .orElse(-1L);
+    }
+
+    @Override
+    public int getFormatVersion() {
+        return operations.getFormatVersion();
+    }
+
+    @Override
+    public @Nullable String getStoreId() {
+        return operations.getStoreId();
+    }
+
+    @Override
+    public @Nullable BackupInfo getOrigin() {
+        return operations.getOrigin();
+    }
+
+    @Override
+    public long getMaintainedBytes() {
+        return operations.getMaintainedBytes();
+    }
+
+    @Override
+    public List<TableInfo> tables() {
+        return operations.tables();
+    }
+
+    @Override
+    public @Nullable TableInfo table(String name) {
+        return operations.table(name);
+    }
+
+    @Override
+    public BackupInfo backup(String directory) {
+        return operations.backup(directory);
+    }
+
+    @Override
+    public void verify() {
+        operations.verify();
+    }
+
+    @Override
+    public void compact() {
+        operations.compact();
+    }
+
+    @Override
+    public byte[][] read(String table, byte[] from, byte @Nullable [] before, boolean reverse, int limit) {
+        return operations.read(table, from, before, reverse, limit);
     }
 }

@@ -49,8 +49,32 @@ final class StoreMeters {
         meters.gauge("gangway.prepared", "Prepared transactions, XA's too", null, monitor::prepared);
         meters.age("gangway.prepared.age", "The oldest prepared transaction", monitor::oldestPreparedAge);
 
+        registerProtection(monitor, meters);
+
         LongConsumer commits = meters.timer("gangway.commits", "Commits that wrote something");
         return new Latencies(
                 monitor, commits, LogMonitoring.register(meters, monitor::loggedBytes, monitor::logFileBytes));
+    }
+
+    private static void registerProtection(Monitor monitor, Meters meters) {
+        meters.gauge("gangway.position", "The position of the last visible commit", null, monitor::position);
+        meters.gauge(
+                "gangway.archive.position",
+                "The last commit that is archived",
+                null,
+                () -> monitor.protection().archivedPosition());
+        meters.age(
+                "gangway.archive.lag",
+                "The longest that a commit has awaited the archive",
+                () -> monitor.protection().archiveLag());
+        meters.gauge(
+                "gangway.archive.failed",
+                "1 while the archive cannot be written",
+                null,
+                () -> monitor.protection().archiveFailure() == null ? 0 : 1);
+        meters.age(
+                "gangway.backup.age",
+                "Since the last backup began, or NaN",
+                () -> monitor.protection().backupAge());
     }
 }

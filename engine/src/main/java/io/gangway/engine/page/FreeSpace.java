@@ -182,6 +182,16 @@ final class FreeSpace {
         return published.cardinality();
     }
 
+    long nextFree(long from) {
+        return taken.nextClearBit((int) from);
+    }
+
+    /** Returns the first block from one on that is not free, or a huge number. */
+    long nextTaken(long from) {
+        int block = taken.nextSetBit((int) from);
+        return block < 0 ? Long.MAX_VALUE : block;
+    }
+
     /** Returns the block after the last one that is not free. */
     int end() {
         return taken.length();

@@ -1,5 +1,6 @@
 package io.gangway.engine.page;
 
+import io.gangway.engine.common.HistoryPoint;
 import io.gangway.engine.common.Keys;
 import io.gangway.io.Disk;
 import java.nio.BufferUnderflowException;
@@ -26,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  * 64  u32  length of the manifest
  * 68  u32  number of runs
  * 72  i64  time of the commit at the lsn, in microseconds since 1970, or 0
- * 80       a pointer to each map block
+ * 80  u64  hash of the history through the lsn
+ * 88       a pointer to each map block
  *          the key at which the sweep goes on, as a u16 length and bytes
  *          each {@link RunEntry}, newest first
  * </pre>
@@ -41,9 +43,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Manifest(
         long generation,
-        long lsn,
+        HistoryPoint point,
         long reachLsn,
-        long timeMicros,
         int height,
         @Nullable Pointer top,
         List<RunEntry> runs,
@@ -68,7 +69,8 @@ public record Manifest(
     private static final int LENGTH = 64;
     private static final int RUN_COUNT = 68;
     private static final int TIME = 72;
-    private static final int MAP = 80;
+    private static final int HASH = 80;
+    private static final int MAP = 88;
     private static final int MAP_OF_VERSION_1 = 64;
 
     /** Returns the length of the manifest that starts a block, or -1 if none does. */
@@ -110,9 +112,9 @@ public record Manifest(
         int height = bytes.getInt(HEIGHT);
         Manifest manifest = new Manifest(
                 bytes.getLong(GENERATION),
-                bytes.getLong(LSN),
+                new HistoryPoint(
+                        bytes.getLong(LSN), version1 ? 0 : bytes.getLong(TIME), version1 ? 0 : bytes.getLong(HASH)),
                 bytes.getLong(REACH_LSN),
-                version1 ? 0 : bytes.getLong(TIME),
                 height,
                 height == 0 ? null : Pointer.read(bytes, TOP),
                 List.copyOf(runs),
@@ -121,8 +123,8 @@ public record Manifest(
         boolean sane = !bytes.hasRemaining()
                 && height >= 0
                 && height <= MAX_HEIGHT
-                && manifest.lsn >= 0
-                && manifest.lsn <= manifest.reachLsn
+                && manifest.lsn() >= 0
+                && manifest.lsn() <= manifest.reachLsn
                 && map.stream().allMatch(block -> block.length() == Disk.BLOCK_BYTES);
         return sane ? manifest : null;
     }
@@ -139,14 +141,15 @@ public record Manifest(
         bytes.putInt(MAP_COUNT, map.size())
                 .putLong(MAGIC, GANGMAN2)
                 .putLong(GENERATION, generation)
-                .putLong(LSN, lsn);
+                .putLong(LSN, lsn());
         bytes.putLong(REACH_LSN, reachLsn).putInt(HEIGHT, height);
         if (top != null) {
             top.write(bytes, TOP);
         }
         bytes.putInt(LENGTH, length)
                 .putInt(RUN_COUNT, runs.size())
-                .putLong(TIME, timeMicros)
+                .putLong(TIME, point.timeMicros())
+                .putLong(HASH, point.hash())
                 .position(MAP);
         map.forEach(block -> block.append(bytes));
         appendKey(bytes, sweepFrom);
@@ -162,7 +165,11 @@ public record Manifest(
     }
 
     Manifest withMap(List<Pointer> newMap) {
-        return new Manifest(generation, lsn, reachLsn, timeMicros, height, top, runs, sweepFrom, newMap);
+        return new Manifest(generation, point, reachLsn, height, top, runs, sweepFrom, newMap);
+    }
+
+    public long lsn() {
+        return point.lsn();
     }
 
     /** Returns the space that the runs take. */

@@ -218,6 +218,24 @@ public final class PageFiles implements Closeable {
         }
     }
 
+    /** Returns the block after the last that the files have. */
+    long endBlock() {
+        return sizes.isEmpty() ? 0 : sizes.lastKey() * fileBlocks + storedBlocksFrom(sizes.lastKey() * fileBlocks);
+    }
+
+    /** Returns how many whole blocks a block's file has from there on. */
+    long storedBlocksFrom(long block) {
+        return Math.max(0, sizes.getOrDefault(indexOf(block), 0L) - offsetOf(block)) / Disk.BLOCK_BYTES;
+    }
+
+    /** Makes {@link #truncate} durable, so that a crash cannot bring back what it cut off. */
+    void syncEnd() throws IOException {
+        try (Handle last = acquire(sizes.lastKey(), false)) {
+            last.file.sync(false);
+        }
+        disk.syncDirectory(directory);
+    }
+
     void syncDirectory() throws IOException {
         disk.syncDirectory(directory);
     }

@@ -15,6 +15,8 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The page files and their root. Any thread may read; one at a time writes {@link Generation}s. */
@@ -35,6 +37,7 @@ public final class PageStore implements Closeable {
     private final FreeSpace space;
 
     private final int stretchBytes;
+    private final AtomicReference<Safekeeping> safekeeping = new AtomicReference<>(Safekeeping.NONE);
     private long serial;
     private long lastGeneration;
     private volatile @Nullable Published published;
@@ -75,6 +78,7 @@ public final class PageStore implements Closeable {
         space = new FreeSpace(readMap(manifest), metadata, faults);
         serial = root.serial();
         identity = root.identity();
+        safekeeping.set(root.safekeeping());
         lastGeneration = manifest.generation();
         published = new Published(manifest, root.manifest());
         liveBytes = (long) space.liveBlocks() * Disk.BLOCK_BYTES;
@@ -127,7 +131,8 @@ public final class PageStore implements Closeable {
      * Makes both copies of the root durable and equal, with the clean flag cleared. Needs no new space. This is also
      * all that upgrades a store of format version 1, which gets an identity that binds it to its log.
      */
-    public void startWriting(long logSalt) throws IOException {
+    public void startWriting(long logSalt, @Nullable Path archive) throws IOException {
+        safekeeping.updateAndGet(old -> old.archivingTo(archive));
         output.small();
         // A killed process may have created a file, or renamed the root, without syncing.
         files.syncDirectory();
@@ -139,7 +144,8 @@ public final class PageStore implements Closeable {
     }
 
     /** Records that the tree holds everything, unlogged tables too. */
-    public void recordCleanClose() throws IOException {
+    public void recordCleanClose(boolean archiveComplete) throws IOException {
+        safekeeping.updateAndGet(old -> old.closed(archiveComplete));
         writeRoot(current().location(), true);
     }
 
@@ -167,7 +173,7 @@ public final class PageStore implements Closeable {
     }
 
     private void writeRoot(Pointer manifest, boolean clean) throws IOException {
-        rootFile.write(new Root(++serial, files.fileBlocks(), clean, manifest, identity));
+        rootFile.write(new Root(++serial, files.fileBlocks(), clean, manifest, identity, safekeeping()));
     }
 
     /** Frees what only older roots reach, unless it belongs to one of these generations, which are sorted. */
@@ -179,6 +185,28 @@ public final class PageStore implements Closeable {
     public long truncate() throws IOException {
         files.truncate(space.end());
         return space.end();
+    }
+
+    /**
+     * Overwrites the free blocks from one on with zeros, durably, until it is asked to end. Returns the block at which
+     * to go on, or null after the last.
+     */
+    public @Nullable Long wipe(long from, Pacer pacer, Failure failure, BooleanSupplier endEarly) throws IOException {
+        try (SliceWriter writer = new SliceWriter(files, output.largest(), pacer, failure, waits, false);
+                Wiper wiper = new Wiper(files, space, writer)) {
+            return wiper.wipe(from, endEarly);
+        } finally {
+            output.spare();
+        }
+    }
+
+    /** Notes a backup, which the next root records. Any thread may call it. */
+    public void noteBackup(long beganMicros) {
+        safekeeping.updateAndGet(old -> old.backedUpAt(beganMicros));
+    }
+
+    public Safekeeping safekeeping() {
+        return Objects.requireNonNull(safekeeping.get());
     }
 
     /** Returns the space of the blocks that are not free, those that only snapshots keep among them. */

@@ -1,10 +1,13 @@
 package io.gangway.engine.page;
 
 import io.gangway.StoreException;
+import io.gangway.engine.common.Settings;
 import io.gangway.io.Disk;
 import io.gangway.io.Text;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -19,10 +22,12 @@ import org.jspecify.annotations.Nullable;
  *   24  u32  blocks in a full page file
  *   28  u32  1 if the store was closed cleanly, which keeps its unlogged tables
  *   32  the pointer to the manifest
- *    52  u32  flags that a reader may ignore; 1 if there is an origin
+ *    52  u32  flags that a reader may ignore; 1: there is an origin; 2: the archive is complete
  *    56  u64  and u64, the store's id, high half first
  *    72  u64  the salt of its log
  *    80  u64  the origin's salt, u64 its position, and i64 its time
+ *  104  i64  when the last backup began, or 0
+ *  112  u16  the length of the archive's path, or 0, and that path in UTF-8
  * 4092  u32  CRC32C of the bytes before
  * </pre>
  *
@@ -33,10 +38,12 @@ public record Root(
         int fileBlocks,
         boolean clean,
         Pointer manifest,
-        @Nullable Identity identity) {
+        @Nullable Identity identity,
+        Safekeeping safekeeping) {
     public static final int FORMAT_VERSION = 2;
 
     private static final int HAS_ORIGIN = 1;
+    private static final int ARCHIVE_COMPLETE = 2;
 
     private static final long GANGROOT = 0x544f4f52474e4147L;
 
@@ -54,6 +61,9 @@ public record Root(
     private static final int ORIGIN_SALT = 80;
     private static final int ORIGIN_POSITION = 88;
     private static final int ORIGIN_TIME = 96;
+    private static final int BACKUP_TIME = 104;
+    private static final int ARCHIVE_LENGTH = 112;
+    private static final int ARCHIVE = 114;
     private static final int CHECKSUM = Disk.BLOCK_BYTES - Integer.BYTES;
 
     /** Returns the root in a little-endian block, or null if it is torn or damaged. Refuses a newer format. */
@@ -73,7 +83,8 @@ public record Root(
                 block.getInt(FILE_BLOCKS),
                 block.getInt(CLEAN) == 1,
                 Pointer.read(block, MANIFEST),
-                version == 1 ? null : readIdentity(block));
+                version == 1 ? null : readIdentity(block),
+                version == 1 ? Safekeeping.NONE : readSafekeeping(block));
         return root.fileBlocks > 0 ? root : null;
     }
 
@@ -101,6 +112,23 @@ public record Root(
         }
     }
 
+    private static Safekeeping readSafekeeping(ByteBuffer block) {
+        byte[] path = new byte[Math.min(block.getChar(ARCHIVE_LENGTH), Settings.MAX_ARCHIVE_PATH_BYTES)];
+        block.get(ARCHIVE, path);
+        return new Safekeeping(
+                path.length == 0 ? null : new String(path, StandardCharsets.UTF_8),
+                (block.getInt(FLAGS) & ARCHIVE_COMPLETE) != 0,
+                block.getLong(BACKUP_TIME));
+    }
+
+    private void writeSafekeeping(ByteBuffer block) {
+        byte[] path = Objects.requireNonNullElse(safekeeping.archive(), "").getBytes(StandardCharsets.UTF_8);
+        block.putInt(FLAGS, block.getInt(FLAGS) | (safekeeping.archiveComplete() ? ARCHIVE_COMPLETE : 0))
+                .putLong(BACKUP_TIME, safekeeping.backupMicros())
+                .putChar(ARCHIVE_LENGTH, (char) path.length)
+                .put(ARCHIVE, path);
+    }
+
     public void write(ByteBuffer block) {
         block.put(0, new byte[Disk.BLOCK_BYTES]);
         block.putLong(MAGIC, GANGROOT)
@@ -111,6 +139,7 @@ public record Root(
         manifest.write(block, MANIFEST);
         if (identity != null) {
             writeIdentity(identity, block);
+            writeSafekeeping(block);
         }
         block.putInt(CHECKSUM, Pointer.checksumOf(block.slice(0, CHECKSUM)));
     }

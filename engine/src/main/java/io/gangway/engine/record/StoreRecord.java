@@ -38,11 +38,17 @@ public final class StoreRecord {
     private final int keyCount;
     private final int clearCount;
     private final long timeMicros;
+    private final int checksum;
     private final boolean hasDeadlines;
     private final boolean isRemoval;
 
     private StoreRecord(
-            byte[] logged, byte[] unlogged, @Nullable PackedBatch layer, List<HiddenChange> inLayer, long timeMicros) {
+            byte[] logged,
+            byte[] unlogged,
+            @Nullable PackedBatch layer,
+            List<HiddenChange> inLayer,
+            long timeMicros,
+            int checksum) {
         List<HiddenChange> changes = inLayer;
         int keys = 0;
         int clears = 0;
@@ -70,6 +76,7 @@ public final class StoreRecord {
         this.clearCount = clears;
         this.hasDeadlines = deadlines;
         this.isRemoval = false;
+        this.checksum = checksum;
         this.timeMicros = timeMicros;
     }
 
@@ -82,6 +89,7 @@ public final class StoreRecord {
         this.clearCount = record.clearCount;
         this.hasDeadlines = record.hasDeadlines;
         this.isRemoval = isRemoval;
+        this.checksum = record.checksum;
         this.timeMicros = timeMicros;
     }
 
@@ -109,6 +117,11 @@ public final class StoreRecord {
         return timeMicros;
     }
 
+    /** Returns the CRC32C of its logged writes. */
+    public int checksum() {
+        return checksum;
+    }
+
     private static HiddenChange decodeHidden(Batch write) {
         if (write.kind() == Batch.Kind.CLEAR) {
             throw new MalformedException("deletes a range of hidden keys");
@@ -124,7 +137,7 @@ public final class StoreRecord {
     /** As {@link #decode(byte[])}, for a commit that also has a batch for unlogged tables, which stays in memory. */
     public static StoreRecord decode(byte[] logged, byte[] unlogged) {
         long time = Batch.timeBytes(logged, 0, logged.length) == 0 ? NO_TIME : Batch.timeOf(logged);
-        return new StoreRecord(logged, unlogged, null, List.of(), time);
+        return new StoreRecord(logged, unlogged, null, List.of(), time, RecordDigest.checksumOf(logged));
     }
 
     /** Returns a large record: writes to users' tables, which must never change again, and a batch of other keys. */
@@ -132,7 +145,8 @@ public final class StoreRecord {
         if (writes.firstIn(HiddenKeys.ALL) != null) {
             throw new MalformedException("has a hidden key among the writes of a transaction");
         }
-        return new StoreRecord(rest, Keys.EMPTY, writes, List.of(), NO_TIME);
+        return new StoreRecord(
+                rest, Keys.EMPTY, writes, List.of(), NO_TIME, RecordDigest.checksumOf(writes.payload(rest)));
     }
 
     /** Returns this record, as a layer if it would take so much of the write buffer. That may sort it. */
@@ -144,7 +158,8 @@ public final class StoreRecord {
                         Keys.EMPTY,
                         PackedBatch.indexOf(ByteBuffer.wrap(logged)),
                         hiddenChanges,
-                        timeMicros);
+                        timeMicros,
+                        checksum);
     }
 
     /** Returns about how much of the write buffer some writes would take. */
@@ -166,6 +181,15 @@ public final class StoreRecord {
         ByteBuffer record = Batch.allocate(Batch.putBytes(key, value.length) + next.length);
         Batch.put(record, key, value);
         return decode(record.put(next).array());
+    }
+
+    /** Returns a record that has nothing but some tables' entries in the catalog. */
+    public static StoreRecord listTables(List<TableEntry> tables) {
+        ByteBuffer record = Batch.allocate(tables.stream()
+                .mapToLong(table -> Batch.putBytes(HiddenKeys.ofTable(table.name()), table.value().length))
+                .sum());
+        tables.forEach(table -> Batch.put(record, HiddenKeys.ofTable(table.name()), table.value()));
+        return decode(record.array());
     }
 
     public static StoreRecord setNextTableId(int nextId) {
@@ -246,6 +270,14 @@ public final class StoreRecord {
     /** Returns the writes to hidden tables, in their order. Most records have none. */
     public List<HiddenChange> hiddenChanges() {
         return hiddenChanges;
+    }
+
+    /** Returns the tables that it adds to the catalog. */
+    public List<TableEntry> createdTables() {
+        return hiddenChanges.stream()
+                .filter(HiddenChange.TableCreated.class::isInstance)
+                .map(change -> ((HiddenChange.TableCreated) change).table())
+                .toList();
     }
 
     /** Says whether this is the outcome of a prepared transaction. */

@@ -1,5 +1,6 @@
 package io.gangway.engine.run;
 
+import io.gangway.engine.common.SplitMix;
 import io.gangway.engine.page.PageCache;
 import io.gangway.engine.page.PageReader;
 import io.gangway.engine.page.Pointer;
@@ -88,10 +89,7 @@ final class Filter {
     static long hash(byte[] key) {
         CRC32C crc = new CRC32C();
         crc.update(key, 0, key.length);
-        long hash = crc.getValue();
-        hash = (hash ^ (hash >>> 30)) * 0xBF58476D1CE4E5B9L;
-        hash = (hash ^ (hash >>> 27)) * 0x94D049BB133111EBL;
-        return hash ^ (hash >>> 31);
+        return SplitMix.mix(crc.getValue());
     }
 
     private static int blockOf(long hash, int blockCount) {

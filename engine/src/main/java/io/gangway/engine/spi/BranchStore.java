@@ -38,6 +38,8 @@ public interface BranchStore {
     /** Says whether the log or a checkpoint has found no room on the disk, and none since. */
     boolean isDiskFull();
 
+    Protection protection();
+
     /** Returns the store's one object of a type, made on first use, and closed when the store closes. */
     <T extends AutoCloseable> T attachment(Class<T> type, Supplier<T> factory);
 }

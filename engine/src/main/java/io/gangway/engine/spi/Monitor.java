@@ -102,6 +102,11 @@ public interface Monitor {
     /** Says whether the log or a checkpoint has found no room on the disk, and none since. */
     boolean diskFull();
 
+    /** Returns the LSN of the last visible commit. */
+    long position();
+
+    Protection protection();
+
     /** Says whether a failure has stopped all writing. */
     boolean failed();
 

@@ -4,6 +4,7 @@ import io.gangway.engine.buffer.Buffer;
 import io.gangway.engine.buffer.LargeCommit;
 import io.gangway.engine.buffer.WriteBuffer;
 import io.gangway.engine.common.Footprint;
+import io.gangway.engine.common.HistoryPoint;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.io.Gate;
 import java.util.ArrayList;
@@ -76,11 +77,11 @@ final class Buffers {
     }
 
     /** Returns the buffers as they are once those through an LSN are frozen, and another is the active one. */
-    Unmerged afterFreezing(long lastLsn, long timeMicros, WriteBuffer next) {
+    Unmerged afterFreezing(HistoryPoint last, WriteBuffer next) {
         if (unmerged().frozen() != null) {
             throw new IllegalStateException("A write buffer is frozen already");
         }
-        return Unmerged.of(next, List.of(), new Frozen(unmerged().all(), lastLsn, timeMicros), layerBytes);
+        return Unmerged.of(next, List.of(), new Frozen(unmerged().all(), last), layerBytes);
     }
 
     /** Returns the buffers as they are once the tree holds all of the frozen ones. */

@@ -1,5 +1,6 @@
 package io.gangway.engine.state;
 
+import io.gangway.engine.common.HistoryPoint;
 import io.gangway.engine.view.Timeline;
 import io.gangway.io.Clock;
 import java.util.concurrent.atomic.AtomicLong;
@@ -28,10 +29,14 @@ public final class Marks implements Timeline {
     private volatile long timeMicros;
     private volatile boolean hasDeadlines;
 
-    Marks(long applied, long timeMicros, LongSupplier durable, Clock clock) {
+    /** The history's hash, under the commit lock. */
+    private long hash;
+
+    Marks(HistoryPoint start, LongSupplier durable, Clock clock) {
         this.time = new StoreTime(clock);
-        this.timeMicros = timeMicros;
-        this.applied = applied;
+        this.timeMicros = start.timeMicros();
+        this.applied = start.lsn();
+        this.hash = start.hash();
         this.durable = durable;
     }
 
@@ -84,7 +89,13 @@ public final class Marks implements Timeline {
         return timeMicros;
     }
 
-    void advance(long lsn, long recordMicros) {
+    /** Returns where the applied records have led. It needs the commit lock. */
+    public HistoryPoint point() {
+        return new HistoryPoint(applied, timeMicros, hash);
+    }
+
+    void advance(long lsn, long recordMicros, int checksum) {
+        hash = HistoryPoint.nextHash(hash, recordMicros, checksum);
         if (recordMicros > timeMicros) {
             timeMicros = recordMicros;
         }

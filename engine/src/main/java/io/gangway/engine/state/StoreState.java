@@ -87,7 +87,7 @@ public final class StoreState implements Usage {
         this.account = account;
         long lsn = root.manifest().lsn();
         lock = new CommitLock(waits);
-        marks = new Marks(lsn, root.manifest().timeMicros(), durableLsn, clock);
+        marks = new Marks(root.manifest().point(), durableLsn, clock);
         buffers = new Buffers(lock, lsn, account.layerBytes());
         gaps = new GapKeeper(lock, buffers, new Gaps(account::gapLimit), this::runsMayDelete);
         views = new Views(new View(buffers.unmerged().all(), tree, root), marks, gaps.gaps(), gaps::offer, gate, clock);
@@ -195,7 +195,7 @@ public final class StoreState implements Usage {
         for (int i = 0; i < changes.size(); i++) {
             change(changes.get(i), lsn);
         }
-        marks.advance(lsn, record.timeMicros());
+        marks.advance(lsn, record.timeMicros(), record.checksum());
         watches.applied(lsn, record);
         if (!changes.isEmpty()) {
             forgetDurablyRemoved();
@@ -267,7 +267,7 @@ public final class StoreState implements Usage {
                 : new WriteBuffer(marks.applied(), active);
         lock.lock();
         try {
-            show(buffers.afterFreezing(marks.applied(), marks.timeMicros(), next));
+            show(buffers.afterFreezing(marks.point(), next));
         } finally {
             lock.unlock();
         }

@@ -144,11 +144,22 @@ final class TreeBuilder {
         byte[] lower = entries.get(0).key();
         if (level == 0) {
             // The shortest key that tells this leaf from the one before.
-            lower = lastKey == null ? boundary : Arrays.copyOf(lower, Keys.commonPrefix(lastKey, lower) + 1);
+            lower = lastKey == null
+                    ? separator(boundary, lower)
+                    : Arrays.copyOf(lower, Keys.commonPrefix(lastKey, lower) + 1);
             lastKey = entries.get(entries.size() - 1).key();
         }
         ByteBuffer bytes = ByteBuffer.wrap(PageWriter.encode(entries, level, run, generation.number()));
         add(level + 1, Entry.ofChild(lower, generation.write(bytes, hasExtents, heat), deadline));
+    }
+
+    /**
+     * Raises a leaf's lower bound until it is a prefix of the leaf's first key. The old bound may spell a key that was
+     * deleted, which a compaction must erase.
+     */
+    static byte[] separator(byte[] lower, byte[] firstKey) {
+        int shared = Keys.commonPrefix(lower, firstKey);
+        return shared == lower.length || shared == firstKey.length ? lower : Arrays.copyOf(firstKey, shared + 1);
     }
 
     /** Says whether a key lies above the leaves and subtrees so far. */

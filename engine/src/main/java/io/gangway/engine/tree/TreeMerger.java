@@ -130,7 +130,9 @@ public final class TreeMerger {
                 generation.retire(page);
                 mergeBranch(copy, lower, upper, changed);
             }
-        } else if (!relocated || !isSettled(page, copy) || !builder.offerSubtree(page, deadline, 0, lower, upper)) {
+        } else if (!relocated
+                || !isSettled(page, copy)
+                || !builder.offerSubtree(page, deadline, 0, TreeBuilder.separator(lower, copy.key(0)), upper)) {
             if (!swept.isEmpty()) {
                 generation.expect(inSweep ? Lifetime.SWEPT : Lifetime.SHORT);
             }

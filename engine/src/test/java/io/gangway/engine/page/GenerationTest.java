@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import io.gangway.TestStores;
 import io.gangway.checkpoint.policy.Pacer;
 import io.gangway.engine.Engine;
+import io.gangway.engine.common.HistoryPoint;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.Settings;
 import io.gangway.engine.common.Sizes;
@@ -123,7 +124,8 @@ class GenerationTest {
                 settings.clock());
         try (Generation generation = pages.begin(pacer, new Failure(), true)) {
             change.make(generation);
-            generation.publish(new Manifest(generation.number(), 0, 0, 0, 0, null, List.of(), Keys.EMPTY, List.of()));
+            generation.publish(new Manifest(
+                    generation.number(), HistoryPoint.START, 0, 0, null, List.of(), Keys.EMPTY, List.of()));
         }
         pages.release(NO_PINS);
         BitSet wanted = new BitSet();

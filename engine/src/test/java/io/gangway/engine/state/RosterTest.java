@@ -2,12 +2,13 @@ package io.gangway.engine.state;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gangway.engine.common.HistoryPoint;
 import io.gangway.io.Clock;
 import org.junit.jupiter.api.Test;
 
 class RosterTest {
     private long durable;
-    private final Marks marks = new Marks(0, 0, () -> durable, Clock.SYSTEM);
+    private final Marks marks = new Marks(HistoryPoint.START, () -> durable, Clock.SYSTEM);
     private final Roster<String, Roster.Member> roster = new Roster<>(marks);
 
     /** Otherwise a committed transaction could leave the list while reads still show the values from before it. */
@@ -17,13 +18,13 @@ class RosterTest {
         durable = 1;
         roster.add("a", member);
         assertThat(roster.durable()).isEmpty();
-        marks.advance(1, 0);
+        marks.advance(1, 0, 0);
 
         durable = 2;
         roster.remove("a", 2);
         roster.forgetDurablyRemoved();
         assertThat(roster.durable()).containsExactly(member);
-        marks.advance(2, 0);
+        marks.advance(2, 0, 0);
 
         assertThat(roster.durable()).isEmpty();
     }

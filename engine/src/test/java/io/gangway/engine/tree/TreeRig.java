@@ -7,6 +7,7 @@ import io.gangway.TestStores;
 import io.gangway.checkpoint.policy.Pacer;
 import io.gangway.engine.Engine;
 import io.gangway.engine.common.Changes;
+import io.gangway.engine.common.HistoryPoint;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.Settings;
 import io.gangway.engine.common.Sizes;
@@ -68,7 +69,7 @@ final class TreeRig implements AutoCloseable {
     }
 
     static Manifest manifestOf(Generation generation, Pointer top, int height) {
-        return new Manifest(generation.number(), 0, 0, 0, height, top, List.of(), Keys.EMPTY, List.of());
+        return new Manifest(generation.number(), HistoryPoint.START, 0, height, top, List.of(), Keys.EMPTY, List.of());
     }
 
     Generation begin() {

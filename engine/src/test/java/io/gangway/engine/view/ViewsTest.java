@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.gangway.engine.buffer.WriteBuffer;
 import io.gangway.engine.common.Direction;
+import io.gangway.engine.common.HistoryPoint;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.Layer;
@@ -193,7 +194,7 @@ class ViewsTest {
     }
 
     private static View viewOf(Layer... layers) {
-        Manifest empty = new Manifest(1, 0, 0, 0, 0, null, List.of(), Keys.EMPTY, List.of());
+        Manifest empty = new Manifest(1, HistoryPoint.START, 0, 0, null, List.of(), Keys.EMPTY, List.of());
         return new View(List.of(layers), Tree.of(null, empty), new PageStore.Published(empty, null));
     }
 

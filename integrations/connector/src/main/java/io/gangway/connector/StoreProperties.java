@@ -32,6 +32,10 @@ public abstract sealed class StoreProperties implements Serializable permits Man
     private @Nullable String syncMethod;
     private @Nullable Boolean createIfMissing;
 
+    private @Nullable String archive;
+
+    private @Nullable Boolean inspectable;
+
     StoreProperties() {}
 
     final Path path() throws InvalidPropertyException {
@@ -55,7 +59,9 @@ public abstract sealed class StoreProperties implements Serializable permits Man
                 checkpointIntervalMillis,
                 lockTimeoutMillis,
                 syncMethod,
-                createIfMissing);
+                createIfMissing,
+                archive,
+                inspectable);
     }
 
     final Options options() throws InvalidPropertyException {
@@ -71,7 +77,17 @@ public abstract sealed class StoreProperties implements Serializable permits Man
         set("lockTimeoutMillis", lockTimeoutMillis, millis -> options.lockTimeout(Duration.ofMillis(millis)));
         set("syncMethod", syncMethod, name -> options.syncMethod(SyncMethod.valueOf(name.toUpperCase(Locale.ROOT))));
         set("createIfMissing", createIfMissing, options::createIfMissing);
+        set("archive", archive == null || archive.isBlank() ? null : archive, text -> options.archive(absolute(text)));
+        set("inspectable", inspectable, options::inspectable);
         return options.build();
+    }
+
+    /** A server's working directory is nothing that an operator relies on. */
+    private static Path absolute(String text) {
+        if (!Path.of(text).isAbsolute()) {
+            throw new IllegalArgumentException("it must be an absolute directory");
+        }
+        return Path.of(text);
     }
 
     private static <T> void set(String name, @Nullable T value, Consumer<T> option) throws InvalidPropertyException {
@@ -170,5 +186,25 @@ public abstract sealed class StoreProperties implements Serializable permits Man
     /** Sets {@link Options.Builder#createIfMissing}. */
     public void setCreateIfMissing(Boolean createIfMissing) {
         this.createIfMissing = createIfMissing;
+    }
+
+    /** Returns what {@link #setArchive} was given, or null for the store's default. */
+    public @Nullable String getArchive() {
+        return archive;
+    }
+
+    /** Sets {@link Options.Builder#archive}, which must be absolute. An empty one means none. */
+    public void setArchive(String archive) {
+        this.archive = archive;
+    }
+
+    /** Returns what {@link #setInspectable} was given, or null for the store's default. */
+    public @Nullable Boolean getInspectable() {
+        return inspectable;
+    }
+
+    /** Sets {@link Options.Builder#inspectable}. */
+    public void setInspectable(Boolean inspectable) {
+        this.inspectable = inspectable;
     }
 }

@@ -100,8 +100,8 @@ public final class GangwayAutoConfiguration {
         @Bean
         @ConditionalOnMissingBean(name = "gangwayHealthIndicator")
         @ConditionalOnEnabledHealthIndicator("gangway")
-        HealthIndicator gangwayHealthIndicator(Store store) {
-            return new StoreHealth(store);
+        HealthIndicator gangwayHealthIndicator(Store store, GangwayProperties properties) {
+            return new StoreHealth(store, properties);
         }
     }
 }

@@ -43,6 +43,18 @@ final class GangwayProperties {
     /** Whether to open the store for reading only. */
     private boolean readOnly;
 
+    /** Directory that receives every commit, for restores to any moment. By default there is none. */
+    private @Nullable String archive;
+
+    /** Whether JMX, and so the gangway tool, may read keys and values. */
+    private boolean inspectable;
+
+    /** Lag of the archive beyond which health is DEGRADED. */
+    private Duration maxArchiveLag = Duration.ofMinutes(1);
+
+    /** Age of the last backup beyond which health is DEGRADED. By default it does not count. */
+    private @Nullable Duration maxBackupAge;
+
     /** Which transactions the WriteAccess bean follows. */
     private Transactions transactions = Transactions.AUTO;
 
@@ -135,6 +147,38 @@ final class GangwayProperties {
 
     public void setReadOnly(boolean readOnly) {
         this.readOnly = readOnly;
+    }
+
+    public @Nullable String getArchive() {
+        return archive;
+    }
+
+    public void setArchive(@Nullable String archive) {
+        this.archive = archive;
+    }
+
+    public boolean isInspectable() {
+        return inspectable;
+    }
+
+    public void setInspectable(boolean inspectable) {
+        this.inspectable = inspectable;
+    }
+
+    public Duration getMaxArchiveLag() {
+        return maxArchiveLag;
+    }
+
+    public void setMaxArchiveLag(Duration maxArchiveLag) {
+        this.maxArchiveLag = maxArchiveLag;
+    }
+
+    public @Nullable Duration getMaxBackupAge() {
+        return maxBackupAge;
+    }
+
+    public void setMaxBackupAge(@Nullable Duration maxBackupAge) {
+        this.maxBackupAge = maxBackupAge;
     }
 
     public Transactions getTransactions() {

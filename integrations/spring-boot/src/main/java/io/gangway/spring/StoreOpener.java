@@ -10,6 +10,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
 import org.springframework.boot.convert.DurationStyle;
+import org.springframework.util.StringUtils;
 
 /** Opens the store that the properties describe, and blames a refused value on its property. */
 final class StoreOpener {
@@ -22,7 +23,13 @@ final class StoreOpener {
         }
         Options.Builder options = Options.builder()
                 .createIfMissing(properties.isCreateIfMissing())
-                .readOnly(properties.isReadOnly());
+                .readOnly(properties.isReadOnly())
+                .inspectable(properties.isInspectable());
+        // An empty value switches archiving off, as a profile may want to.
+        set(
+                "archive",
+                StringUtils.hasText(properties.getArchive()) ? properties.getArchive() : null,
+                text -> options.archive(Path.of(text)));
         set("cache-bytes", properties.getCacheBytes(), size -> options.cacheBytes(size.toBytes()));
         set("write-buffer-bytes", properties.getWriteBufferBytes(), size -> options.writeBufferBytes(size.toBytes()));
         set("max-log-bytes", properties.getMaxLogBytes(), size -> options.maxLogBytes(size.toBytes()));

@@ -11,9 +11,13 @@ import io.gangway.TestStores;
 import io.gangway.io.Clock;
 import io.gangway.io.Concurrently;
 import io.gangway.io.Environment;
+import io.gangway.io.Mounts;
 import io.gangway.io.SimulatedDisk;
+import io.gangway.io.SteppedClock;
 import java.nio.file.Path;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
+import org.springframework.boot.actuate.health.SimpleStatusAggregator;
 import org.springframework.boot.actuate.health.Status;
 
 class StoreHealthTest {
@@ -24,7 +28,7 @@ class StoreHealthTest {
         try (Store store = TestStores.open(Path.of("/store"), Options.builder().build(), environment)) {
             Table<byte[], byte[]> table = store.table("t");
             Runnable put = () -> store.put(table, new byte[1], new byte[4 << 20]);
-            StoreHealth health = new StoreHealth(store);
+            StoreHealth health = new StoreHealth(store, new GangwayProperties());
             disk.leaveFree(0);
 
             assertThatThrownBy(put::run).isInstanceOf(DiskFullException.class);
@@ -34,6 +38,43 @@ class StoreHealthTest {
             disk.unlimitSpace();
             put.run();
             Concurrently.awaitThat(() -> health.health().getStatus().equals(Status.UP));
+        }
+    }
+
+    @Test
+    void aFailingArchiveOrAnOldBackupDegradesTheStoreButNotTheApplication() {
+        SimulatedDisk archiveDisk = new SimulatedDisk();
+        SteppedClock clock = new SteppedClock();
+        Path archive = Path.of("/archive");
+        Environment environment =
+                new Environment(new Mounts(new SimulatedDisk()).mount(archive, archiveDisk), clock, false);
+        try (Store store = TestStores.open(
+                Path.of("/store"), Options.builder().archive(archive).build(), environment)) {
+            GangwayProperties properties = new GangwayProperties();
+            properties.setMaxBackupAge(Duration.ofDays(1));
+            StoreHealth health = new StoreHealth(store, properties);
+            assertThat(health.health().getStatus()).isEqualTo(StoreHealth.DEGRADED);
+            store.backup(Path.of("/backup"));
+            assertThat(health.health().getStatus()).isEqualTo(Status.UP);
+
+            store.table("t");
+            clock.advance(Duration.ofMinutes(2));
+            assertThat(health.health().getStatus()).isEqualTo(StoreHealth.DEGRADED);
+
+            archiveDisk.faults().failEach(call -> true);
+            TestStores.step(store);
+            assertThat(health.health().getDetails())
+                    .containsKey("archiveFailure")
+                    .containsEntry("archiveLagMillis", 120_000L);
+            assertThat(new SimpleStatusAggregator().getAggregateStatus(Status.UP, StoreHealth.DEGRADED))
+                    .isEqualTo(Status.UP);
+
+            archiveDisk.faults().heal();
+
+            TestStores.step(store);
+            assertThat(health.health().getStatus()).isEqualTo(Status.UP);
+            clock.advance(Duration.ofDays(1));
+            assertThat(health.health().getStatus()).isEqualTo(StoreHealth.DEGRADED);
         }
     }
 }

@@ -110,8 +110,13 @@ public final class Meters implements Closeable {
                 .register(registry));
     }
 
-    public void age(String name, String description, Supplier<Duration> age) {
-        add(TimeGauge.builder(name, () -> age.get().toMillis(), TimeUnit.MILLISECONDS)
+    /** Adds a time gauge, which is NaN while the age is null. */
+    public void age(String name, String description, Supplier<@Nullable Duration> age) {
+        Supplier<Number> millis = () -> {
+            Duration now = age.get();
+            return now == null ? Double.NaN : (double) now.toMillis();
+        };
+        add(TimeGauge.builder(name, millis, TimeUnit.MILLISECONDS)
                 .description(description)
                 .tags(tags)
                 .register(registry));

@@ -87,5 +87,6 @@ public abstract class EngineBenchmark extends Defaults {
         check();
         database.close();
         Directories.delete(directory);
+        Directories.delete(Engine.archiveOf(directory));
     }
 }

@@ -17,6 +17,8 @@ public enum Engine {
     GANGWAY_LOCKING,
     /** Gangway with 10,000 watches in the measured table, on ranges that lie between its keys. */
     GANGWAY_WATCHED,
+    /** Gangway with an archive on the same disk. */
+    GANGWAY_ARCHIVED,
     ROCKSDB,
     JE,
     LMDB,
@@ -37,12 +39,17 @@ public enum Engine {
 
     /** Returns the engine whose files this one opens. */
     public Engine format() {
-        return this == GANGWAY_METERED || this == GANGWAY_LOCKING || this == GANGWAY_WATCHED ? GANGWAY : this;
+        return name().startsWith(GANGWAY.name()) ? GANGWAY : this;
     }
 
     /** Says whether the work is done by native code. */
     public boolean isNative() {
         return this == ROCKSDB || this == LMDB || this == SQLITE || this == BARE;
+    }
+
+    /** Returns where the archive of a trial's store lies, which may not be inside it. */
+    public static Path archiveOf(Path directory) {
+        return directory.resolveSibling(directory.getFileName() + "-archive");
     }
 
     /** Opens or creates a database. */
@@ -59,6 +66,9 @@ public enum Engine {
             case GANGWAY_WATCHED ->
                 GangwayDatabase.open(directory, GangwayDatabase.options(settings))
                         .watched(10_000);
+            case GANGWAY_ARCHIVED ->
+                GangwayDatabase.open(
+                        directory, GangwayDatabase.options(settings).archive(archiveOf(directory)));
             case ROCKSDB -> new RocksDatabase(directory, settings);
             case JE -> new JeDatabase(directory, settings);
             case LMDB -> new LmdbDatabase(directory);

@@ -19,7 +19,9 @@ class EngineTest {
     Path directory;
 
     @ParameterizedTest
-    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "BARE")
+    @EnumSource(
+            mode = EnumSource.Mode.EXCLUDE,
+            names = {"BARE", "GANGWAY_ARCHIVED"})
     void whatAnAdapterWritesIsThereAfterReopening(Engine engine) throws Exception {
         try (Database database = engine.open(directory, SMALL)) {
             database.primeLog();
@@ -40,7 +42,9 @@ class EngineTest {
     }
 
     @ParameterizedTest
-    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "BARE")
+    @EnumSource(
+            mode = EnumSource.Mode.EXCLUDE,
+            names = {"BARE", "GANGWAY_ARCHIVED"})
     void concurrentUpdatesAreNotLost(Engine engine) throws Exception {
         byte[][] keys = {Dataset.key(0)};
         try (Database database = engine.open(directory, SMALL)) {

@@ -60,14 +60,16 @@ class ArchitectureTest {
                                engine.lock engine.view engine.state engine.commit
             engine.expiry:     api* io engine.common engine.batch engine.record engine.tree engine.lock engine.view \
                                engine.state engine.commit
+            engine.archive:    api* io wal.core engine.common engine.record engine.page
             engine.merge:      api* io wal.core checkpoint.policy checkpoint.core engine.common engine.page \
-                               engine.memory engine.batch engine.tree engine.run engine.view engine.state engine.tx
+                               engine.memory engine.batch engine.tree engine.run engine.view engine.state engine.tx \
+                               engine.archive
             engine:            api* io wal wal.core checkpoint.policy checkpoint.core engine.common engine.spi \
                                engine.record engine.page engine.tree engine.view engine.state engine.commit \
-                               engine.memory engine.batch engine.run engine.tx engine.merge engine.expiry
+                               engine.memory engine.batch engine.run engine.tx engine.merge engine.expiry engine.archive
             engine.admin:      api* io wal.core checkpoint.policy checkpoint.core engine engine.common engine.spi \
                                engine.record engine.page engine.tree engine.view engine.state engine.commit \
-                               engine.batch engine.run engine.tx engine.merge
+                               engine.batch engine.run engine.tx engine.merge engine.archive
             engine.tools:      engine.admin
             api:               io wal checkpoint checkpoint.policy engine engine.common engine.spi engine.metrics \
                                engine.record engine.view engine.state engine.commit engine.tx engine.admin
@@ -152,7 +154,8 @@ class ArchitectureTest {
         "PageStore,   startWriting,     RootPublisher",
         "PageStore,   recordCleanClose, RootPublisher",
         "Log,         discardBefore,    LogRetention StandaloneLog Log",
-        "Log,         trim,             LogRetention"
+        "Log,         trim,             LogRetention",
+        "Log,         startErasing,     LogRetention"
     })
     void thereIsOnePathToEachChange(String owner, String method, String callers) {
         assertThat(product.stream()

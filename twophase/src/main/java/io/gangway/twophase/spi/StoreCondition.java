@@ -2,6 +2,9 @@ package io.gangway.twophase.spi;
 
 import io.gangway.Store;
 import io.gangway.engine.spi.BranchStore;
+import io.gangway.engine.spi.Protection;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** What a health check can learn of a store, beyond its public API. */
 public final class StoreCondition {
@@ -11,4 +14,24 @@ public final class StoreCondition {
     public static boolean isDiskFull(Store store) {
         return ((BranchStore) store).isDiskFull();
     }
+
+    /** Returns how well the store would outlive its disk. */
+    public static Safety safety(Store store) {
+        Protection now = ((BranchStore) store).protection();
+        return new Safety(
+                now.archive() != null, now.archivedPosition(), now.archiveLag(), now.archiveFailure(), now.backupAge());
+    }
+
+    /**
+     * The state of a store's archive and backups.
+     *
+     * @param archiveFailure why the archive cannot be written, or null
+     * @param backupAge null if no backup is known
+     */
+    public record Safety(
+            boolean archives,
+            long archivedPosition,
+            Duration archiveLag,
+            @Nullable String archiveFailure,
+            @Nullable Duration backupAge) {}
 }

@@ -161,6 +161,16 @@ final class Backlog {
         }
     }
 
+    /** Returns the LSN that the next flush begins with. */
+    long firstLsn() {
+        lock.lock();
+        try {
+            return lastLsn - records.size() + 1;
+        } finally {
+            lock.unlock();
+        }
+    }
+
     long lastLsn() {
         return lastLsn;
     }

@@ -17,6 +17,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -60,6 +61,9 @@ public final class Log implements Closeable {
     private final GroupCommit group;
     private final LogSpace space;
     private final BackgroundWriter background;
+    /** Keeps a flush and an erasure from using the writer at once. It is taken after the lock of the space. */
+    private final ReentrantLock writerLock = new ReentrantLock();
+
     private volatile boolean writing;
 
     private Log(LogSettings settings, LogScan scan, Failure failure, Executor callbacks) {
@@ -99,6 +103,21 @@ public final class Log implements Closeable {
         return new Segments(settings, List.of(), new Failure())
                 .add(settings.firstSegmentBytes(), () -> Segments.HURRIED)
                 .salt;
+    }
+
+    /** As {@link #create(LogSettings)}, for a log whose numbers go on after an LSN. */
+    public static long create(LogSettings settings, long lastLsn) throws IOException {
+        long salt = create(settings);
+        if (lastLsn > 0) {
+            LogScan scan = LogScan.of(settings);
+            try (OpenSegments files = new OpenSegments(settings);
+                    FrameWriter writer = new FrameWriter(
+                            settings, new Segments(settings, scan.segments(), new Failure()), files, scan)) {
+                files.fallBackTo(SyncMethod.FDATASYNC);
+                writer.seal(lastLsn + 1, false);
+            }
+        }
+        return salt;
     }
 
     /**
@@ -190,6 +209,19 @@ public final class Log implements Closeable {
     }
 
     private long flush() throws IOException {
+        writerLock.lock();
+        try {
+            failure.check();
+            return flushBacklog();
+        } catch (IOException | RuntimeException | Error e) {
+            failure.set(e);
+            throw e;
+        } finally {
+            writerLock.unlock();
+        }
+    }
+
+    private long flushBacklog() throws IOException {
         Backlog.Taken taken = backlog.take();
         // Commits wait for all of a very long flush, so filling a segment must not slow it down.
         boolean isLong = taken.payloadBytes() > 2 * MAX_BACKLOG_BYTES;
@@ -256,7 +288,9 @@ public final class Log implements Closeable {
         boolean large = segments.at(writer.durableEnd()).size > settings.firstSegmentBytes();
         if (large && backlog.reservedBytes() == 0) {
             try {
-                moveTo(space.addSmallSegment());
+                Segment target = space.addSmallSegment();
+                skipTo(target.number);
+                backlog.adjust(target.capacity() - Disk.BLOCK_BYTES - backlog.roomBytes(), 0);
             } catch (NoSpaceException e) {
                 System.getLogger(Log.class.getName()).log(Level.DEBUG, "No room to trim the log", e);
             }
@@ -264,17 +298,42 @@ public final class Log implements Closeable {
         discardBefore(lastLsn() + 1, 0);
     }
 
-    private void moveTo(Segment target) throws IOException {
-        try {
-            while (writer.durableEnd() < Segment.startOf(target.number)) {
-                writer.seal(lastLsn() + 1, true);
+    /**
+     * Goes on in new segments, while appends do. Once the records so far are discarded, no file holds any of them, nor
+     * any earlier one.
+     */
+    public void startErasing() throws IOException {
+        space.startErasing(segment -> {
+            writerLock.lock();
+            try {
+                failure.check();
+                long skipped = segments.bytesAfter(writer.durableEnd()) - segments.bytesAfter(Segment.startOf(segment));
+                if (skipped >= 0 && backlog.tryGiveUp(skipped + Disk.BLOCK_BYTES, 0)) {
+                    skipTo(segment);
+                }
+                return writer.durableEnd() > Segment.startOf(segment);
+            } finally {
+                writerLock.unlock();
             }
-            writer.seal(lastLsn() + 1, false);
-        } catch (IOException e) {
+        });
+    }
+
+    /** Says whether the segments from before the last {@link #startErasing} are gone. */
+    public boolean isErased() {
+        return space.isErased();
+    }
+
+    private void skipTo(long segment) throws IOException {
+        long nextLsn = backlog.firstLsn();
+        try {
+            while (writer.durableEnd() < Segment.startOf(segment)) {
+                writer.seal(nextLsn, true);
+            }
+            writer.seal(nextLsn, false);
+        } catch (IOException | RuntimeException | Error e) {
             failure.set(e);
             throw e;
         }
-        backlog.adjust(target.capacity() - Disk.BLOCK_BYTES - backlog.roomBytes(), 0);
     }
 
     private void seal() throws IOException {

@@ -25,6 +25,11 @@ final class LogSpace implements Closeable {
         void run() throws IOException;
     }
 
+    /** Takes the writer to the start of a segment, or says false if too little room lies beyond. */
+    interface Mover {
+        boolean tryMoveTo(long segment) throws IOException;
+    }
+
     private final LogSettings settings;
     private final Segments segments;
     private final OpenSegments files;
@@ -48,6 +53,9 @@ final class LogSpace implements Closeable {
 
     private volatile long refusedAt;
     private volatile long affordableBytes;
+
+    /** The last segment whose bytes must leave the disk, so that it is deleted and not recycled. */
+    private volatile long erasedThrough;
 
     LogSpace(
             LogSettings settings,
@@ -199,7 +207,9 @@ final class LogSpace implements Closeable {
             Segment kept = segments.holding(lsn);
             while (kept != null && segments.first().number < kept.number) {
                 Segment old = segments.first();
-                if (old.size <= settings.fullSegmentBytes() && backlog.spareBytes() + old.size <= maxSpareBytes) {
+                if (old.number > erasedThrough
+                        && old.size <= settings.fullSegmentBytes()
+                        && backlog.spareBytes() + old.size <= maxSpareBytes) {
                     Segment recycled = segments.recycleFirst();
                     backlog.addUnopened(recycled == null ? 0 : recycled.capacity());
                 } else {
@@ -208,6 +218,30 @@ final class LogSpace implements Closeable {
             }
             dropSpares(Math.max(0, maxSpareBytes - settings.fullSegmentBytes()) + maxSpareBytes / 4);
         });
+    }
+
+    /** Adds new segments until the writer can leave all present ones behind, which are then never recycled. */
+    void startErasing(Mover mover) throws IOException {
+        change(() -> {
+            dropSpares(0);
+            erasedThrough = segments.last().number;
+            int size = settings.firstSegmentBytes();
+            do {
+                try {
+                    add(size, () -> Segments.HURRIED);
+                    size = (int) Math.min(largestSize(), 4L * size);
+                } catch (NoSpaceException e) {
+                    add((int) LogSettings.MIN_SEGMENT_BYTES, () -> Segments.HURRIED);
+                }
+                while (backlog.hasUnopened()) {
+                    openNext();
+                }
+            } while (!mover.tryMoveTo(erasedThrough + 1));
+        });
+    }
+
+    boolean isErased() {
+        return segments.first().number > erasedThrough;
     }
 
     /** Deletes all spare segments, adds one small one, and returns it. */

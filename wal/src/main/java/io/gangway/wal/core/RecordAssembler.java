@@ -22,6 +22,7 @@ final class RecordAssembler {
     private int frameOffset;
     private long nextLsn;
     private int owed;
+    private int recordBytes;
     private int filled;
     private byte[] record = SKIPPED;
     private boolean keepsContent = true;
@@ -72,6 +73,24 @@ final class RecordAssembler {
         return null;
     }
 
+    /** Copies the next part of a record, or returns null if the frame is used up. The content must be dropped. */
+    @Nullable
+    Piece nextPiece(byte[] target) throws DamageException {
+        while (payload.hasRemaining()) {
+            if (owed == 0) {
+                begin();
+            }
+            Piece piece = new Piece(
+                    recordBytes, recordBytes - owed, Math.min(target.length, Math.min(owed, payload.remaining())));
+            payload.get(target, 0, piece.length());
+            owed -= piece.length();
+            if ((owed == 0 ? nextLsn++ : nextLsn) >= fromLsn) {
+                return piece;
+            }
+        }
+        return null;
+    }
+
     private void begin() throws DamageException {
         int length = payload.remaining() < Integer.BYTES ? -1 : payload.getInt(payload.position());
         if (length < 0 || length > Log.MAX_RECORD_BYTES) {
@@ -85,6 +104,7 @@ final class RecordAssembler {
         }
         payload.position(payload.position() + Integer.BYTES);
         owed = length;
+        recordBytes = length;
         filled = 0;
     }
 

@@ -57,9 +57,7 @@ public final class RecordReader implements LogReader {
     public boolean next() throws IOException {
         lock.lock();
         try {
-            if (closed) {
-                throw new IllegalStateException("The reader or its log is closed");
-            }
+            checkOpen();
             record = null;
             if (nextLsn > durableLsn.getAsLong()) {
                 return false;
@@ -71,6 +69,35 @@ public final class RecordReader implements LogReader {
             return true;
         } finally {
             lock.unlock();
+        }
+    }
+
+    /**
+     * Copies the next part of a durable record into an array, or returns null if there is none yet. So a record of any
+     * size passes through little memory. A reader is used either this way, or through {@link #next}.
+     */
+    public @Nullable Piece nextPiece(byte[] target) throws IOException {
+        lock.lock();
+        try {
+            checkOpen();
+            dropContent();
+            if (nextLsn > durableLsn.getAsLong()) {
+                return null;
+            }
+            Piece piece;
+            while ((piece = records.nextPiece(target)) == null) {
+                readFrame(durableEnd.getAsLong());
+            }
+            nextLsn += piece.endsRecord() ? 1 : 0;
+            return piece;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void checkOpen() {
+        if (closed) {
+            throw new IllegalStateException("The reader or its log is closed");
         }
     }
 
