@@ -256,7 +256,7 @@ final class TypedStore extends TypedReads implements Store, BranchStore, Adminis
     @Override
     public Stats stats() {
         engine.checkOpen();
-        long archived = engine.archive().position();
+        long archived = monitor.protection().archivedPosition();
         long position = monitor.position();
         return new Figures(
                 monitor.commits(),

@@ -46,11 +46,11 @@ public record Workspace(Path root) {
     public Path template(Engine engine, Dataset data) throws Exception {
         return template(engine, data.keys() + "x" + data.valueBytes(), directory -> {
             if (engine != Engine.BARE) {
-                try (Database database = engine.open(directory, Settings.DEFAULT)) {
+                try (Database database = engine.format().open(directory, Settings.DEFAULT)) {
                     data.write(database.session(), Dataset.Order.SORTED, 0);
                 }
                 // Recovers what the engine left in its log, so that no trial starts with that work.
-                engine.open(directory, Settings.DEFAULT).close();
+                engine.format().open(directory, Settings.DEFAULT).close();
             }
         });
     }

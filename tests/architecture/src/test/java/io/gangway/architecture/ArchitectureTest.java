@@ -60,7 +60,7 @@ class ArchitectureTest {
                                engine.lock engine.view engine.state engine.commit
             engine.expiry:     api* io engine.common engine.batch engine.record engine.tree engine.lock engine.view \
                                engine.state engine.commit
-            engine.archive:    api* io wal.core engine.common engine.record engine.page
+            engine.archive:    api* io wal.core engine.common engine.batch engine.record engine.page
             engine.merge:      api* io wal.core checkpoint.policy checkpoint.core engine.common engine.page \
                                engine.memory engine.batch engine.tree engine.run engine.view engine.state engine.tx \
                                engine.archive
