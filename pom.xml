@@ -33,6 +33,7 @@
     <module>examples/spring-boot</module>
     <module>tests/compatibility</module>
     <module>tests/manual</module>
+    <module>tests/spring-boot-4</module>
     <module>jmh</module>
     <module>tests/architecture</module>
   </modules>
@@ -338,6 +339,21 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <profile>
+      <!-- Services with PostgreSQL. The connector has a profile of the same name, for application servers. -->
+      <id>servers</id>
+      <modules>
+        <module>examples/quarkus</module>
+        <module>tests/servers</module>
+      </modules>
+    </profile>
+    <profile>
+      <!-- Windows under Wine, ARM under QEMU, a trimmed runtime, and Netty 4.1. -->
+      <id>platforms</id>
+      <modules>
+        <module>tests/platforms</module>
+      </modules>
     </profile>
     <profile>
       <!-- PIT plants bugs in the modules that clear mutation.skip, and reports those that no test notices. -->

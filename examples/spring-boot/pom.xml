@@ -15,10 +15,7 @@
 
   <properties>
     <unpublished>true</unpublished>
-    <spring-boot.version>3.5.16</spring-boot.version>
-    <!-- The older versions that Spring Boot gives an application, so that Gangway is tested on them. -->
-    <netty.version>4.1.135.Final</netty.version>
-    <micrometer.version>1.15.12</micrometer.version>
+    <spring-boot.version>4.2.0</spring-boot.version>
   </properties>
 
   <dependencyManagement>
@@ -48,11 +45,11 @@
     <dependency>
       <groupId>dev.snowdrop</groupId>
       <artifactId>narayana-spring-boot-starter</artifactId>
-      <version>3.5.0</version>
+      <version>4.0.0</version>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-starter-web</artifactId>
+      <artifactId>spring-boot-starter-webmvc</artifactId>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
@@ -69,6 +66,11 @@
     <dependency>
       <groupId>org.apache.derby</groupId>
       <artifactId>derbytools</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <scope>runtime</scope>
     </dependency>
   </dependencies>
 

@@ -17,6 +17,11 @@
     <api.package>io.gangway.spring</api.package>
     <api.directory>io/gangway/spring</api.directory>
     <spring-boot.version>3.5.16</spring-boot.version>
+    <spring-boot-4.version>4.0.10</spring-boot-4.version>
+
+    <!-- The older versions that Spring Boot 3.5 gives an application, so that Gangway is tested on them. -->
+    <netty.version>4.1.135.Final</netty.version>
+    <micrometer.version>1.15.12</micrometer.version>
   </properties>
 
   <dependencies>
@@ -39,6 +44,31 @@
       <artifactId>spring-boot-actuator-autoconfigure</artifactId>
       <version>${spring-boot.version}</version>
       <optional>true</optional>
+    </dependency>
+    <!-- Only the class Boot4 is compiled against these two, and the tests here run without them. -->
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-health</artifactId>
+      <version>${spring-boot-4.version}</version>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-transaction</artifactId>
+      <version>${spring-boot-4.version}</version>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <!-- The actuator's classes carry these, and javac warns without them. -->
     <dependency>
@@ -144,6 +174,15 @@
             </configuration>
           </execution>
         </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <classpathDependencyExcludes>
+            <exclude>org.springframework.boot:spring-boot-health</exclude>
+            <exclude>org.springframework.boot:spring-boot-transaction</exclude>
+          </classpathDependencyExcludes>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

@@ -61,4 +61,19 @@ final class TypedTransaction extends TypedWrites implements BranchTransaction {
     public boolean isActive() {
         return txn.lifecycle().isActive();
     }
+
+    @Override
+    public void limitLockWaits(long nanos) {
+        txn.lifecycle().owner().limitWaits(engine.settings().clock().nanos() + nanos);
+    }
+
+    @Override
+    public boolean isPastLimit() {
+        return txn.lifecycle().owner().waitLeftNanos(engine.settings().clock().nanos()) <= 0;
+    }
+
+    @Override
+    public void followLocks() {
+        txn.followLocks();
+    }
 }

@@ -30,7 +30,7 @@ final class CacheHints {
 
     private static @Nullable LinuxHints load() {
         try {
-            return "Linux".equals(System.getProperty("os.name")) ? new LinuxHints() : null;
+            return SystemDisk.LINUX ? new LinuxHints() : null;
         } catch (LinkageError | RuntimeException e) {
             System.getLogger(CacheHints.class.getName()).log(Level.DEBUG, "No page-cache hints: {0}", e.toString());
             return null;

@@ -22,6 +22,8 @@ public final class SystemDisk implements Disk {
 
     static final boolean WINDOWS = System.getProperty("os.name", "").startsWith("Windows");
 
+    static final boolean LINUX = "Linux".equals(System.getProperty("os.name"));
+
     private final boolean syncs;
 
     private SystemDisk(boolean syncs) {
@@ -52,6 +54,10 @@ public final class SystemDisk implements Disk {
 
     /** Looks the option up by name, because its module may be absent and javac warns about it. */
     private static OpenOption directOption() throws IOException {
+        if (!LINUX) {
+            // On Windows and macOS, only a FileChannel makes the call that turns the cache off.
+            throw new IOException("The JDK ignores it for this kind of file on " + System.getProperty("os.name"));
+        }
         try {
             return (OpenOption) Class.forName("com.sun.nio.file.ExtendedOpenOption")
                     .getField("DIRECT")

@@ -18,22 +18,26 @@ import java.util.concurrent.TimeUnit;
  *
  * <p>An interrupt closes a {@code FileChannel} for every thread, and Gangway does I/O on its users' threads. An
  * {@link AsynchronousFileChannel} makes the same system calls and ignores interrupts; with an executor that runs each
- * task in place, it makes them on the calling thread.
+ * task in place, it makes them on the calling thread. A virtual thread's slow calls go through an {@link Offload}.
  */
 final class SystemFile implements DiskFile {
 
     /** Elsewhere a write under O_DSYNC may stop in the drive's cache, which only {@code force} empties. */
-    private static final boolean DSYNC_IS_DURABLE = "Linux".equals(System.getProperty("os.name"));
+    private static final boolean DSYNC_IS_DURABLE = SystemDisk.LINUX;
 
     private final Path path;
     private final boolean syncs;
     private final boolean syncsEachWrite;
     private final AsynchronousFileChannel channel;
+    private final Offload reading = new Offload(false);
+    private final Offload writing;
+    private final Offload syncing = new Offload(true);
 
     SystemFile(Path path, Set<OpenOption> options, boolean syncs) throws IOException {
         this.path = path;
         this.syncs = syncs;
         this.syncsEachWrite = options.contains(StandardOpenOption.DSYNC) && !DSYNC_IS_DURABLE;
+        this.writing = new Offload(options.contains(StandardOpenOption.DSYNC));
         this.channel = openChannel(path, options);
     }
 
@@ -52,7 +56,7 @@ final class SystemFile implements DiskFile {
     @Override
     public int read(ByteBuffer target, long position) throws IOException {
         try {
-            return await(channel.read(target, position));
+            return reading.run(() -> await(channel.read(target, position)));
         } catch (IOException e) {
             throw FileErrors.named("read", path, e);
         }
@@ -62,7 +66,7 @@ final class SystemFile implements DiskFile {
     public int write(ByteBuffer source, long position) throws IOException {
         int written;
         try {
-            written = await(channel.write(source, position));
+            written = writing.run(() -> await(channel.write(source, position)));
         } catch (IOException e) {
             throw FileErrors.needingSpace("write", path, e, position + source.remaining() > size());
         }
@@ -103,7 +107,10 @@ final class SystemFile implements DiskFile {
     public void sync(boolean allMetadata) throws IOException {
         try {
             if (syncs) {
-                channel.force(allMetadata);
+                syncing.run(() -> {
+                    channel.force(allMetadata);
+                    return true;
+                });
             }
         } catch (IOException e) {
             throw FileErrors.named("sync", path, e);
@@ -124,7 +131,9 @@ final class SystemFile implements DiskFile {
 
     @Override
     public void close() throws IOException {
-        try {
+        try (reading;
+                writing;
+                syncing) {
             channel.close();
         } catch (IOException e) {
             throw FileErrors.named("close", path, e);

@@ -4,7 +4,6 @@ import static javax.transaction.xa.XAException.XA_HEURCOM;
 import static javax.transaction.xa.XAException.XA_HEURRB;
 import static javax.transaction.xa.XAException.XA_RBROLLBACK;
 
-import io.gangway.StoreFailedException;
 import io.gangway.engine.spi.BranchStore;
 import io.gangway.engine.spi.BranchTransaction;
 import io.gangway.engine.spi.PreparedBranch;
@@ -114,10 +113,11 @@ final class Branch {
             preparedNanos = nowNanos;
             Throwable refusal = work.reason();
             if (refusal == null) {
+                boolean writes = work.exclusively(BranchTransaction::hasWrites);
                 try {
                     return work.exclusively(transaction -> vote(transaction, commit));
                 } catch (RuntimeException | Error e) {
-                    if (e instanceof StoreFailedException || !work.exclusively(Branch::rollsBack)) {
+                    if (!work.exclusively(Branch::rollsBack) && writes) {
                         // The outcome is unknown. If it was prepared, the store lists it when it is next opened.
                         drop(work, e);
                         throw e;

@@ -120,8 +120,11 @@ final class Resource implements XAResource {
             // Atomikos takes every error but a rollback for success. So a branch that a close, a failure of the store
             // or a long timeout ended before this call must not be reported as unknown or unreachable.
             Branch own = last;
+            Branch branch = own != null && own.id().equals(id)
+                    ? own
+                    : manager.branches().find(id);
             boolean vague = e.errorCode == XAER_NOTA || e.errorCode == XAER_RMFAIL;
-            if (vague && own != null && own.id().equals(id) && own.abandon(e)) {
+            if (vague && branch != null && branch.abandon(e)) {
                 throw XaErrors.rolledBack(XA_RBROLLBACK, id, e);
             }
             throw e;

@@ -30,6 +30,9 @@ final class Work {
     /** Added to every timeout, so that the transaction manager's own fires first. */
     private static final long GRACE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
+    /** The same for a wait for a key, from which some managers never wake their application. */
+    private static final long LOCK_GRACE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
     /** How long a branch is remembered after its timeout, to tell its manager what became of it. */
     private static final long RETENTION_NANOS = TimeUnit.MINUTES.toNanos(10);
 
@@ -45,12 +48,8 @@ final class Work {
     Work(BranchId id, BranchTransaction transaction, Resource first, long nowNanos, int timeoutSeconds) {
         this.id = id;
         this.transaction = transaction;
-        this.deadlineNanos = deadline(nowNanos, timeoutSeconds);
+        setTimeout(nowNanos, timeoutSeconds);
         active.add(first);
-    }
-
-    private static long deadline(long nowNanos, int timeoutSeconds) {
-        return nowNanos + TimeUnit.SECONDS.toNanos(timeoutSeconds) + GRACE_NANOS;
     }
 
     synchronized boolean isActive(Resource resource) {
@@ -160,6 +159,10 @@ final class Work {
             checkActive(resource);
             return operation.apply(transaction);
         } catch (ConflictException | SnapshotExpiredException e) {
+            if (transaction.isPastLimit()) {
+                doom(new TimeoutException("its transaction timeout ended a wait for a key"));
+                checkActive(resource);
+            }
             doom(e);
             throw e;
         } finally {
@@ -187,7 +190,8 @@ final class Work {
     }
 
     synchronized void setTimeout(long nowNanos, int seconds) {
-        deadlineNanos = deadline(nowNanos, seconds);
+        deadlineNanos = nowNanos + TimeUnit.SECONDS.toNanos(seconds) + GRACE_NANOS;
+        transaction.limitLockWaits(TimeUnit.SECONDS.toNanos(seconds) + LOCK_GRACE_NANOS);
     }
 
     /** Dooms the branch if its time is up, and says whether that was so long ago that it can be dropped. */

@@ -15,6 +15,7 @@ import io.gangway.Options;
 import io.gangway.Range;
 import io.gangway.StoreException;
 import io.gangway.StoreFailedException;
+import io.gangway.Transaction;
 import io.gangway.io.Call;
 import io.gangway.io.SimulatedDisk;
 import java.time.Duration;
@@ -22,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.FutureTask;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.Xid;
 import org.junit.jupiter.api.AfterEach;
@@ -218,5 +220,31 @@ class CrashTest {
         f.xa.commit(A, false);
 
         assertThat(f.store.scan(f.table, Range.all()).stream()).containsExactly(Map.entry("kept", 1L));
+    }
+
+    @Test
+    void aOnePhaseCommitThatAFailureRefusesWhileItWaitsIsARollback() throws Exception {
+        f.close();
+        f = Fixture.patient();
+        f.write(A, "x");
+        Transaction holder = f.store.begin();
+        holder.getForUpdate(f.table, "x");
+        FutureTask<Integer> commit = Fixture.blocked(() -> Fixture.codeOf(() -> f.xa.commit(A, true)));
+        f.disk.faults().failFrom(Call::isChange);
+        assertThatThrownBy(() -> f.store.put(f.table, "y", 1L)).isInstanceOf(StoreFailedException.class);
+
+        holder.close();
+
+        assertThat(commit.get()).isEqualTo(XA_RBROLLBACK);
+    }
+
+    @Test
+    void aOnePhaseCommitIsUnknownOnlyIfItReachedTheLogOnWhicheverConnection() throws XAException {
+        f.write(xid("refused"), "y");
+        f.write(A, "x");
+        f.disk.faults().failFrom(Call::isChange);
+
+        assertCode(XAER_RMFAIL, () -> f.xa.commit(A, true));
+        assertCode(XA_RBROLLBACK, () -> f.xa.commit(xid("refused"), true));
     }
 }

@@ -170,6 +170,8 @@ public final class Committer {
         } catch (RuntimeException | Error e) {
             // The log has the record and memory only a part of it, so only recovery can go on from here.
             failure.set(e);
+            // It is too late for a rollback, by which XA tells a refusal from an unknown outcome.
+            commit.transaction.committed();
             throw failed(e);
         }
     }

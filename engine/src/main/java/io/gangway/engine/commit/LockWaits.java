@@ -89,7 +89,7 @@ public final class LockWaits {
         } else if (now - deadline.nanos() >= 0 && isAdvancing(request)) {
             deadline.extend(now + timeoutNanos);
         }
-        return Math.max(0, deadline.nanos() - now);
+        return Math.max(0, Math.min(deadline.nanos() - now, request.owner().waitLeftNanos(now)));
     }
 
     private boolean isAdvancing(Request request) {
@@ -114,7 +114,9 @@ public final class LockWaits {
                 throw giveUp(
                         request,
                         "Timed out waiting for ",
-                        " after " + timeoutNanos / 1_000_000 + " ms (lockTimeout)",
+                        request.owner().waitLeftNanos(environment.clock().nanos()) <= 0
+                                ? " at the end of the transaction's timeout"
+                                : " after " + timeoutNanos / 1_000_000 + " ms (lockTimeout)",
                         false);
             case CLOSED -> throw Gate.closed();
         }

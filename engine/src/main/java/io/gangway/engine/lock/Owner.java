@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A transaction, as the {@link LockTable} knows it. The attempts of one {@code update} share an owner. Guarded by the
- * commit lock, but for the global id, the contested key and the enclosing owner, which any thread may use.
+ * commit lock, but for the global id, the contested key, the limit of its waits and the enclosing owner, which any
+ * thread may use.
  */
 public final class Owner {
     final byte[] globalId;
@@ -38,6 +39,9 @@ public final class Owner {
     volatile boolean holdsUpEnclosing;
 
     private volatile byte @Nullable [] contestedKey;
+
+    private volatile boolean hasWaitLimit;
+    private volatile long waitLimitNanos;
 
     /**
      * Takes the id of the global XA transaction, or nothing outside XA. Owners with the same one are siblings, and
@@ -90,6 +94,17 @@ public final class Owner {
 
     public void setContestedKey(byte @Nullable [] key) {
         contestedKey = key;
+    }
+
+    /** Ends all its waits for keys at a reading of the store's clock. */
+    public void limitWaits(long nanos) {
+        waitLimitNanos = nanos;
+        hasWaitLimit = true;
+    }
+
+    /** Returns how much longer it may wait at most, which is negative once its limit has passed. */
+    public long waitLeftNanos(long nowNanos) {
+        return hasWaitLimit ? waitLimitNanos - nowNanos : Long.MAX_VALUE;
     }
 
     public byte[] globalId() {

@@ -66,6 +66,7 @@ public final class Txn implements Reads {
 
     private boolean hasWrites;
     private boolean hasLocked;
+    private boolean followsLocks;
 
     /** Whether something that it read is known to have changed. */
     private boolean stale;
@@ -268,7 +269,9 @@ public final class Txn implements Reads {
             if (lifecycle.owner().lockCount() > held) {
                 work.addLock(key);
             }
-            if (request == null && state.firstChanged(Footprint.ofKeys(List.of(key)), pin().lsn()) != null) {
+            if (request == null && followsLocks) {
+                advance(work);
+            } else if (request == null && state.firstChanged(Footprint.ofKeys(List.of(key)), pin().lsn()) != null) {
                 if (!serializable) {
                     throw context.conflicts.changed(lifecycle.owner(), key);
                 }
@@ -398,6 +401,11 @@ public final class Txn implements Reads {
         } finally {
             Reference.reachabilityFence(this);
         }
+    }
+
+    /** Has each lock move the snapshot, unchecked. A serializable transaction never does that. */
+    public void followLocks() {
+        followsLocks = !serializable;
     }
 
     public boolean hasWrites() {

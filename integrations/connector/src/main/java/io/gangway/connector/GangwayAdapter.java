@@ -2,6 +2,7 @@ package io.gangway.connector;
 
 import io.gangway.Store;
 import io.gangway.StoreException;
+import io.gangway.twophase.spi.StoreCondition;
 import jakarta.resource.NotSupportedException;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ActivationSpec;
@@ -10,12 +11,14 @@ import jakarta.resource.spi.InvalidPropertyException;
 import jakarta.resource.spi.ResourceAdapter;
 import jakarta.resource.spi.ResourceAdapterInternalException;
 import jakarta.resource.spi.endpoint.MessageEndpointFactory;
+import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
 
@@ -23,10 +26,32 @@ import org.jspecify.annotations.Nullable;
  * The one owner of the stores that its factories name. Thread-safe.
  *
  * <p>A store stays open from its first use until the adapter stops, whatever becomes of connections: servers destroy
- * them freely, and recover through destroyed ones.
+ * them freely, and recover through destroyed ones. One that has stopped writing is reopened at its
+ * next use.
  */
 public final class GangwayAdapter implements ResourceAdapter {
-    private record Opened(Store store, List<?> settings) {}
+    private static final Logger LOG = System.getLogger(GangwayAdapter.class.getName());
+
+    /** A recovery reads the whole log, so one that fails is not repeated for every request. */
+    private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    /** One directory's store, or why it could not be reopened. */
+    private static final class Opened {
+        final List<?> settings;
+
+        @Nullable
+        Store store;
+
+        @Nullable
+        StoreException failure;
+
+        long failedNanos;
+
+        Opened(Store store, List<?> settings) {
+            this.store = store;
+            this.settings = settings;
+        }
+    }
 
     private final Map<Path, Opened> stores = new HashMap<>();
     private final List<StoreProperties> waiting = new ArrayList<>();
@@ -73,16 +98,52 @@ public final class GangwayAdapter implements ResourceAdapter {
         try {
             Opened opened = stores.get(directory);
             if (opened == null) {
-                opened = new Opened(Store.open(directory, definition.options()), settings);
+                opened = new Opened(Store.open(directory, definition.options().build()), settings);
                 stores.put(directory, opened);
             }
-            if (!opened.settings().equals(settings)) {
+            if (!opened.settings.equals(settings)) {
                 throw new InvalidPropertyException(
                         "Connection factories for " + directory + " must have the same properties");
             }
-            return opened.store();
+            return usable(opened, definition);
         } catch (StoreException | IllegalArgumentException e) {
             throw new ResourceException(e.getMessage(), e);
+        }
+    }
+
+    /** A store that was open before is never created anew, since its directory may only be away. */
+    private static Store usable(Opened opened, StoreProperties definition) throws ResourceException {
+        Store old = opened.store;
+        if (old != null && !StoreCondition.hasFailed(old)) {
+            return old;
+        }
+        close(opened);
+        if (opened.failure != null && System.nanoTime() - opened.failedNanos < RETRY_NANOS) {
+            throw new ResourceException(opened.failure.getMessage(), opened.failure);
+        }
+        try {
+            Store reopened = Store.open(
+                    definition.path(),
+                    definition.options().createIfMissing(false).build());
+            opened.store = reopened;
+            opened.failure = null;
+            return reopened;
+        } catch (StoreException e) {
+            opened.failure = e;
+            opened.failedNanos = System.nanoTime();
+            throw e;
+        }
+    }
+
+    private static void close(Opened opened) {
+        Store store = opened.store;
+        opened.store = null;
+        try {
+            if (store != null) {
+                store.close();
+            }
+        } catch (RuntimeException | Error e) {
+            LOG.log(Level.ERROR, "A store did not close cleanly", e);
         }
     }
 
@@ -90,13 +151,7 @@ public final class GangwayAdapter implements ResourceAdapter {
     @Override
     public synchronized void stop() {
         started = false;
-        for (Opened opened : stores.values()) {
-            try {
-                opened.store().close();
-            } catch (RuntimeException | Error e) {
-                System.getLogger(GangwayAdapter.class.getName()).log(Level.ERROR, "A store did not close cleanly", e);
-            }
-        }
+        stores.values().forEach(GangwayAdapter::close);
         stores.clear();
     }
 

@@ -1,5 +1,6 @@
 package io.gangway.connector;
 
+import io.gangway.StoreException;
 import io.gangway.WriteAccess;
 import io.gangway.twophase.spi.ForwardingAccess;
 import java.util.concurrent.atomic.AtomicReference;
@@ -22,7 +23,12 @@ final class Handle extends ForwardingAccess implements StoreConnection {
         if (connection == null) {
             throw new IllegalStateException("The connection is closed");
         }
-        return operation.apply(connection.access());
+        try {
+            return operation.apply(connection.access());
+        } catch (StoreException | IllegalStateException e) {
+            connection.reportIfBroken();
+            throw e;
+        }
     }
 
     @Override

@@ -6,6 +6,8 @@ import io.gangway.Transaction;
 import io.gangway.WriteAccess;
 import io.gangway.twophase.ResourceManager;
 import io.gangway.twophase.XaConnection;
+import io.gangway.twophase.spi.ForwardingResource;
+import io.gangway.twophase.spi.StoreCondition;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionEvent;
 import jakarta.resource.spi.ConnectionEventListener;
@@ -15,11 +17,13 @@ import jakarta.resource.spi.LocalTransactionException;
 import jakarta.resource.spi.ManagedConnection;
 import jakarta.resource.spi.ManagedConnectionMetaData;
 import java.io.PrintWriter;
+import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import javax.security.auth.Subject;
 import javax.transaction.xa.XAResource;
@@ -32,6 +36,8 @@ import org.jspecify.annotations.Nullable;
 final class ManagedStore implements ManagedConnection {
     private final Store store;
     private final XaConnection xa;
+    private final XAResource resource;
+    private final AtomicBoolean reported = new AtomicBoolean();
     private final LocalTransaction localTransaction = new Local();
     private final Set<Handle> handles = ConcurrentHashMap.newKeySet();
     private final List<ConnectionEventListener> listeners = new CopyOnWriteArrayList<>();
@@ -45,6 +51,37 @@ final class ManagedStore implements ManagedConnection {
         } catch (IllegalStateException e) {
             throw new ResourceException("The store was closed by someone other than the adapter", e);
         }
+        this.resource = new ForwardingResource(xa.xaResource()) {
+            @Override
+            protected void onError() {
+                reportIfBroken();
+            }
+        };
+    }
+
+    /** Says whether its store has stopped writing, or has been closed so that it can be reopened. */
+    boolean isBroken() {
+        return !StoreCondition.isUsable(store);
+    }
+
+    /** Tells the server, once, to take a connection of such a store out of its pool. */
+    void reportIfBroken() {
+        if (isBroken() && !reported.getAndSet(true)) {
+            ConnectionEvent event = new ConnectionEvent(this, ConnectionEvent.CONNECTION_ERROR_OCCURRED, broken());
+            for (ConnectionEventListener listener : listeners) {
+                try {
+                    listener.connectionErrorOccurred(event);
+                } catch (RuntimeException e) {
+                    // An XA call may throw nothing but its own error.
+                    System.getLogger(ManagedStore.class.getName())
+                            .log(Level.WARNING, "The server took no notice of a failure", e);
+                }
+            }
+        }
+    }
+
+    private static ResourceException broken() {
+        return new ResourceException("The connection's store has failed or was closed; a new connection reopens it");
     }
 
     boolean isOf(Store other) {
@@ -59,6 +96,10 @@ final class ManagedStore implements ManagedConnection {
     @Override
     public Object getConnection(@Nullable Subject subject, @Nullable ConnectionRequestInfo request)
             throws ResourceException {
+        if (isBroken()) {
+            reportIfBroken();
+            throw broken();
+        }
         Handle handle = new Handle();
         associateConnection(handle);
         return handle;
@@ -106,7 +147,7 @@ final class ManagedStore implements ManagedConnection {
 
     @Override
     public XAResource getXAResource() {
-        return xa.xaResource();
+        return resource;
     }
 
     @Override
@@ -148,6 +189,7 @@ final class ManagedStore implements ManagedConnection {
             try {
                 local.set(store.begin());
             } catch (StoreException | IllegalStateException e) {
+                reportIfBroken();
                 throw new LocalTransactionException(e.getMessage(), e);
             }
         }
@@ -160,6 +202,7 @@ final class ManagedStore implements ManagedConnection {
                 }
                 transaction.commit();
             } catch (StoreException | IllegalStateException e) {
+                reportIfBroken();
                 throw new LocalTransactionException(e.getMessage(), e);
             }
         }

@@ -9,9 +9,11 @@ import jakarta.resource.spi.ManagedConnection;
 import jakarta.resource.spi.ManagedConnectionFactory;
 import jakarta.resource.spi.ResourceAdapter;
 import jakarta.resource.spi.ResourceAdapterAssociation;
+import jakarta.resource.spi.ValidatingManagedConnectionFactory;
 import java.io.PrintWriter;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 import javax.naming.Reference;
 import javax.security.auth.Subject;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Its own properties identify the store, since servers recover through a connection that they make with no request.
  */
 public final class ManagedStoreFactory extends StoreProperties
-        implements ManagedConnectionFactory, ResourceAdapterAssociation {
+        implements ManagedConnectionFactory, ValidatingManagedConnectionFactory, ResourceAdapterAssociation {
     private static final long serialVersionUID = 1;
 
     private transient volatile @Nullable GangwayAdapter adapter;
@@ -72,6 +74,15 @@ public final class ManagedStoreFactory extends StoreProperties
             }
         }
         return null;
+    }
+
+    @Override
+    @SuppressWarnings("rawtypes") // The interface's own.
+    public Set<?> getInvalidConnections(Set candidates) {
+        Set<?> connections = candidates;
+        return connections.stream()
+                .filter(candidate -> candidate instanceof ManagedStore connection && connection.isBroken())
+                .collect(Collectors.toSet());
     }
 
     @Override

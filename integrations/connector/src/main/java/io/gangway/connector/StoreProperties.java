@@ -64,7 +64,7 @@ public abstract sealed class StoreProperties implements Serializable permits Man
                 inspectable);
     }
 
-    final Options options() throws InvalidPropertyException {
+    final Options.Builder options() throws InvalidPropertyException {
         Options.Builder options = Options.builder();
         set("cacheBytes", cacheBytes, options::cacheBytes);
         set("writeBufferBytes", writeBufferBytes, options::writeBufferBytes);
@@ -79,7 +79,7 @@ public abstract sealed class StoreProperties implements Serializable permits Man
         set("createIfMissing", createIfMissing, options::createIfMissing);
         set("archive", archive == null || archive.isBlank() ? null : archive, text -> options.archive(absolute(text)));
         set("inspectable", inspectable, options::inspectable);
-        return options.build();
+        return options;
     }
 
     /** A server's working directory is nothing that an operator relies on. */

@@ -3,6 +3,7 @@ package io.gangway.connector;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.gangway.Codecs;
 import io.gangway.ConflictException;
@@ -16,6 +17,7 @@ import jakarta.resource.spi.ConnectionEventListener;
 import jakarta.resource.spi.LocalTransaction;
 import jakarta.resource.spi.ManagedConnection;
 import java.lang.reflect.Proxy;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -23,9 +25,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import javax.transaction.xa.XAResource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The contracts that a server relies on, with the test in the server's place. {@link ServersIT} has real ones. */
@@ -190,6 +196,37 @@ class AdapterTest {
         assertThat(definition().matchManagedConnections(Set.of(connection), null, null))
                 .isSameAs(connection);
         assertThat(other.matchManagedConnections(Set.of(connection), null, null))
+                .isNull();
+    }
+
+    @Test
+    @DisabledOnOs(OS.WINDOWS)
+    @Timeout(60)
+    void aFailedStoreIsReportedAndReopenedButNeverCreatedAnew(@TempDir Path elsewhere) throws Exception {
+        deploy(definition()).put(table(), "kept", 1L);
+        ManagedConnection managed = definition().createManagedConnection(null, null);
+        List<String> events = new ArrayList<>();
+        managed.addConnectionEventListener((ConnectionEventListener) Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {ConnectionEventListener.class},
+                (proxy, method, arguments) -> events.add(method.getName())));
+        Path away = Files.move(directory, elsewhere.resolve("away"));
+        while (catchThrowable(() -> managed.getXAResource().recover(XAResource.TMNOFLAGS)) == null) {
+            Thread.sleep(10);
+        }
+
+        assertThatThrownBy(() -> managed.getConnection(null, null)).hasMessageContaining("has failed");
+        assertThat(events).containsExactly("connectionErrorOccurred");
+        assertThat(definition().getInvalidConnections(Set.of(managed))).hasSize(1);
+        assertThatThrownBy(() -> definition().createManagedConnection(null, null))
+                .hasMessageContaining("holds no store");
+
+        Files.move(away, directory);
+        while (catchThrowable(this::table) != null) {
+            Thread.sleep(50);
+        }
+        assertThat(deploy(definition()).get(table(), "kept")).isEqualTo(1L);
+        assertThat(definition().matchManagedConnections(Set.of(managed), null, null))
                 .isNull();
     }
 }

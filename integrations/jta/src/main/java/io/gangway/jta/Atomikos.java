@@ -1,6 +1,7 @@
 package io.gangway.jta;
 
 import com.atomikos.datasource.xa.XATransactionalResource;
+import com.atomikos.icatch.CompositeTransaction;
 import com.atomikos.icatch.config.Configuration;
 import io.gangway.Store;
 import io.gangway.twophase.ResourceManager;
@@ -28,11 +29,20 @@ public final class Atomikos {
         JtaResource.checkRegistration(store, name, MAX_NAME_BYTES);
         Recoverable recoverable = new Recoverable(store, name);
         Configuration.addResource(recoverable);
-        return new JtaResource(store, UnaryOperator.identity(), () -> {
+        return new JtaResource(store, UnaryOperator.identity(), Atomikos::secondsLeft, () -> {
             if (Configuration.getResource(name) == recoverable) {
                 Configuration.removeResource(name);
             }
         });
+    }
+
+    /** Atomikos itself rounds the time that is left down, and so gives its last second as 0, which means no timeout. */
+    private static int secondsLeft() {
+        CompositeTransaction transaction =
+                Configuration.getCompositeTransactionManager().getCompositeTransaction();
+        return transaction == null
+                ? 0
+                : (int) Math.min(Integer.MAX_VALUE, Math.max(1, (transaction.getTimeout() + 999) / 1000));
     }
 
     /** Atomikos keeps the connection, and asks for a new one when a scan fails. */

@@ -5,6 +5,7 @@ import io.gangway.Store;
 import io.gangway.WriteAccess;
 import io.gangway.twophase.spi.ForwardingAccess;
 import jakarta.transaction.RollbackException;
+import jakarta.transaction.Status;
 import jakarta.transaction.SystemException;
 import jakarta.transaction.Transaction;
 import jakarta.transaction.TransactionManager;
@@ -34,7 +35,8 @@ final class JtaAccess extends ForwardingAccess {
         WriteAccess connection = current();
         if (connection == null) {
             throw new IllegalStateException("A write or getForUpdate needs a transaction, and this thread has none."
-                    + " Begin one, for example with @Transactional, or write through the Store");
+                    + " Begin one, for example with @Transactional, or write through the Store."
+                    + " After a commit, as in a listener, that takes REQUIRES_NEW");
         }
         return operation.apply(connection);
     }
@@ -42,11 +44,16 @@ final class JtaAccess extends ForwardingAccess {
     private @Nullable WriteAccess current() {
         try {
             Transaction transaction = manager.getTransaction();
-            return transaction == null ? null : enlistments.connection(transaction);
+            return transaction == null || isOver(transaction.getStatus()) ? null : enlistments.connection(transaction);
         } catch (RollbackException e) {
             throw new IllegalStateException("The transaction has timed out, or is marked for rollback", e);
         } catch (SystemException e) {
             throw new IllegalStateException("The transaction manager could not enlist the store: " + e.getMessage(), e);
         }
+    }
+
+    /** In afterCompletion the thread still has its transaction. One that has timed out must go on failing. */
+    private static boolean isOver(int status) {
+        return status == Status.STATUS_COMMITTED || status == Status.STATUS_NO_TRANSACTION;
     }
 }

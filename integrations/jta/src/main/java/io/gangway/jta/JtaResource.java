@@ -6,6 +6,7 @@ import io.gangway.twophase.ResourceManager;
 import jakarta.transaction.TransactionManager;
 import java.nio.charset.StandardCharsets;
 import java.util.Objects;
+import java.util.function.IntSupplier;
 import java.util.function.UnaryOperator;
 import javax.transaction.xa.XAResource;
 
@@ -17,16 +18,16 @@ import javax.transaction.xa.XAResource;
  * WriteAccess access = resource.access(transactionManager);
  * }</pre>
  *
- * <p>Close the manager first, then this, then the store.
+ * <p>Close the manager first, then this, then the store. Under Narayana the first two may come in either order.
  */
 public final class JtaResource implements AutoCloseable {
     private final Store store;
     private final Enlistments enlistments;
     private final Runnable unregister;
 
-    JtaResource(Store store, UnaryOperator<XAResource> wrapper, Runnable unregister) {
+    JtaResource(Store store, UnaryOperator<XAResource> wrapper, IntSupplier timeoutSeconds, Runnable unregister) {
         this.store = store;
-        this.enlistments = new Enlistments(store, wrapper);
+        this.enlistments = new Enlistments(store, wrapper, timeoutSeconds);
         this.unregister = unregister;
     }
 
@@ -36,15 +37,15 @@ public final class JtaResource implements AutoCloseable {
      */
     public static JtaResource unregistered(Store store) {
         ResourceManager.of(store);
-        return new JtaResource(store, UnaryOperator.identity(), () -> {});
+        return new JtaResource(store, UnaryOperator.identity(), () -> 0, () -> {});
     }
 
     /**
      * Returns reads and writes that belong to the calling thread's transaction, in which they enlist the store on
      * first use. Any number of threads may share the result.
      *
-     * <p>Outside a transaction, reads see what is committed, and writes and {@code getForUpdate} throw {@link
-     * IllegalStateException}. So does everything in a transaction that has been rolled back.
+     * <p>Outside a transaction, and after its commit, reads see what is committed, and writes and {@code getForUpdate}
+     * throw {@link IllegalStateException}. So does everything in a transaction that has been rolled back.
      */
     public WriteAccess access(TransactionManager manager) {
         return new JtaAccess(store, enlistments, Objects.requireNonNull(manager, "manager"));

@@ -1,16 +1,12 @@
 package io.gangway.jta;
 
-import com.arjuna.ats.internal.jta.recovery.arjunacore.XARecoveryModule;
 import com.arjuna.ats.internal.jta.resources.arjunacore.XAResourceRecord;
 import com.arjuna.ats.internal.jta.resources.arjunacore.XAResourceRecordWrappingPlugin;
 import com.arjuna.ats.jta.common.JTAEnvironmentBean;
 import com.arjuna.ats.jta.common.jtaPropertyManager;
-import com.arjuna.ats.jta.recovery.XAResourceRecoveryHelper;
 import io.gangway.Store;
-import io.gangway.twophase.ResourceManager;
 import javax.transaction.xa.XAResource;
 import org.jboss.tm.XAResourceWrapper;
-import org.jspecify.annotations.Nullable;
 
 /** Registers a store with Narayana, which must be on the class path. */
 public final class Narayana {
@@ -20,6 +16,8 @@ public final class Narayana {
 
     /**
      * Registers a store for recovery after a crash, and starts Narayana's recovery manager if it is not running.
+     * Recovery of the store's branches starts at once, in the background, unless Narayana is set to delay its scans, or
+     * to make none by itself.
      *
      * <p>Call this once Narayana is configured, and before its first transaction.
      *
@@ -33,46 +31,8 @@ public final class Narayana {
         if (settings.getXAResourceRecordWrappingPlugin() == null) {
             settings.setXAResourceRecordWrappingPlugin(new NameRecorder());
         }
-        XARecoveryModule recovery = XARecoveryModule.getRegisteredXARecoveryModule();
-        if (recovery == null) {
-            throw new IllegalStateException("Narayana cannot recover the store: add " + XARecoveryModule.class.getName()
-                    + " to RecoveryEnvironmentBean.recoveryModuleClassNames");
-        }
-        Helper helper = new Helper(store, name);
-        recovery.addXAResourceRecoveryHelper(helper);
-        return new JtaResource(
-                store,
-                resource -> new NamedResource(resource, name),
-                () -> recovery.removeXAResourceRecoveryHelper(helper));
-    }
-
-    /** Narayana ages a branch by scans of one and the same resource, so this keeps it while it works. */
-    private static final class Helper implements XAResourceRecoveryHelper {
-        private final Store store;
-        private final String name;
-        private @Nullable ResourceManager manager;
-        private XAResource[] resources = {};
-
-        Helper(Store store, String name) {
-            this.store = store;
-            this.name = name;
-        }
-
-        @Override
-        public boolean initialise(String parameter) {
-            return true;
-        }
-
-        @Override
-        public synchronized XAResource[] getXAResources() {
-            ResourceManager current = ResourceManager.of(store);
-            if (current != manager) {
-                manager = current;
-                resources =
-                        new XAResource[] {new NamedResource(current.connect().xaResource(), name)};
-            }
-            return resources.clone();
-        }
+        NarayanaRecovery recovery = NarayanaRecovery.register(store, name);
+        return new JtaResource(store, resource -> new NamedResource(resource, name), () -> 0, recovery::withdraw);
     }
 
     /**

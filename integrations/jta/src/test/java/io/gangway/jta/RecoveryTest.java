@@ -8,6 +8,7 @@ import io.gangway.twophase.InDoubtBranch;
 import io.gangway.twophase.ResourceManager;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.io.TempDir;
@@ -66,16 +67,20 @@ class RecoveryTest {
     }
 
     private void runJvm(int exitCode, Product product, String task) throws Exception {
+        runJvm(directory, exitCode, RecoveryTest.class, product.name(), task);
+    }
+
+    static void runJvm(Path directory, int exitCode, Class<?> main, String... arguments) throws Exception {
         Path output = directory.resolve("output");
-        Process jvm = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-XX:TieredStopAtLevel=1",
-                        "-XX:+UseSerialGC",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        RecoveryTest.class.getName(),
-                        product.name(),
-                        task)
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "-cp",
+                System.getProperty("java.class.path"),
+                main.getName()));
+        command.addAll(List.of(arguments));
+        Process jvm = new ProcessBuilder(command)
                 .directory(directory.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(output.toFile())

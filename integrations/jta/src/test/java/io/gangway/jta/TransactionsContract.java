@@ -9,11 +9,14 @@ import io.gangway.Range;
 import io.gangway.WriteAccess;
 import io.gangway.twophase.ResourceManager;
 import jakarta.transaction.RollbackException;
+import jakarta.transaction.Synchronization;
 import jakarta.transaction.Transaction;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -189,5 +192,25 @@ abstract class TransactionsContract {
         rig.manager.commit();
         assertInNeither("lost");
         assertInBoth("next");
+    }
+
+    @Test
+    void afterItsCommitATransactionsThreadReadsWhatIsCommitted() throws Exception {
+        List<Long> seen = new ArrayList<>();
+        rig.manager.begin();
+        rig.access.put(rig.table, "read afterwards", 1L);
+        rig.manager.getTransaction().registerSynchronization(new Synchronization() {
+            @Override
+            public void beforeCompletion() {}
+
+            @Override
+            public void afterCompletion(int status) {
+                seen.add(rig.access.get(rig.table, "read afterwards"));
+            }
+        });
+
+        rig.manager.commit();
+
+        assertThat(seen).containsExactly(1L);
     }
 }

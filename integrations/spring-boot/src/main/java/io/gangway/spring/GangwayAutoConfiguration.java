@@ -8,16 +8,12 @@ import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
-import org.springframework.boot.actuate.autoconfigure.health.ConditionalOnEnabledHealthIndicator;
-import org.springframework.boot.actuate.health.HealthIndicator;
+import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
-import org.springframework.boot.autoconfigure.transaction.TransactionAutoConfiguration;
-import org.springframework.boot.autoconfigure.transaction.TransactionManagerCustomizers;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Role;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -27,19 +23,32 @@ import org.springframework.transaction.TransactionManager;
  * Defines a {@link Store}, a {@link WriteAccess} that follows {@code @Transactional}, a transaction manager for the
  * store alone, and a health indicator.
  *
- * <p>It comes after the configurations that define transaction managers, which would otherwise back off.
+ * <p>It comes after the configurations that define transaction managers, which would otherwise back off. Spring
+ * Boot 4 has moved them, so both versions' are named.
  */
 @AutoConfiguration(
-        before = TransactionAutoConfiguration.class,
+        beforeName = {Boot3.TRANSACTIONS, Boot4.TRANSACTIONS},
         afterName = {
             "org.springframework.boot.autoconfigure.transaction.jta.JtaAutoConfiguration",
             "org.springframework.boot.autoconfigure.jdbc.DataSourceTransactionManagerAutoConfiguration",
             "org.springframework.boot.autoconfigure.orm.jpa.HibernateJpaAutoConfiguration",
             "org.springframework.boot.autoconfigure.data.neo4j.Neo4jDataAutoConfiguration",
             "org.springframework.boot.autoconfigure.r2dbc.R2dbcTransactionManagerAutoConfiguration",
+            "org.springframework.boot.transaction.jta.autoconfigure.JtaAutoConfiguration",
+            "org.springframework.boot.jdbc.autoconfigure.DataSourceTransactionManagerAutoConfiguration",
+            "org.springframework.boot.hibernate.autoconfigure.HibernateJpaAutoConfiguration",
+            "org.springframework.boot.data.neo4j.autoconfigure.DataNeo4jAutoConfiguration",
+            "org.springframework.boot.r2dbc.autoconfigure.R2dbcTransactionManagerAutoConfiguration",
             "dev.snowdrop.boot.narayana.autoconfigure.NarayanaAutoConfiguration"
         })
 @EnableConfigurationProperties(GangwayProperties.class)
+@Import({
+    Boot3.Actuator.class,
+    Boot3.Customizing.class,
+    Boot4.Actuator.class,
+    Boot4.Customizing.class,
+    PlainTransactions.class
+})
 public final class GangwayAutoConfiguration {
     static final String LOCAL_MANAGER = "gangwayTransactionManager";
 
@@ -58,6 +67,7 @@ public final class GangwayAutoConfiguration {
 
     @Bean
     static BeanFactoryPostProcessor gangwayBeforeTransactionManagers() {
+        BootVersion.check(SpringBootVersion.getVersion());
         return JtaLink::precedeManagers;
     }
 
@@ -76,32 +86,23 @@ public final class GangwayAutoConfiguration {
 
     @Bean(LOCAL_MANAGER)
     @ConditionalOnMissingBean(TransactionManager.class)
-    PlatformTransactionManager onlyManager(Store store, ObjectProvider<TransactionManagerCustomizers> customizers) {
+    PlatformTransactionManager onlyManager(
+            Store store, ObjectProvider<LocalTransactionManager.Customizer> customizers) {
         return localManager(store, customizers);
     }
 
     /** Beside the application's own manager it is found only by name. */
     @Bean(name = LOCAL_MANAGER, defaultCandidate = false)
     @ConditionalOnMissingBean(name = LOCAL_MANAGER)
-    PlatformTransactionManager secondManager(Store store, ObjectProvider<TransactionManagerCustomizers> customizers) {
+    PlatformTransactionManager secondManager(
+            Store store, ObjectProvider<LocalTransactionManager.Customizer> customizers) {
         return localManager(store, customizers);
     }
 
     private static PlatformTransactionManager localManager(
-            Store store, ObjectProvider<TransactionManagerCustomizers> customizers) {
+            Store store, ObjectProvider<LocalTransactionManager.Customizer> customizers) {
         PlatformTransactionManager manager = new LocalTransactionManager(store);
-        customizers.ifAvailable(all -> all.customize(manager));
+        customizers.forEach(customizer -> customizer.customize(manager));
         return manager;
-    }
-
-    @Configuration(proxyBeanMethods = false)
-    @ConditionalOnClass(ConditionalOnEnabledHealthIndicator.class)
-    static class Actuator {
-        @Bean
-        @ConditionalOnMissingBean(name = "gangwayHealthIndicator")
-        @ConditionalOnEnabledHealthIndicator("gangway")
-        HealthIndicator gangwayHealthIndicator(Store store, GangwayProperties properties) {
-            return new StoreHealth(store, properties);
-        }
     }
 }

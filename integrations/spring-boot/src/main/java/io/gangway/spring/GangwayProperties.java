@@ -1,7 +1,6 @@
 package io.gangway.spring;
 
 import io.gangway.wal.SyncMethod;
-import java.nio.file.Path;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
@@ -10,8 +9,13 @@ import org.springframework.util.unit.DataSize;
 /** The {@code gangway} properties. One that is null keeps the store's default, and a misspelt one stops start-up. */
 @ConfigurationProperties(prefix = "gangway", ignoreUnknownFields = false)
 final class GangwayProperties {
-    /** The store's directory. Required. */
-    private @Nullable Path directory;
+    /** The store's directory, as a file path. Required, unless the store is temporary. */
+    private @Nullable String directory;
+
+    /**
+     * Whether to open an empty store that is deleted at close, for a test. The directory and the archive are ignored.
+     */
+    private boolean temporary;
 
     /** Size of the page cache. By default 256MB, or less in a small JVM. */
     private @Nullable DataSize cacheBytes;
@@ -61,12 +65,20 @@ final class GangwayProperties {
     /** The store's name in the JTA manager's log. It must stay the same from one start to the next. */
     private String resourceName = "gangway";
 
-    public @Nullable Path getDirectory() {
+    public @Nullable String getDirectory() {
         return directory;
     }
 
-    public void setDirectory(@Nullable Path directory) {
+    public void setDirectory(@Nullable String directory) {
         this.directory = directory;
+    }
+
+    public boolean isTemporary() {
+        return temporary;
+    }
+
+    public void setTemporary(boolean temporary) {
+        this.temporary = temporary;
     }
 
     public @Nullable DataSize getCacheBytes() {

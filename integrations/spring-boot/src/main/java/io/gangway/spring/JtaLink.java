@@ -9,6 +9,7 @@ import io.gangway.spring.GangwayProperties.Transactions;
 import jakarta.transaction.TransactionManager;
 import java.util.List;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ListableBeanFactory;
@@ -114,7 +115,9 @@ final class JtaLink implements AutoCloseable {
 
     private JtaResource register(BiFunction<Store, String, JtaResource> product) {
         try {
-            return product.apply(store, properties.getResourceName());
+            // A manager is shared by the JVM, and so by the test contexts that Spring keeps open side by side.
+            String name = properties.getResourceName();
+            return product.apply(store, properties.isTemporary() ? "gangway-" + UUID.randomUUID() : name);
         } catch (IllegalArgumentException e) {
             throw StoreOpener.invalid("resource-name", properties.getResourceName(), e.getMessage());
         }

@@ -1,5 +1,6 @@
 package io.gangway.spring;
 
+import io.gangway.ConflictException;
 import io.gangway.Isolation;
 import io.gangway.SnapshotExpiredException;
 import io.gangway.Store;
@@ -7,12 +8,16 @@ import io.gangway.StoreException;
 import io.gangway.StoreFailedException;
 import io.gangway.Transaction;
 import io.gangway.WriteAccess;
+import io.gangway.twophase.spi.LocalTransactions;
+import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.CannotCreateTransactionException;
+import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.SavepointManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionSystemException;
+import org.springframework.transaction.TransactionTimedOutException;
 import org.springframework.transaction.support.AbstractPlatformTransactionManager;
 import org.springframework.transaction.support.DefaultTransactionStatus;
 import org.springframework.transaction.support.ResourceHolderSupport;
@@ -22,11 +27,16 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 /**
  * Spring transactions over the store alone. Thread-safe: each is bound to its thread, under the store as its key.
  *
- * <p>The default isolation is serializable, and every weaker level gets snapshot isolation.  A nested transaction is a
- * savepoint.
+ * <p>The default isolation is serializable, and repeatable read is snapshot isolation. So are the weaker levels, but
+ * their snapshot moves to the present with each lock. A nested transaction is a savepoint.
  */
 final class LocalTransactionManager extends AbstractPlatformTransactionManager {
     private static final long serialVersionUID = 1;
+
+    /** Applies Spring Boot's settings for transaction managers. */
+    interface Customizer {
+        void customize(PlatformTransactionManager manager);
+    }
 
     private final transient Store store;
 
@@ -52,17 +62,23 @@ final class LocalTransactionManager extends AbstractPlatformTransactionManager {
 
     @Override
     protected void doBegin(Object transaction, TransactionDefinition definition) {
-        int level = definition.getIsolationLevel();
-        boolean serializable = level == TransactionDefinition.ISOLATION_DEFAULT
-                || level == TransactionDefinition.ISOLATION_SERIALIZABLE;
-        Bound bound = new Bound(
-                store.begin(serializable ? Isolation.SERIALIZABLE : Isolation.SNAPSHOT), definition.isReadOnly());
+        Bound bound = new Bound(begin(definition.getIsolationLevel()), definition.isReadOnly());
         int timeoutSeconds = determineTimeout(definition);
         if (timeoutSeconds != TransactionDefinition.TIMEOUT_DEFAULT) {
             bound.setTimeoutInSeconds(timeoutSeconds);
+            LocalTransactions.limitLockWaits(bound.transaction, Duration.ofSeconds(timeoutSeconds));
         }
         ((Handle) transaction).bound = bound;
         TransactionSynchronizationManager.bindResource(store, bound);
+    }
+
+    private Transaction begin(int level) {
+        return switch (level) {
+            case TransactionDefinition.ISOLATION_READ_UNCOMMITTED, TransactionDefinition.ISOLATION_READ_COMMITTED ->
+                LocalTransactions.beginReadCommitted(store);
+            case TransactionDefinition.ISOLATION_REPEATABLE_READ -> store.begin(Isolation.SNAPSHOT);
+            default -> store.begin();
+        };
     }
 
     @Override
@@ -86,17 +102,19 @@ final class LocalTransactionManager extends AbstractPlatformTransactionManager {
 
     @Override
     protected void doCommit(DefaultTransactionStatus status) {
+        bound(status).ended = true;
         try {
             bound(status).transaction.commit();
         } catch (StoreFailedException e) {
             throw new TransactionSystemException("The outcome of the commit is unknown: " + e.getMessage(), e);
         } catch (StoreException e) {
-            throw Conflicts.translate(e);
+            throw bound(status).translate(e);
         }
     }
 
     @Override
     protected void doRollback(DefaultTransactionStatus status) {
+        bound(status).ended = true;
         bound(status).transaction.close();
     }
 
@@ -119,17 +137,43 @@ final class LocalTransactionManager extends AbstractPlatformTransactionManager {
         private final Transaction transaction;
         private final boolean readOnly;
 
+        /** Spring keeps it bound to the thread while it calls those who listen for its end. */
+        private boolean ended;
+
         private Bound(Transaction transaction, boolean readOnly) {
             this.transaction = transaction;
             this.readOnly = readOnly;
         }
 
+        /** Returns null for a read after the end, which sees what is committed. */
+        @Nullable
         WriteAccess access(boolean write) {
+            if (ended) {
+                if (write) {
+                    throw tooLate();
+                }
+                return null;
+            }
             if (write && readOnly) {
                 throw new IllegalStateException("A read-only transaction cannot write or lock");
             }
             checkDeadline();
             return transaction;
+        }
+
+        private static IllegalStateException tooLate() {
+            return new IllegalStateException(
+                    "The transaction has ended, so nothing more can join it. To write or lock in"
+                            + " a listener, afterCommit or afterCompletion, use @Transactional(propagation ="
+                            + " REQUIRES_NEW)");
+        }
+
+        RuntimeException translate(StoreException failure) {
+            if (failure instanceof ConflictException && LocalTransactions.isPastLimit(transaction)) {
+                setRollbackOnly();
+                return new TransactionTimedOutException(String.valueOf(failure.getMessage()), failure);
+            }
+            return Conflicts.translate(failure);
         }
 
         private void checkDeadline() {
@@ -154,10 +198,13 @@ final class LocalTransactionManager extends AbstractPlatformTransactionManager {
 
         @Override
         public Object createSavepoint() {
+            if (Objects.requireNonNull(bound).ended) {
+                throw Bound.tooLate();
+            }
             if (isRollbackOnly()) {
                 throw new CannotCreateTransactionException("The transaction is already marked for rollback");
             }
-            return Objects.requireNonNull(bound).transaction.savepoint();
+            return bound.transaction.savepoint();
         }
 
         @Override

@@ -1,56 +1,77 @@
 package io.gangway.spring;
 
 import io.gangway.Store;
+import io.gangway.twophase.InDoubtBranch;
 import io.gangway.twophase.ResourceManager;
 import io.gangway.twophase.XaConnection;
 import io.gangway.twophase.spi.StoreCondition;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
-import org.springframework.boot.actuate.health.AbstractHealthIndicator;
-import org.springframework.boot.actuate.health.Health;
-import org.springframework.boot.actuate.health.Status;
 
 /**
- * Down when the store is closed or has failed; out of service while its disk is full, or it has branches that nothing
- * recovers. It is degraded while its archive fails or lags, or its last backup is too old.
+ * The store's health, apart from the classes in which each version of Spring Boot reports it. Thread-safe.
+ *
+ * <p>It is down when the store is closed or has failed, and out of service while its disk is full, or it has branches
+ * that nothing recovers. It is degraded while an operator should look, although the store serves. Spring leaves that
+ * status, which it does not know, out of the application's, so the service keeps its traffic.
  */
-final class StoreHealth extends AbstractHealthIndicator {
-    /** Spring leaves a status that it does not know out of the application's, so the service keeps its traffic. */
-    static final Status DEGRADED = new Status("DEGRADED", "The store works, but would not outlive its disk");
+record StoreHealth(Store store, GangwayProperties properties) {
+    static final String FAILURE = "The Gangway store is closed or has failed";
 
-    private final Store store;
-    private final GangwayProperties properties;
+    /** Longer than Narayana and Atomikos take to finish a branch with their default settings. */
+    private static final Duration MAX_IN_DOUBT = Duration.ofMinutes(10);
 
-    StoreHealth(Store store, GangwayProperties properties) {
-        super("The Gangway store is closed or has failed");
-        this.store = store;
-        this.properties = properties;
-    }
+    /** A status code, with its details. */
+    record Report(String status, Map<String, Object> details) {}
 
-    @Override
-    protected void doHealthCheck(Health.Builder health) throws XAException {
+    /** Throws if the store is down. */
+    Report check() throws XAException {
         ResourceManager manager = ResourceManager.of(store);
         try (XaConnection connection = manager.connect()) {
             // Without a scan this does not count as recovery, but it does fail on a failed store.
             connection.xaResource().recover(XAResource.TMNOFLAGS);
         }
+        List<InDoubtBranch> inDoubt = manager.inDoubt();
+        // A forced branch holds no locks, and an operator has seen to it.
+        Optional<Instant> oldest = inDoubt.stream()
+                .filter(branch -> branch.state() == InDoubtBranch.State.PREPARED)
+                .map(InDoubtBranch::preparedAt)
+                .findFirst();
         int unrecovered = manager.unrecovered();
         boolean diskFull = StoreCondition.isDiskFull(store);
         StoreCondition.Safety safety = StoreCondition.safety(store);
-        health.status(unrecovered > 0 || diskFull ? Status.OUT_OF_SERVICE : isSafe(safety) ? Status.UP : DEGRADED)
-                .withDetail("diskFull", diskFull)
-                .withDetail("inDoubt", manager.inDoubt().size())
-                .withDetail("unrecovered", unrecovered);
+
+        Map<String, Object> details = new LinkedHashMap<>();
+        details.put("diskFull", diskFull);
+        details.put("inDoubt", inDoubt.size());
+        details.put("unrecovered", unrecovered);
+        describe(safety, details);
+        long forced = inDoubt.stream()
+                .filter(branch -> branch.state() != InDoubtBranch.State.PREPARED)
+                .count();
+        if (diskFull || unrecovered > forced) {
+            return new Report("OUT_OF_SERVICE", details);
+        }
+        boolean stuck = oldest.isPresent() && oldest.get().plus(MAX_IN_DOUBT).isBefore(Instant.now());
+        return new Report(stuck || !isSafe(safety) ? "DEGRADED" : "UP", details);
+    }
+
+    private static void describe(StoreCondition.Safety safety, Map<String, Object> details) {
         if (safety.archives()) {
-            health.withDetail("archivedPosition", safety.archivedPosition())
-                    .withDetail("archiveLagMillis", safety.archiveLag().toMillis());
+            details.put("archivedPosition", safety.archivedPosition());
+            details.put("archiveLagMillis", safety.archiveLag().toMillis());
         }
         if (safety.archiveFailure() != null) {
-            health.withDetail("archiveFailure", safety.archiveFailure());
+            details.put("archiveFailure", safety.archiveFailure());
         }
         if (safety.backupAge() != null) {
-            health.withDetail("backupAgeMillis", safety.backupAge().toMillis());
+            details.put("backupAgeMillis", safety.backupAge().toMillis());
         }
     }
 

@@ -4,32 +4,27 @@ import io.gangway.Options;
 import io.gangway.Store;
 import io.gangway.checkpoint.Pacing;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.io.FileNotFoundException;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
 import org.springframework.boot.convert.DurationStyle;
-import org.springframework.util.StringUtils;
+import org.springframework.util.ResourceUtils;
 
 /** Opens the store that the properties describe, and blames a refused value on its property. */
 final class StoreOpener {
     private StoreOpener() {}
 
     static Store open(GangwayProperties properties, @Nullable MeterRegistry meters) {
-        Path directory = properties.getDirectory();
-        if (directory == null) {
-            throw invalid("directory", null, "Set it to the store's directory.");
-        }
+
         Options.Builder options = Options.builder()
                 .createIfMissing(properties.isCreateIfMissing())
                 .readOnly(properties.isReadOnly())
                 .inspectable(properties.isInspectable());
-        // An empty value switches archiving off, as a profile may want to.
-        set(
-                "archive",
-                StringUtils.hasText(properties.getArchive()) ? properties.getArchive() : null,
-                text -> options.archive(Path.of(text)));
+
         set("cache-bytes", properties.getCacheBytes(), size -> options.cacheBytes(size.toBytes()));
         set("write-buffer-bytes", properties.getWriteBufferBytes(), size -> options.writeBufferBytes(size.toBytes()));
         set("max-log-bytes", properties.getMaxLogBytes(), size -> options.maxLogBytes(size.toBytes()));
@@ -44,7 +39,34 @@ final class StoreOpener {
         if (meters != null) {
             options.meterRegistry(meters);
         }
+        if (properties.isTemporary()) {
+            if (properties.isReadOnly()) {
+                throw invalid("temporary", true, "A temporary store starts empty, so it cannot be read-only.");
+            }
+            return Store.openTemporary(options.build());
+        }
+        set("archive", path("archive", properties.getArchive()), options::archive);
+        Path directory = path("directory", properties.getDirectory());
+        if (directory == null) {
+            throw invalid("directory", properties.getDirectory(), "Set it to the store's directory.");
+        }
         return Store.open(directory, options.build());
+    }
+
+    /** Returns null for an empty value. Spring's own conversion would look on the class path first. */
+    private static @Nullable Path path(String name, @Nullable String value) {
+        String text = value == null ? "" : value.strip();
+        if (text.contains("${") || text.startsWith(ResourceUtils.CLASSPATH_URL_PREFIX)) {
+            throw invalid(name, value, "It must be a file path, with every placeholder defined.");
+        }
+        try {
+            if (text.startsWith(ResourceUtils.FILE_URL_PREFIX)) {
+                return ResourceUtils.getFile(text).toPath();
+            }
+            return text.isEmpty() ? null : Path.of(text);
+        } catch (FileNotFoundException | InvalidPathException e) {
+            throw invalid(name, value, e.getMessage());
+        }
     }
 
     private static Pacing pacing(String text) {

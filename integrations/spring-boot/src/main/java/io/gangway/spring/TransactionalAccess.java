@@ -29,18 +29,19 @@ final class TransactionalAccess implements MethodInterceptor {
     @Override
     public @Nullable Object invoke(MethodInvocation call) throws Throwable {
         Class<?> declarer = call.getMethod().getDeclaringClass();
-        Object target = declarer == Object.class ? this : target(declarer == WriteAccess.class);
+        LocalTransactionManager.Bound local = LocalTransactionManager.current(store);
+        Object target = declarer == Object.class ? this : target(local, declarer == WriteAccess.class);
         try {
             return AopUtils.invokeJoinpointUsingReflection(target, call.getMethod(), call.getArguments());
         } catch (StoreException e) {
-            throw Conflicts.translate(e);
+            throw local == null ? Conflicts.translate(e) : local.translate(e);
         }
     }
 
-    private ReadAccess target(boolean write) {
-        LocalTransactionManager.Bound local = LocalTransactionManager.current(store);
+    private ReadAccess target(LocalTransactionManager.@Nullable Bound local, boolean write) {
         if (local != null) {
-            return local.access(write);
+            WriteAccess transaction = local.access(write);
+            return transaction == null ? store : transaction;
         } else if (jta != null) {
             return jta;
         } else if (!write) {

@@ -6,6 +6,7 @@ import static javax.transaction.xa.XAResource.TMSUCCESS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.gangway.Store;
@@ -17,8 +18,14 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import jakarta.transaction.TransactionManager;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
-import java.nio.file.Files;
+import java.net.URL;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import javax.sql.DataSource;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.Xid;
@@ -26,13 +33,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.springframework.boot.actuate.health.HealthIndicator;
-import org.springframework.boot.actuate.health.Status;
-import org.springframework.boot.autoconfigure.AutoConfigurations;
-import org.springframework.boot.autoconfigure.jdbc.DataSourceTransactionManagerAutoConfiguration;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.annotation.Bean;
+import org.springframework.core.io.UrlResource;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.transaction.TransactionDefinition;
@@ -60,7 +64,10 @@ class AutoConfigurationTest {
                 "sync-method=never",
                 "resource-name=",
                 "transactions=jta",
-                "directory="
+                "directory=",
+                "directory=classpath:db",
+                "directory=${undefined}/db",
+                "archive=${undefined}"
             })
     void aWrongPropertyOrAMissingManagerStopsStartUpByName(String property) {
         String name = "gangway." + property.substring(0, property.indexOf('='));
@@ -111,15 +118,16 @@ class AutoConfigurationTest {
                     assertThatIllegalArgumentException()
                             .isThrownBy(() -> store.put(store.table("t"), new byte[0], new byte[2 << 20]));
                 });
-        assertThat(Files.readString(Path.of("target/classes/META-INF/spring-configuration-metadata.json")))
-                .contains("gangway.directory", "Size of the page cache");
+        assertThat(metadata()).contains("gangway.directory", "Size of the page cache");
     }
 
     @Test
     void theApplicationsOwnManagerStaysTheDefault() {
         System.setProperty("derby.stream.error.file", "target/derby.log");
         Applications.in(directory)
-                .withConfiguration(AutoConfigurations.of(DataSourceTransactionManagerAutoConfiguration.class))
+                .withConfiguration(Applications.present(
+                        "org.springframework.boot.autoconfigure.jdbc.DataSourceTransactionManagerAutoConfiguration",
+                        "org.springframework.boot.jdbc.autoconfigure.DataSourceTransactionManagerAutoConfiguration"))
                 .withBean(DataSource.class, () -> new DriverManagerDataSource("jdbc:derby:memory:own;create=true"))
                 .withBean(Ledger.class)
                 .run(context -> {
@@ -186,9 +194,8 @@ class AutoConfigurationTest {
             connection.xaResource().prepare(xid);
         }
         Applications.in(directory).withBean(SimpleMeterRegistry.class).run(context -> {
-            HealthIndicator health = context.getBean(HealthIndicator.class);
             Store store = context.getBean(Store.class);
-            assertThat(health.health().getStatus()).isEqualTo(Status.OUT_OF_SERVICE);
+            assertThat(Applications.health(context)).isEqualTo("OUT_OF_SERVICE");
             assertThat(context.getBean(MeterRegistry.class)
                             .get("gangway.xa.unrecovered")
                             .gauge()
@@ -196,18 +203,111 @@ class AutoConfigurationTest {
                     .isEqualTo(1);
 
             ResourceManager.of(store).connect().xaResource().recover(TMSTARTRSCAN);
-            assertThat(health.health().getStatus()).isEqualTo(Status.UP);
+            assertThat(Applications.health(context)).isEqualTo("UP");
 
             store.close();
-            assertThat(health.health().getStatus()).isEqualTo(Status.DOWN);
+            assertThat(Applications.health(context)).isEqualTo("DOWN");
         });
     }
 
     @Test
     void theActuatorIsOptional() {
         Applications.in(directory)
-                .withClassLoader(new FilteredClassLoader("org.springframework.boot.actuate"))
+                .withClassLoader(
+                        new FilteredClassLoader("org.springframework.boot.actuate", "org.springframework.boot.health"))
                 .run(context ->
                         assertThat(context).hasSingleBean(Store.class).doesNotHaveBean("gangwayHealthIndicator"));
+    }
+
+    private static String metadata() throws IOException {
+        StringBuilder all = new StringBuilder();
+        for (URL file : Collections.list(
+                Store.class.getClassLoader().getResources("META-INF/spring-configuration-metadata.json"))) {
+            all.append(new UrlResource(file).getContentAsString(StandardCharsets.UTF_8));
+        }
+        return all.toString();
+    }
+
+    @Test
+    void theDirectoryIsAFilePathEvenIfTheClassPathHasSuchAFolder() {
+        Path store = directory.resolve("store");
+        Path relative = Path.of("").toAbsolutePath().relativize(store);
+        for (Object value : List.of(relative, store + " ", store.toUri())) {
+            Applications.withoutProperties()
+                    .withPropertyValues("gangway.directory=" + value, "gangway.archive=" + directory.resolve("archive"))
+                    .run(context -> context.getBean(Store.class).table("t"));
+            assertThat(store.resolve("root")).exists();
+        }
+        assertFailsNaming(
+                Applications.withoutProperties()
+                        .withPropertyValues("gangway.directory=META-INF", "gangway.create-if-missing=false"),
+                Path.of("META-INF").toAbsolutePath() + "\" holds no store");
+    }
+
+    @Test
+    void eachTemporaryContextHasAStoreOfItsOwn() {
+        ApplicationContextRunner application = Applications.in(directory).withPropertyValues("gangway.temporary=true");
+
+        application.run(first -> {
+            first.getBean(Store.class).table("of the first");
+            application.run(second ->
+                    assertThat(second.getBean(Store.class).tableNames()).isEmpty());
+        });
+
+        assertThat(directory).isEmptyDirectory();
+    }
+
+    @Test
+    void transactionalWorksWithoutSpringBootsModuleForTransactions() {
+        Applications.alone()
+                .withPropertyValues("gangway.temporary=true")
+                .withClassLoader(new FilteredClassLoader(
+                        "org.springframework.boot.autoconfigure.transaction", "org.springframework.boot.transaction"))
+                .withBean(Ledger.class)
+                .run(context -> {
+                    Ledger ledger = context.getBean(Ledger.class);
+                    ledger.required(() -> ledger.put("method"));
+                    context.getBean(TransactionTemplate.class).executeWithoutResult(status -> ledger.put("template"));
+                    assertThat(ledger.committed()).containsExactly("method", "template");
+                });
+    }
+
+    @Test
+    void springsOwnDefaultTimeoutReachesTheManager() {
+        Applications.in(directory)
+                .withPropertyValues("spring.transaction.default-timeout=7s")
+                .run(context -> assertThat(
+                                context.getBean(LocalTransactionManager.class).getDefaultTimeout())
+                        .isEqualTo(7));
+    }
+
+    @Test
+    void anOlderSpringBootIsNamed() {
+        assertThatIllegalStateException()
+                .isThrownBy(() -> BootVersion.check("3.3.13"))
+                .withMessageContaining("3.5 or later, and this application has 3.3.13");
+        assertThatNoException()
+                .isThrownBy(() -> List.of("3.4.1", "3.10.0", "4.2.0-M1").forEach(BootVersion::check));
+    }
+
+    @Test
+    void readCommittedQueuesOnALockAndThenSeesTheNewestState() {
+        Applications.withoutProperties()
+                .withPropertyValues("gangway.temporary=true")
+                .withBean(Ledger.class)
+                .run(context -> {
+                    Ledger ledger = context.getBean(Ledger.class);
+                    ExecutorService threads = Executors.newFixedThreadPool(8);
+                    try {
+                        for (Future<Object> done : threads.invokeAll(Collections.nCopies(
+                                800, Executors.callable(() -> ledger.readCommitted(ledger::count))))) {
+                            done.get();
+                        }
+                    } finally {
+                        threads.shutdown();
+                    }
+                    assertThat(List.of(ledger.get("hot"), ledger.get("guarded")))
+                            .containsOnly(800L);
+                });
     }
 }

@@ -9,37 +9,40 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import org.springframework.transaction.annotation.Isolation;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.event.TransactionPhase;
+import org.springframework.transaction.event.TransactionalEventListener;
 
 /** An application's service, which runs a test's work under each kind of {@code @Transactional}. */
-class Ledger {
+public class Ledger {
     private final Store store;
     private final WriteAccess access;
     private final Table<String, Long> table;
 
-    Ledger(Store store, WriteAccess access) {
+    public Ledger(Store store, WriteAccess access) {
         this.store = store;
         this.access = access;
         this.table = store.table("ledger", Codecs.STRING, Codecs.LONG);
     }
 
-    void put(String key) {
+    public void put(String key) {
         access.put(table, key, 1L);
     }
 
-    Long get(String key) {
+    public Long get(String key) {
         return access.get(table, key);
     }
 
     /** Reads a key, which someone else then changes, and writes another. */
-    void loseARace(String key) {
+    public void loseARace(String key) {
         store.put(table, "contended", access.getOrDefault(table, "contended", 0L) + 1);
         put(key);
     }
 
     /** Takes the first key, and gives it a lifetime. */
-    void lease() {
+    public void lease() {
         access.put(
                 table,
                 access.firstForUpdate(table, Range.all()).getKey(),
@@ -47,42 +50,65 @@ class Ledger {
                 Duration.ofDays(1));
     }
 
-    Instant expiry(String key) {
+    public Instant expiry(String key) {
         return access.expiry(table, key);
     }
 
-    void lock(String key) {
+    public void lock(String key) {
         access.getForUpdate(table, key);
     }
 
-    List<String> committed() {
+    public List<String> committed() {
         return store.scan(table, Range.after("contended")).stream()
                 .map(Map.Entry::getKey)
                 .toList();
     }
 
     @Transactional
-    void required(Runnable work) {
+    public void required(Runnable work) {
         work.run();
     }
 
     @Transactional(propagation = Propagation.REQUIRES_NEW)
-    void requiresNew(Runnable work) {
+    public void requiresNew(Runnable work) {
         work.run();
     }
 
     @Transactional(transactionManager = "gangwayTransactionManager", propagation = Propagation.NESTED)
-    void nested(Runnable work) {
+    public void nested(Runnable work) {
         work.run();
     }
 
     @Transactional(readOnly = true)
-    void readOnly(Runnable work) {
+    public void readOnly(Runnable work) {
         work.run();
     }
 
     @Transactional("gangwayTransactionManager")
-    void storeAlone(Runnable work) {
+    public void storeAlone(Runnable work) {
         work.run();
+    }
+
+    /** Adds one to a key, and to another that only its lock protects. */
+    public void count() {
+        access.get(table, "hot");
+        Long before = access.getForUpdate(table, "hot");
+        access.put(table, "hot", before == null ? 1 : before + 1);
+        access.put(table, "guarded", access.getOrDefault(table, "guarded", 0L) + 1);
+    }
+
+    @Transactional(isolation = Isolation.READ_COMMITTED)
+    public void readCommitted(Runnable work) {
+        work.run();
+    }
+
+    @Transactional(timeout = 1)
+    public void withinASecond(Runnable work) {
+        work.run();
+    }
+
+    @TransactionalEventListener(phase = TransactionPhase.AFTER_COMPLETION)
+    public void afterCompletion(Runnable event) {
+        event.run();
     }
 }

@@ -9,7 +9,6 @@ import io.gangway.Store;
 import io.gangway.Table;
 import io.gangway.TestStores;
 import io.gangway.io.Clock;
-import io.gangway.io.Concurrently;
 import io.gangway.io.Environment;
 import io.gangway.io.Mounts;
 import io.gangway.io.SimulatedDisk;
@@ -17,12 +16,12 @@ import io.gangway.io.SteppedClock;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
-import org.springframework.boot.actuate.health.SimpleStatusAggregator;
-import org.springframework.boot.actuate.health.Status;
+import org.junit.jupiter.api.Timeout;
 
+@Timeout(60)
 class StoreHealthTest {
     @Test
-    void aFullDiskTakesTheStoreOutOfServiceUntilThereIsRoom() {
+    void aFullDiskTakesTheStoreOutOfServiceUntilThereIsRoom() throws Exception {
         SimulatedDisk disk = new SimulatedDisk();
         Environment environment = new Environment(disk, Clock.SYSTEM, true);
         try (Store store = TestStores.open(Path.of("/store"), Options.builder().build(), environment)) {
@@ -32,17 +31,19 @@ class StoreHealthTest {
             disk.leaveFree(0);
 
             assertThatThrownBy(put::run).isInstanceOf(DiskFullException.class);
-            assertThat(health.health().getStatus()).isEqualTo(Status.OUT_OF_SERVICE);
-            assertThat(health.health().getDetails()).containsEntry("diskFull", true);
+            assertThat(health.check().status()).isEqualTo("OUT_OF_SERVICE");
+            assertThat(health.check().details()).containsEntry("diskFull", true);
 
             disk.unlimitSpace();
             put.run();
-            Concurrently.awaitThat(() -> health.health().getStatus().equals(Status.UP));
+            while (!health.check().status().equals("UP")) {
+                Thread.sleep(10);
+            }
         }
     }
 
     @Test
-    void aFailingArchiveOrAnOldBackupDegradesTheStoreButNotTheApplication() {
+    void aFailingArchiveOrAnOldBackupDegradesTheStore() throws Exception {
         SimulatedDisk archiveDisk = new SimulatedDisk();
         SteppedClock clock = new SteppedClock();
         Path archive = Path.of("/archive");
@@ -53,28 +54,26 @@ class StoreHealthTest {
             GangwayProperties properties = new GangwayProperties();
             properties.setMaxBackupAge(Duration.ofDays(1));
             StoreHealth health = new StoreHealth(store, properties);
-            assertThat(health.health().getStatus()).isEqualTo(StoreHealth.DEGRADED);
+            assertThat(health.check().status()).isEqualTo("DEGRADED");
             store.backup(Path.of("/backup"));
-            assertThat(health.health().getStatus()).isEqualTo(Status.UP);
+            assertThat(health.check().status()).isEqualTo("UP");
 
             store.table("t");
             clock.advance(Duration.ofMinutes(2));
-            assertThat(health.health().getStatus()).isEqualTo(StoreHealth.DEGRADED);
+            assertThat(health.check().status()).isEqualTo("DEGRADED");
 
             archiveDisk.faults().failEach(call -> true);
             TestStores.step(store);
-            assertThat(health.health().getDetails())
+            assertThat(health.check().details())
                     .containsKey("archiveFailure")
                     .containsEntry("archiveLagMillis", 120_000L);
-            assertThat(new SimpleStatusAggregator().getAggregateStatus(Status.UP, StoreHealth.DEGRADED))
-                    .isEqualTo(Status.UP);
 
             archiveDisk.faults().heal();
 
             TestStores.step(store);
-            assertThat(health.health().getStatus()).isEqualTo(Status.UP);
+            assertThat(health.check().status()).isEqualTo("UP");
             clock.advance(Duration.ofDays(1));
-            assertThat(health.health().getStatus()).isEqualTo(StoreHealth.DEGRADED);
+            assertThat(health.check().status()).isEqualTo("DEGRADED");
         }
     }
 }

@@ -8,9 +8,14 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import com.arjuna.ats.arjuna.common.arjPropertyManager;
 import com.arjuna.ats.internal.arjuna.utils.UuidProcessId;
 import com.atomikos.icatch.jta.UserTransactionManager;
+import io.gangway.Codecs;
+import io.gangway.Store;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -19,8 +24,11 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.dao.ConcurrencyFailureException;
 import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionTimedOutException;
 import org.springframework.transaction.UnexpectedRollbackException;
 import org.springframework.transaction.jta.JtaTransactionManager;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** {@code @Transactional} means the same under each manager. */
 @ParameterizedClass
@@ -70,14 +78,18 @@ class TransactionsTest {
     }
 
     private void run(Consumer<Ledger> test) {
-        ApplicationContextRunner application = Applications.in(directory)
+        application()
                 .withPropertyValues("gangway.lock-timeout=10ms")
-                .withBean(Ledger.class);
+                .run(context -> test.accept(context.getBean(Ledger.class)));
+    }
+
+    private ApplicationContextRunner application() {
+        ApplicationContextRunner application = Applications.in(directory).withBean(Ledger.class);
         if (!manager.equals("local")) {
             application = application.withUserConfiguration(
                     manager.equals("narayana") ? WithNarayana.class : WithAtomikos.class);
         }
-        application.run(context -> test.accept(context.getBean(Ledger.class)));
+        return application;
     }
 
     @Test
@@ -174,6 +186,56 @@ class TransactionsTest {
             assertThatIllegalStateException()
                     .isThrownBy(() -> ledger.put("key"))
                     .withMessageContaining("needs a transaction");
+        });
+    }
+
+    @Test
+    void afterTheEndReadsWorkAndAWriteAsksForANewTransaction() {
+        application().run(context -> {
+            Ledger ledger = context.getBean(Ledger.class);
+            List<Object> seen = new ArrayList<>();
+            Runnable listener = () -> {
+                seen.add(String.valueOf(ledger.get("key")));
+                seen.add(catchThrowable(() -> ledger.put("late")).getMessage().contains("REQUIRES_NEW"));
+                ledger.requiresNew(() -> ledger.put("new " + seen.size()));
+            };
+            Runnable work = () -> {
+                ledger.put("key");
+                context.publishEvent(listener);
+                TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                    @Override
+                    public void afterCommit() {
+                        listener.run();
+                    }
+                });
+            };
+
+            catchThrowable(() -> ledger.required(() -> {
+                work.run();
+                throw new ArithmeticException();
+            }));
+            ledger.required(work);
+
+            assertThat(seen).containsExactly("null", true, "1", true, "1", true);
+            assertThat(ledger.committed()).containsExactly("key", "new 2", "new 4", "new 6");
+        });
+    }
+
+    @Test
+    @Timeout(60)
+    void theTimeoutEndsALockWait() {
+        application().withPropertyValues("gangway.lock-timeout=1h").run(context -> {
+            Ledger ledger = context.getBean(Ledger.class);
+            Store store = context.getBean(Store.class);
+            try (io.gangway.Transaction holder = store.begin()) {
+                holder.getForUpdate(store.table("ledger", Codecs.STRING, Codecs.LONG), "key");
+
+                assertThatThrownBy(() -> ledger.withinASecond(() -> ledger.lock("key")))
+                        .isInstanceOf(
+                                manager.equals("local")
+                                        ? TransactionTimedOutException.class
+                                        : IllegalStateException.class);
+            }
         });
     }
 }

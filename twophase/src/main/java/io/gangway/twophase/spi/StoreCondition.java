@@ -1,6 +1,7 @@
 package io.gangway.twophase.spi;
 
 import io.gangway.Store;
+import io.gangway.StoreFailedException;
 import io.gangway.engine.spi.BranchStore;
 import io.gangway.engine.spi.Protection;
 import java.time.Duration;
@@ -34,4 +35,26 @@ public final class StoreCondition {
             Duration archiveLag,
             @Nullable String archiveFailure,
             @Nullable Duration backupAge) {}
+
+    /** Says whether a store is open, but has stopped writing. */
+    public static boolean hasFailed(Store store) {
+        try {
+            ((BranchStore) store).checkUsable();
+            return false;
+        } catch (StoreFailedException e) {
+            return true;
+        } catch (IllegalStateException closed) {
+            return false;
+        }
+    }
+
+    /** Says whether a store is open, and has not stopped writing. */
+    public static boolean isUsable(Store store) {
+        try {
+            ((BranchStore) store).checkUsable();
+            return true;
+        } catch (StoreFailedException | IllegalStateException e) {
+            return false;
+        }
+    }
 }

@@ -1,0 +1,49 @@
+package io.gangway.spring;
+
+import io.gangway.Store;
+import javax.transaction.xa.XAException;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.actuate.autoconfigure.health.ConditionalOnEnabledHealthIndicator;
+import org.springframework.boot.actuate.health.AbstractHealthIndicator;
+import org.springframework.boot.actuate.health.Health;
+import org.springframework.boot.actuate.health.HealthIndicator;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.transaction.TransactionManagerCustomizers;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/** What needs the classes of Spring Boot 3. Each part is loaded only if they are there. */
+final class Boot3 {
+    static final String TRANSACTIONS =
+            "org.springframework.boot.autoconfigure.transaction.TransactionAutoConfiguration";
+
+    private Boot3() {}
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(ConditionalOnEnabledHealthIndicator.class)
+    static class Actuator {
+        @Bean("gangwayHealthIndicator")
+        @ConditionalOnMissingBean(name = "gangwayHealthIndicator")
+        @ConditionalOnEnabledHealthIndicator("gangway")
+        HealthIndicator boot3Health(Store store, GangwayProperties properties) {
+            return new AbstractHealthIndicator(StoreHealth.FAILURE) {
+                @Override
+                protected void doHealthCheck(Health.Builder health) throws XAException {
+                    StoreHealth.Report report = new StoreHealth(store, properties).check();
+                    health.status(report.status()).withDetails(report.details());
+                }
+            };
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = TRANSACTIONS)
+    static class Customizing {
+        @Bean
+        LocalTransactionManager.Customizer gangwayBoot3Customizer(
+                ObjectProvider<TransactionManagerCustomizers> customizers) {
+            return manager -> customizers.ifAvailable(all -> all.customize(manager));
+        }
+    }
+}
