@@ -183,7 +183,9 @@ public final class Options {
          * the store ran without it. A restored store, or a backup that is opened for writing, needs an empty one.
          */
         public Builder archive(Path directory) {
-            Path absolute = Objects.requireNonNull(directory, "archive").toAbsolutePath();
+            Path absolute = Objects.requireNonNull(directory, "archive")
+                    .toAbsolutePath()
+                    .normalize();
             if (directory.toString().isEmpty()) {
                 throw new IllegalArgumentException("archive must name a directory, but is empty");
             }

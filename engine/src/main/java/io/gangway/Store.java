@@ -210,9 +210,12 @@ public interface Store extends ReadAccess, AutoCloseable {
      * snapshot, cursor or transaction holds is kept.
      *
      * <p>It also erases. Unless one of those from before the call is still open, or one from during it lasts a second
-     * longer than the packing, no file of the store then holds data that was deleted, overwritten or expired before the
-     * call, the log and free pages included. Backups and the archive keep theirs.
+     * longer than the packing, no file of the store then holds data that was deleted or overwritten before the call,
+     * the log and free pages included. Expired keys go too, unless they are locked or prepared, or the disk is too full
+     * to remove them. Backups and the archive keep theirs.
      *
+     * @throws DiskFullException if there is no room for a new segment of the log, and for the outcomes of prepared
+     *     transactions in it
      * @throws StoreException if the archive cannot be written, so that the log must keep such data
      */
     void compact();

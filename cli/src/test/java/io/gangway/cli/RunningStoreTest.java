@@ -193,4 +193,14 @@ class RunningStoreTest {
         gangway("restore", backup, archive, top.resolve("copy")).succeeds();
         assertThat(gangway("get", top.resolve("copy"), "t", 1).succeeds()).isEqualTo("2\n");
     }
+
+    @Test
+    void aCopyOfTheDirectoryDoesNotWriteToTheOriginalsArchiveUnasked() throws IOException {
+        open(directory, Options.builder()).close();
+        Path moved = Files.move(directory, top.resolve("moved"));
+
+        gangway("compact", moved).fails(ExitCodes.FAILED, "--no-archive if it is a copy");
+        gangway("compact", moved, "--archive", archive).succeeds();
+        gangway("compact", moved).succeeds();
+    }
 }

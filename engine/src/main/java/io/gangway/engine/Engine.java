@@ -7,6 +7,7 @@ import io.gangway.checkpoint.core.Checkpointer;
 import io.gangway.checkpoint.core.Job;
 import io.gangway.checkpoint.policy.Cause;
 import io.gangway.engine.archive.Archive;
+import io.gangway.engine.archive.Archived;
 import io.gangway.engine.archive.Archiver;
 import io.gangway.engine.archive.Pairing;
 import io.gangway.engine.commit.Admission;
@@ -26,7 +27,6 @@ import io.gangway.engine.merge.LogRetention;
 import io.gangway.engine.merge.MergeJob;
 import io.gangway.engine.merge.RootPublisher;
 import io.gangway.engine.merge.WriterLoad;
-import io.gangway.engine.page.Identity;
 import io.gangway.engine.page.PageStore;
 import io.gangway.engine.spi.Monitor;
 import io.gangway.engine.state.StoreState;
@@ -55,11 +55,8 @@ import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
-import java.util.Optional;
-import java.util.UUID;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Supplier;
 
 /**
  * An open store, by stored key. It assembles the parts, and takes them apart again. Thread-safe.
@@ -132,7 +129,11 @@ public final class Engine implements Closeable {
 
         ThreadPool readers = owned.add(new ThreadPool(environment, "read-ahead", TreeMerger.READERS));
         roots = new RootPublisher(pages, state, expiry, failure, readers, settings);
-        archive = owned.add(archiveOf(given, directory, log, pages, state));
+        archive = owned.add(
+                given.archive() == null
+                        ? Archive.NONE
+                        : new Archiver(new Archived(
+                                given, directory.resolve(StoreDirectory.ROOT), log, pages, state.catalog()::entries)));
         retention = new LogRetention(settings, log, pages, archive);
         Job job = new MergeJob(settings, state, log, roots, retention);
         checkpointer =
@@ -166,14 +167,6 @@ public final class Engine implements Closeable {
         account.connect(state, checkpointer::wake, housekeeper::reclaim);
     }
 
-    private static Archive archiveOf(Settings given, Path directory, Log log, PageStore pages, StoreState state) {
-        Supplier<UUID> storeId =
-                () -> Optional.ofNullable(pages.identity()).map(Identity::store).orElse(new UUID(0, 0));
-        return given.archive() == null
-                ? Archive.NONE
-                : new Archiver(given, directory.resolve(StoreDirectory.ROOT), log, storeId, state.catalog()::entries);
-    }
-
     /** Opens a store, creating it if the settings say so, and recovers it. */
     public static Engine open(Settings settings) {
         return open(settings, StoreDirectory::lock, true);
@@ -188,7 +181,9 @@ public final class Engine implements Closeable {
         Resources owned = new Resources();
         try {
             boolean isNew = !settings.disk().exists(settings.directory().resolve(StoreDirectory.ROOT));
-            Pairing.checkBeforeOpening(settings, isNew);
+            if (isNew) {
+                Pairing.checkBeforeCreating(settings);
+            }
             Home home = owned.add(claim.lock(settings));
             Engine engine = new Engine(settings, home, keepsHouse, owned);
             new Recovery(
@@ -428,19 +423,19 @@ public final class Engine implements Closeable {
     }
 
     private void closeCleanly() throws IOException {
-        boolean archived = archive.position() >= log.lastLsn();
+
         try {
             checkpointer.run(Cause.CLOSE);
         } catch (NoSpaceException e) {
             // The log has the rest, so the unlogged tables can stay if the tree holds all of them.
             if (!state.hasUnmerged(KeyRange.UNLOGGED)) {
-                roots.publishClosed(archived);
+                roots.publishClosed();
             }
             throw e;
         } catch (StoreException e) {
             throw new IOException(e.getMessage(), e);
         }
-        roots.publishClosed(archived);
+        roots.publishClosed();
         retention.releaseAll();
     }
 }

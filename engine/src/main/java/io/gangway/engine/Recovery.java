@@ -74,7 +74,7 @@ final class Recovery {
         checkLogCovers(root);
         try {
             state.load(pages.wasClean());
-            archive.attach(root.point(), pages.safekeeping());
+            archive.attach();
             replay();
             state.loadPrepared();
             state.catalog().checkIds();
@@ -194,11 +194,11 @@ final class Recovery {
     private void startWriting() throws IOException {
         if (!writing) {
             String archivedTo = pages.safekeeping().archive();
-            if (archivedTo != null && settings.archive() == null) {
+            if (archivedTo != null && !pages.safekeeping().archivesTo(settings.archive())) {
                 LOG.log(
                         Level.WARNING,
-                        "{0} is opened without its archive {1}, which ends here, and cannot be continued after"
-                                + " a commit",
+                        "{0} no longer archives to {1}. Unless that archive was moved, it ends here, and cannot"
+                                + " roll its backups any further",
                         Text.quote(settings.name()),
                         Text.quote(archivedTo));
             }

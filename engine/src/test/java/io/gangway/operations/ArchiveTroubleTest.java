@@ -135,7 +135,7 @@ class ArchiveTroubleTest {
     }
 
     @Test
-    void anArchiveThatHangsHoldsUpNeitherCommitsNorCheckpointsNorTheClose() {
+    void anArchiveThatHangsHoldsUpNoCommitCheckpointCloseOrOpening() {
         openAndBackUp(new Environment(mounts, clock, true));
         CompletableFuture<Void> reached = new CompletableFuture<>();
         CompletableFuture<Void> released = new CompletableFuture<>();
@@ -154,6 +154,18 @@ class ArchiveTroubleTest {
             clock.advance(Duration.ofSeconds(1));
             return closed.isDone();
         });
+
+        archiveDisk.faults().beforeEachCall(call -> released.join());
+        CompletableFuture<Void> reopened = CompletableFuture.runAsync(() -> {
+            open(new Environment(mounts, clock, true));
+            write(1, 10);
+            store.close();
+        });
+        Concurrently.awaitThat(() -> {
+            clock.advance(Duration.ofSeconds(1));
+            return reopened.isDone();
+        });
+        reopened.join();
 
         released.complete(null);
         Concurrently.awaitThat(() -> !Jvm.storeThreads().contains("gangway-archiver"));

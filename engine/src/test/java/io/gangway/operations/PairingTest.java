@@ -9,6 +9,7 @@ import io.gangway.StoreException;
 import io.gangway.StoreLockedException;
 import io.gangway.engine.admin.Admin;
 import io.gangway.engine.admin.Archives;
+import io.gangway.io.Concurrently;
 import io.gangway.testing.Logged;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -119,41 +120,78 @@ class PairingTest extends Site {
 
     @Test
     @DisabledOnOs(OS.WINDOWS)
-    void anArchiveThatGoesAwayIsWaitedForThroughARestart() throws IOException {
+    void anArchiveThatGoesAwayIsWaitedFor() throws IOException {
         store.backup(backup);
         write(10);
         awaitArchive();
         Path away = Files.move(archive, top.resolve("away"));
         Files.createDirectory(archive);
         write(10);
-        reopen();
-        write(10);
         store.checkpoint();
 
-        assertThat(Admin.of(store).monitor().protection().archiveFailure()).contains("gone");
+        Concurrently.awaitThat(() -> String.valueOf(failure()).contains("gone"));
         assertThat(archive).isEmptyDirectory();
 
         Files.move(away, archive, StandardCopyOption.ATOMIC_MOVE);
         awaitArchive();
-        assertThat(restored(Restore.of(backup, archive))).isEqualTo(30);
+        assertThat(restored(Restore.of(backup, archive))).isEqualTo(20);
+    }
+
+    private String failure() {
+        return Admin.of(store).monitor().protection().archiveFailure();
     }
 
     @Test
-    void anArchiveThatWasCompleteBeginsAnewWithAWarningAndCanBeJoinedToTheOld() throws IOException {
+    void aVolumeThatIsMountedLateMissesNothing() throws IOException {
         store.backup(backup);
         write(10);
         store.close();
-        Path old = Files.move(archive, top.resolve("old"));
-        try (Logged logged = new Logged()) {
+        Path volume = Files.move(archive, top.resolve("volume"));
+        for (int restart = 0; restart < 2; restart++) {
             reopen();
-            assertThat(logged.lines(Level.WARNING, "begins anew")).hasSize(1);
+            write(1000);
+            awaitArchive();
+            assertThat(failure()).contains("begun anew");
+            assertThatThrownBy(store::compact).hasMessageContaining("begun anew");
         }
-        write(10);
         store.close();
 
-        assertRefused(
-                StoreException.class, "gap", () -> Restore.of(backup, archive).into(top.resolve("to")));
-        Files.copy(old.resolve("00000000000000000001.archive"), archive.resolve("00000000000000000001.archive"));
+        Files.move(archive, top.resolve("beneath the mount point"));
+        Files.move(volume, archive);
+        reopen();
+        store.compact();
+
+        assertThat(failure()).isNull();
+        assertThat(restored(Restore.of(backup, archive))).isEqualTo(2010);
+    }
+
+    @Test
+    void anArchiveThatIsGoneForGoodIsReplacedOnceThereIsABackup() throws IOException {
+        write(10);
+        store.close();
+        Files.move(archive, top.resolve("lost"));
+        try (Logged logged = new Logged()) {
+            reopen();
+            assertThat(logged.lines(Level.WARNING, "begun anew")).hasSize(1);
+        }
+
+        store.backup(backup);
+        write(10);
+        store.compact();
+
+        assertThat(failure()).isNull();
         assertThat(restored(Restore.of(backup, archive))).isEqualTo(20);
+    }
+
+    @Test
+    void aCopysBackupFromBeyondTheArchivesEndPrunesNothing() throws IOException {
+        write(3);
+        store.close();
+        store = Store.open(copy(home, "twin"));
+        write(3);
+        store.backup(backup);
+        store.close();
+
+        assertRefused(StoreException.class, "not known to belong together", () -> Archives.prune(archive, backup));
     }
 }

@@ -155,7 +155,7 @@ final class ArchiveSimulation {
             heal();
         } else if (roll < 29) {
             backUp();
-        } else if (roll < 31 && !troubled) {
+        } else if (roll < 31 && !troubled && archived >= backupPosition) {
             Environment both =
                     new Environment(new Mounts(backupDisk).mount(ARCHIVE, archiveDisk), machine.clock, false);
             count(Met.FILES_PRUNED, Archives.prune(both, ARCHIVE, backup).files() > 0);

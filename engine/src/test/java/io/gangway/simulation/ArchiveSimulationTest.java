@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ArchiveSimulationTest {
     @Test
     void everyRestoreEqualsTheModel() {
-        simulate(1000);
+        simulate(500);
     }
 
     @Test
@@ -31,11 +31,13 @@ class ArchiveSimulationTest {
         simulate(Long.getLong("restores", 100_000));
     }
 
+    /** Goes on past the wanted restores while a state is lacking, but for no more than ten times as many. */
     private static void simulate(long restores) {
         Map<ArchiveSimulation.Met, Long> met = new EnumMap<>(ArchiveSimulation.Met.class);
         long first = Long.getLong("seed", 0);
         long seed = first;
-        while (met.getOrDefault(ArchiveSimulation.Met.RESTORE_AFTER_A_LOSS, 0L) < restores) {
+        while (met.getOrDefault(ArchiveSimulation.Met.RESTORE_AFTER_A_LOSS, 0L)
+                < (met.size() == ArchiveSimulation.Met.values().length ? restores : 10 * restores)) {
             new ArchiveSimulation(seed++, call -> false, met).run();
         }
         System.out.println("Seeds " + first + " to " + (seed - 1) + " met " + met);

@@ -7,12 +7,14 @@ import io.gangway.engine.common.Errors;
 import io.gangway.engine.common.HistoryPoint;
 import io.gangway.engine.common.Sizes;
 import io.gangway.engine.page.RootFile;
+import io.gangway.engine.page.Safekeeping;
 import io.gangway.io.Disk;
 import io.gangway.io.Environment;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -36,21 +38,43 @@ public final class Archives {
     /** What a prune has removed, and the position of the first commit that it kept. */
     public record Pruned(int files, long bytes, long firstPosition) {}
 
+    /** A running store's archive reaches a new backup within a second. */
+    private static final int ATTEMPTS = 8;
+
+    private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
     private Archives() {}
 
     public static boolean isArchive(Path directory) {
         return ArchiveFiles.exist(Environment.SYSTEM.disk(), directory);
     }
 
+    /**
+     * Says whether a store lies elsewhere than when it was last archived, so that it may be a copy, whose commits would
+     * lock the original out of the archive.
+     */
+    public static boolean hasMoved(Path store) {
+        try {
+            return safekeepingOf(store).home()
+                    != Safekeeping.markOf(Environment.SYSTEM.disk().realPath(store));
+        } catch (IOException e) {
+            throw Errors.of(e);
+        }
+    }
+
     /** Returns the archive that a store's last writable opening had, or null. It takes no lock. */
     public static @Nullable Path recordedBy(Path store) {
+        String archive = safekeepingOf(store).archive();
+        return archive == null ? null : Path.of(archive);
+    }
+
+    private static Safekeeping safekeepingOf(Path store) {
         try (RootFile file =
                 new RootFile(Environment.SYSTEM.disk(), store.resolve(StoreDirectory.ROOT), Disk.Mode.READ)) {
-            String archive = file.read().safekeeping().archive();
-            return archive == null ? null : Path.of(archive);
+            return file.read().safekeeping();
         } catch (IOException e) {
             // Opening the store meets the same trouble, and explains it.
-            return null;
+            return Safekeeping.NONE;
         }
     }
 
@@ -93,8 +117,7 @@ public final class Archives {
     public static Pruned prune(Environment environment, Path archive, Path backup) {
         Disk disk = environment.disk();
         try (Base base = Base.open(environment, Sizes.DEFAULT, backup)) {
-            ArchiveFiles files = ArchiveFiles.of(disk, archive.toAbsolutePath());
-            base.continueIn(files).close();
+            ArchiveFiles files = reaching(base, environment, archive.toAbsolutePath());
             // Earlier backups are useless without the files that go, so this one must not be.
             Verifier.verify(base.engine());
             int needless = files.indexOf(base.point().lsn() + 1);
@@ -108,6 +131,24 @@ public final class Archives {
             return new Pruned(needless, bytes, files.firstLsn(needless));
         } catch (IOException e) {
             throw Errors.of(e);
+        }
+    }
+
+    /** Only the hash at the backup's position shows that it is not that of a copy of the store which has diverged. */
+    private static ArchiveFiles reaching(Base base, Environment environment, Path archive) throws IOException {
+        for (int attempt = 1; ; attempt++) {
+            ArchiveFiles files = ArchiveFiles.of(environment.disk(), archive);
+            try (ArchiveReader records = base.continueIn(files)) {
+                if (records.point().equals(base.point())) {
+                    return files;
+                }
+                if (attempt == ATTEMPTS) {
+                    throw files.refusal("ends at position " + records.point().lsn() + ", before the backup's "
+                            + base.point().lsn()
+                            + ", so the two are not known to belong together; keep from an earlier backup");
+                }
+            }
+            environment.clock().sleep(PAUSE_NANOS);
         }
     }
 }

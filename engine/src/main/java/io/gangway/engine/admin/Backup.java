@@ -41,7 +41,8 @@ final class Backup {
                     moment.point.lsn(),
                     content(engine, pin, moment.point, moment.origin, engine::maintained));
         }
-        engine.pages().noteBackup(beganMicros);
+        engine.pages().note(old -> old.backedUpAt(beganMicros));
+        engine.archive().hurry();
         return moment.point;
     }
 

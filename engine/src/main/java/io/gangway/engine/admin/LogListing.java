@@ -121,6 +121,10 @@ public final class LogListing {
         while (first + 1 < files.count() && files.header(first + 1).before().timeMicros() < sinceMicros) {
             first++;
         }
+        if (first > 0) {
+            // A table that was dropped while the archive lagged is missing from the later header.
+            learn(files.header(first - 1).tables());
+        }
         try (ArchiveReader reader = new ArchiveReader(files, first)) {
             FileHeader named = null;
             while (reader.next() && reader.point().timeMicros() < beforeMicros) {

@@ -1,7 +1,5 @@
 package io.gangway.engine.archive;
 
-import io.gangway.engine.common.HistoryPoint;
-import io.gangway.engine.page.Safekeeping;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
@@ -12,7 +10,7 @@ public interface Archive extends Closeable {
     Archive NONE = new Archive() {};
 
     /** Takes the archive, and throws unless the log continues it. Recovery calls this before it changes anything. */
-    default void attach(HistoryPoint root, Safekeeping recorded) throws IOException {}
+    default void attach() throws IOException {}
 
     /** Starts archiving, once the recovered log is durable. The listener runs whenever more has been archived. */
     default void start(Listener listener) {}
@@ -48,7 +46,7 @@ public interface Archive extends Closeable {
         return Duration.ZERO;
     }
 
-    /** Returns why the last attempt failed, or null if it did not. */
+    /** Returns why the archive holds the log back, or null if it works. */
     default @Nullable String failure() {
         return null;
     }

@@ -1,41 +1,41 @@
 package io.gangway.engine.archive;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.gangway.StoreException;
 import io.gangway.engine.common.HistoryPoint;
 import io.gangway.engine.common.Settings;
-import io.gangway.engine.page.Safekeeping;
+import io.gangway.engine.page.PageStore;
 import io.gangway.engine.record.TableEntry;
 import io.gangway.io.Clock;
 import io.gangway.io.DirectoryLockedException;
-import io.gangway.io.Home;
-import io.gangway.io.Resources;
 import io.gangway.io.Text;
 import io.gangway.io.Threads;
 import io.gangway.io.Worker;
 import io.gangway.wal.core.Log;
-import io.gangway.wal.core.RecordReader;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.NavigableSet;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
-import java.util.UUID;
-import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Supplier;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Copies the log's durable records into the archive, in rounds, on a thread of its own. Thread-safe.
  *
- * <p>It shares no lock with commits while it waits for the archive's disk. A failure ends its <em>session</em>: the
- * archive's lock, its writer and the reader of the log. The next round starts another, which checks anew that the
- * directory holds this store's archive. The log keeps every record after {@link #position} meanwhile.
+ * <p>It shares no lock with commits while it waits for the archive's disk. A failure ends its {@link Session}. The next
+ * round starts another, which checks anew that the directory holds this store's archive. The log keeps every record
+ * after {@link #position} meanwhile.
  */
 public final class Archiver implements Archive {
     private static final Logger LOG = System.getLogger(Archiver.class.getName());
@@ -47,19 +47,18 @@ public final class Archiver implements Archive {
     /** A mount may hang for ever, so nobody waits longer for an archive that does nothing. */
     private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(20);
 
-    private record Session(Resources resources, ArchiveWriter writer, RecordReader records) {}
+    private static final String BEGUN_ANEW = "was empty or absent, and has begun anew. The log keeps what the old one"
+            + " lacks, until that is back or the running store is backed up";
 
     private final Settings settings;
     private final Path directory;
-    private final Path rootFile;
+    private final Archived store;
     private final Log log;
-    private final Supplier<UUID> storeId;
-    private final Supplier<List<TableEntry>> tables;
+    private final PageStore pages;
     private final Clock clock;
     private final Worker worker;
     private final ReentrantLock working = new ReentrantLock();
-    private final byte[] bytes = new byte[ArchiveWriter.PIECE_BYTES];
-    private final NavigableSet<Long> cuts = new ConcurrentSkipListSet<>();
+    private final NavigableMap<Long, List<TableEntry>> cuts = new ConcurrentSkipListMap<>();
     private final AtomicLong roundsBegun = new AtomicLong();
 
     /** Counts all that shows the archive to be answering. */
@@ -72,6 +71,9 @@ public final class Archiver implements Archive {
     @GuardedBy("working")
     private HistoryPoint known = HistoryPoint.START;
 
+    @GuardedBy("working")
+    private long toldNeedsAfter = -1;
+
     private volatile Listener listener = () -> {};
     private volatile long position;
 
@@ -81,99 +83,80 @@ public final class Archiver implements Archive {
     private volatile boolean started;
     private volatile boolean closed;
 
-    /** Takes settings that are not confined to the store's directory, and the file whose owner the archive gets. */
-    public Archiver(
-            Settings settings, Path rootFile, Log log, Supplier<UUID> storeId, Supplier<List<TableEntry>> tables) {
-        this.settings = settings;
-        this.directory = Objects.requireNonNull(settings.archive());
-        this.rootFile = rootFile;
-        this.log = log;
-        this.storeId = storeId;
-        this.tables = tables;
+    public Archiver(Archived store) {
+        this.store = store;
+        this.settings = store.settings();
+        this.directory = store.archive();
+        this.log = store.log();
+        this.pages = store.pages();
         this.clock = settings.clock();
         this.worker = new Worker(settings.environment(), "archiver", this::round);
     }
 
-    /**
-     * Trouble with the store's usual archive does not keep the store from opening. If that one is gone while records
-     * are owed to it, its volume may only be unmounted, so it is waited for and not begun anew.
-     */
+    /** Trouble with the store's usual archive, even a mount that hangs, does not keep the store from opening. */
     @Override
-    public void attach(HistoryPoint root, Safekeeping recorded) throws IOException {
-        boolean usual = directory.toString().equals(recorded.archive());
+    public void attach() throws IOException {
+        HistoryPoint root = pages.current().manifest().point();
+
+        position = log.firstLsn() - 1;
+        caughtUpNanos = clock.nanos();
+        if (!pages.safekeeping().archivesTo(directory)) {
+            Pairing.checkPlace(settings, directory);
+            connectFirst(root, false);
+            return;
+        }
+        FutureTask<Boolean> attempt = new FutureTask<>(() -> connectFirst(root, true));
+        if (settings.environment().threaded()) {
+            Thread thread = Threads.daemon("archiver", attempt);
+            thread.start();
+            awaitWhileAlive(attempt::isDone);
+        } else {
+            attempt.run();
+        }
+        try {
+            if (!attempt.isDone()) {
+                throw new ExecutionException(new IOException("The archive does not answer"));
+            }
+            Threads.await(attempt);
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof DirectoryLockedException refusal) {
+                throw refusal;
+            }
+            if (e.getCause() instanceof StoreException refusal) {
+                throw refusal;
+            }
+            fail(Objects.requireNonNull(e.getCause()));
+        }
+    }
+
+    private boolean connectFirst(HistoryPoint root, boolean isUsual) throws IOException {
         working.lock();
         try {
             known = root;
-            position = usual && recorded.archiveComplete() ? root.lsn() : log.firstLsn() - 1;
-            caughtUpNanos = clock.nanos();
-            boolean mayFound = !usual || recorded.archiveComplete();
-            if (!usual) {
-                Pairing.look(settings.disk(), directory);
+            Session first = connect(true);
+            if (first.hasFounded() && isUsual) {
+                // Its volume may only be unmounted, so the log keeps all that the old archive lacks.
+                pages.note(old -> old.withBegunAnewAt(first.firstLsn()));
+                LOG.log(Level.WARNING, "The archive {0} {1}", Text.quote(directory), BEGUN_ANEW);
             }
-            boolean founds = mayFound && !ArchiveFiles.exist(settings.disk(), directory);
-            session = connect(mayFound, recorded.archive() == null);
-            if (founds && usual) {
-                LOG.log(
-                        Level.WARNING,
-                        "The archive {0} was empty or absent, and begins anew after position {1}. It cannot roll"
-                                + " earlier backups forward, so take a new one",
-                        Text.quote(directory),
-                        Long.toString(position));
-            }
-        } catch (IOException e) {
-            if (!usual || e instanceof DirectoryLockedException) {
-                throw e;
-            }
-            fail(e);
+            return true;
         } finally {
             working.unlock();
+            disconnectIfClosed();
         }
     }
 
     @GuardedBy("working")
-    private Session connect(boolean mayFound, boolean ranWithout) throws IOException {
-        checkPresent(ArchiveFiles.in(settings.disk(), directory), mayFound);
-        Resources held = new Resources();
-        try {
-            Home home = held.add(settings.disk().enter(directory, rootFile, mayFound));
-            home.lock(true);
-            ArchiveFiles files = checkPresent(ArchiveFiles.in(settings.disk(), home.path()), mayFound);
-            ArchiveWriter writer = held.add(new ArchiveWriter(home));
-            if (files.isEmpty()) {
-                writer.found(headerAfter(known));
-            } else {
-                resume(files, writer, ranWithout);
-            }
-            known = writer.point();
-            position = known.lsn();
-            return new Session(held, writer, held.add(log.read(position + 1)));
-        } catch (IOException | RuntimeException | Error e) {
-            held.closeAfter(e);
-            throw e;
+    private Session connect(boolean mayFound) throws IOException {
+        Session opened = Session.open(store, known, mayFound);
+        session = opened;
+        known = opened.writer().point();
+        position = known.lsn();
+        if (!opened.hasFounded()) {
+            // Any archive of this history but the one that was begun anew is the old one, which is back.
+            pages.note(old -> old.begunAnewAt() == opened.firstLsn() ? old : old.withBegunAnewAt(0));
         }
-    }
-
-    private static ArchiveFiles checkPresent(ArchiveFiles files, boolean mayFound) throws IOException {
-        files.checkIsOwn();
-        if (files.isEmpty() && !mayFound) {
-            throw new IOException(
-                    "The archive is gone. Bring it back, or open the store with another directory for it");
-        }
-        return files;
-    }
-
-    @GuardedBy("working")
-    private void resume(ArchiveFiles files, ArchiveWriter writer, boolean ranWithout) throws IOException {
-        try (ArchiveReader last = new ArchiveReader(files, files.count() - 1)) {
-            Pairing.checkHistory(files, last.header(), storeId.get(), log);
-            last.skipThrough(Long.MAX_VALUE);
-            Pairing.checkContinues(files, last.point(), log, known, ranWithout);
-            writer.resume(files, last.point(), last.endOffset());
-        }
-    }
-
-    private FileHeader headerAfter(HistoryPoint point) {
-        return new FileHeader(storeId.get(), log.salt(), point, tables.get());
+        return opened;
     }
 
     @Override
@@ -202,8 +185,7 @@ public final class Archiver implements Archive {
                 // Nobody else may want a flush for the record of a commit to unlogged tables.
                 log.flushSoon();
             }
-            session = session != null ? session : connect(false, false);
-            copy(session, through);
+            copy(session != null ? session : connect(false), through);
             caughtUpNanos = began;
             recover();
             return ROUND_NANOS - (clock.nanos() - began);
@@ -214,35 +196,31 @@ public final class Archiver implements Archive {
         } finally {
             roundsEnded = round;
             working.unlock();
-            if (closed) {
-                disconnectUnlessBusy();
-            }
+            disconnectIfClosed();
         }
     }
 
     @GuardedBy("working")
     private void copy(Session current, long through) throws IOException {
-        ArchiveWriter writer = current.writer;
+        ArchiveWriter writer = current.writer();
         writer.checkInPlace();
         while (true) {
             long lsn = writer.point().lsn();
-            Long cut = cuts.floor(lsn);
+            Map.Entry<Long, List<TableEntry>> cut = cuts.floorEntry(lsn);
             if (writer.fileHasRecords()
                     && (cut != null || writer.fileBytes() >= settings.sizes().archiveFileBytes())) {
                 sync(writer);
-                writer.beginFile(headerAfter(writer.point()));
+                writer.beginFile(store.headerAfter(writer.point(), cut == null ? List.of() : cut.getValue()));
             }
             if (cut != null) {
-                cuts.headSet(cut, true).clear();
+                cuts.headMap(cut.getKey(), true).clear();
             }
             if (lsn >= through) {
                 break;
             }
-            while (writer.point().lsn() == lsn) {
-                writer.append(Objects.requireNonNull(current.records.nextPiece(bytes)), bytes);
-                signsOfLife.lazySet(signsOfLife.get() + 1);
-            }
+            current.copyRecord(signsOfLife::incrementAndGet);
         }
+        current.rest();
         sync(writer);
     }
 
@@ -253,11 +231,14 @@ public final class Archiver implements Archive {
             known = writer.point();
             position = known.lsn();
             signsOfLife.incrementAndGet();
-            try {
+        }
+        try {
+            if (needsAfter() != toldNeedsAfter) {
+                toldNeedsAfter = needsAfter();
                 listener.archived();
-            } catch (IOException | IllegalStateException e) {
-                LOG.log(Level.DEBUG, "The next checkpoint will release the log, or report why it cannot", e);
             }
+        } catch (IOException | IllegalStateException e) {
+            LOG.log(Level.DEBUG, "The next checkpoint will release the log, or report why it cannot", e);
         }
     }
 
@@ -285,15 +266,15 @@ public final class Archiver implements Archive {
         session = null;
         try {
             if (ended != null) {
-                ended.resources.close();
+                ended.close();
             }
         } catch (IOException e) {
             LOG.log(Level.DEBUG, "All that counts was synced before", e);
         }
     }
 
-    private void disconnectUnlessBusy() {
-        if (working.tryLock()) {
+    private void disconnectIfClosed() {
+        if (closed && working.tryLock()) {
             try {
                 disconnect();
             } finally {
@@ -309,7 +290,11 @@ public final class Archiver implements Archive {
 
     @Override
     public long needsAfter() {
-        return position;
+        return hasBegunAnew() ? log.firstLsn() - 1 : position;
+    }
+
+    private boolean hasBegunAnew() {
+        return pages.safekeeping().begunAnewAt() > 0;
     }
 
     @Override
@@ -327,20 +312,24 @@ public final class Archiver implements Archive {
             round();
         }
         worker.wake();
+        awaitWhileAlive(() -> roundsEnded >= wanted);
+        return position >= through;
+    }
+
+    private void awaitWhileAlive(BooleanSupplier done) {
         long signs = signsOfLife.get();
-        for (long since = clock.nanos(); roundsEnded < wanted && clock.nanos() - since < PATIENCE_NANOS; ) {
+        for (long since = clock.nanos(); !done.getAsBoolean() && clock.nanos() - since < PATIENCE_NANOS; ) {
             Threads.park(POLL_NANOS);
             if (signsOfLife.get() != signs) {
                 signs = signsOfLife.get();
                 since = clock.nanos();
             }
         }
-        return position >= through;
     }
 
     @Override
     public void cutAfter(long lsn) {
-        cuts.add(lsn);
+        cuts.put(lsn, store.tables().get());
     }
 
     @Override
@@ -352,7 +341,7 @@ public final class Archiver implements Archive {
 
     @Override
     public @Nullable String failure() {
-        return failure;
+        return failure == null && hasBegunAnew() ? "The archive " + BEGUN_ANEW : failure;
     }
 
     /** A thread that hangs in the archive's disk is left behind, and frees its session if it ever returns. */
@@ -360,6 +349,6 @@ public final class Archiver implements Archive {
     public void close() {
         closed = true;
         worker.close(ROUND_NANOS * 8);
-        disconnectUnlessBusy();
+        disconnectIfClosed();
     }
 }

@@ -25,29 +25,28 @@ public final class Pairing {
 
     private Pairing() {}
 
-    /** Checks what can be known before a store is opened, so that a refusal creates none. */
-    public static void checkBeforeOpening(Settings settings, boolean isNewStore) throws IOException {
+    /** Checks the archive of a store that does not exist yet, so that a refusal creates none. */
+    public static void checkBeforeCreating(Settings settings) throws IOException {
         Path archive = settings.archive();
-        if (archive == null) {
-            return;
+        if (archive != null
+                && settings.createIfMissing()
+                && !checkPlace(settings, archive).isEmpty()) {
+            throw ArchiveFiles.refusal(
+                    archive,
+                    "belongs to another store's history, and " + Text.quote(settings.name())
+                            + " holds no store. If that store was lost, restore it there from a backup and this"
+                            + " archive");
         }
+    }
+
+    /** Looks at a directory that a store has not archived to before. */
+    static ArchiveFiles checkPlace(Settings settings, Path archive) throws IOException {
         Disk disk = settings.disk();
         Path realArchive = disk.resolve(archive);
         Path realStore = disk.resolve(settings.directory());
         if (realArchive.startsWith(realStore) || realStore.startsWith(realArchive)) {
             throw ArchiveFiles.refusal(archive, "and its store lie one within the other, and would be lost together");
         }
-        if (isNewStore && settings.createIfMissing()) {
-            ArchiveFiles files = look(disk, archive);
-            if (!files.isEmpty()) {
-                throw files.refusal("belongs to another store's history, and " + Text.quote(settings.name())
-                        + " holds no store. If that store was lost, restore it there from a backup and this archive");
-            }
-        }
-    }
-
-    /** Looks at a directory that an archive may be begun in. */
-    static ArchiveFiles look(Disk disk, Path archive) throws IOException {
         try {
             ArchiveFiles files = ArchiveFiles.in(disk, archive);
             files.checkIsOwn();

@@ -139,8 +139,8 @@ public final class RootPublisher {
     }
 
     /** Publishes the last root again, with the flag that keeps unlogged tables. The tree must hold all of them. */
-    public void publishClosed(boolean archiveComplete) throws IOException {
-        pages.recordCleanClose(archiveComplete);
+    public void publishClosed() throws IOException {
+        pages.recordCleanClose();
     }
 
     /**

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The page files and their root. Any thread may read; one at a time writes {@link Generation}s. */
@@ -132,7 +133,7 @@ public final class PageStore implements Closeable {
      * all that upgrades a store of format version 1, which gets an identity that binds it to its log.
      */
     public void startWriting(long logSalt, @Nullable Path archive) throws IOException {
-        safekeeping.updateAndGet(old -> old.archivingTo(archive));
+        safekeeping.updateAndGet(old -> old.opened(files.directory(), archive));
         output.small();
         // A killed process may have created a file, or renamed the root, without syncing.
         files.syncDirectory();
@@ -144,8 +145,7 @@ public final class PageStore implements Closeable {
     }
 
     /** Records that the tree holds everything, unlogged tables too. */
-    public void recordCleanClose(boolean archiveComplete) throws IOException {
-        safekeeping.updateAndGet(old -> old.closed(archiveComplete));
+    public void recordCleanClose() throws IOException {
         writeRoot(current().location(), true);
     }
 
@@ -200,9 +200,9 @@ public final class PageStore implements Closeable {
         }
     }
 
-    /** Notes a backup, which the next root records. Any thread may call it. */
-    public void noteBackup(long beganMicros) {
-        safekeeping.updateAndGet(old -> old.backedUpAt(beganMicros));
+    /** Changes what the next root records of the archive and the backups. Any thread may call it. */
+    public void note(UnaryOperator<Safekeeping> change) {
+        safekeeping.updateAndGet(change);
     }
 
     public Safekeeping safekeeping() {

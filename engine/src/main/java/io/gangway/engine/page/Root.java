@@ -22,12 +22,14 @@ import org.jspecify.annotations.Nullable;
  *   24  u32  blocks in a full page file
  *   28  u32  1 if the store was closed cleanly, which keeps its unlogged tables
  *   32  the pointer to the manifest
- *    52  u32  flags that a reader may ignore; 1: there is an origin; 2: the archive is complete
+ *    52  u32  flags that a reader may ignore; 1 if there is an origin
  *    56  u64  and u64, the store's id, high half first
  *    72  u64  the salt of its log
  *    80  u64  the origin's salt, u64 its position, and i64 its time
  *  104  i64  when the last backup began, or 0
- *  112  u16  the length of the archive's path, or 0, and that path in UTF-8
+ *  112  u64  the first LSN of an archive that was begun anew, or 0
+ *  120  u32  the mark of the store's directory
+ *  124  u16  the length of the archive's path, or 0, and that path in UTF-8
  * 4092  u32  CRC32C of the bytes before
  * </pre>
  *
@@ -43,7 +45,6 @@ public record Root(
     public static final int FORMAT_VERSION = 2;
 
     private static final int HAS_ORIGIN = 1;
-    private static final int ARCHIVE_COMPLETE = 2;
 
     private static final long GANGROOT = 0x544f4f52474e4147L;
 
@@ -62,8 +63,10 @@ public record Root(
     private static final int ORIGIN_POSITION = 88;
     private static final int ORIGIN_TIME = 96;
     private static final int BACKUP_TIME = 104;
-    private static final int ARCHIVE_LENGTH = 112;
-    private static final int ARCHIVE = 114;
+    private static final int BEGUN_ANEW_AT = 112;
+    private static final int HOME = 120;
+    private static final int ARCHIVE_LENGTH = 124;
+    private static final int ARCHIVE = 126;
     private static final int CHECKSUM = Disk.BLOCK_BYTES - Integer.BYTES;
 
     /** Returns the root in a little-endian block, or null if it is torn or damaged. Refuses a newer format. */
@@ -117,13 +120,15 @@ public record Root(
         block.get(ARCHIVE, path);
         return new Safekeeping(
                 path.length == 0 ? null : new String(path, StandardCharsets.UTF_8),
-                (block.getInt(FLAGS) & ARCHIVE_COMPLETE) != 0,
+                block.getInt(HOME),
+                block.getLong(BEGUN_ANEW_AT),
                 block.getLong(BACKUP_TIME));
     }
 
     private void writeSafekeeping(ByteBuffer block) {
         byte[] path = Objects.requireNonNullElse(safekeeping.archive(), "").getBytes(StandardCharsets.UTF_8);
-        block.putInt(FLAGS, block.getInt(FLAGS) | (safekeeping.archiveComplete() ? ARCHIVE_COMPLETE : 0))
+        block.putInt(HOME, safekeeping.home())
+                .putLong(BEGUN_ANEW_AT, safekeeping.begunAnewAt())
                 .putLong(BACKUP_TIME, safekeeping.backupMicros())
                 .putChar(ARCHIVE_LENGTH, (char) path.length)
                 .put(ARCHIVE, path);

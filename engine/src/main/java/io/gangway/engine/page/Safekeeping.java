@@ -1,5 +1,7 @@
 package io.gangway.engine.page;
 
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -7,21 +9,37 @@ import org.jspecify.annotations.Nullable;
  * What a root remembers of the store's archive and backups.
  *
  * @param archive the absolute directory that the last writable opening archived to, or null
- * @param archiveComplete whether the store was then closed with every record in that archive
+ * @param home the {@link #markOf mark} of the store's own directory at that opening, which a copy does not match
+ * @param begunAnewAt the first LSN of an archive that has taken the place of one that was gone, until a backup has made
+ *     the old one needless; otherwise 0
  * @param backupMicros when the last backup of the open store began, since 1970, or 0
  */
-public record Safekeeping(@Nullable String archive, boolean archiveComplete, long backupMicros) {
-    public static final Safekeeping NONE = new Safekeeping(null, false, 0);
+public record Safekeeping(@Nullable String archive, int home, long begunAnewAt, long backupMicros) {
+    public static final Safekeeping NONE = new Safekeeping(null, 0, 0, 0);
 
-    Safekeeping archivingTo(@Nullable Path directory) {
-        return new Safekeeping(directory == null ? null : directory.toString(), false, backupMicros);
+    public static int markOf(Path realPath) {
+        return Pointer.checksumOf(ByteBuffer.wrap(realPath.toString().getBytes(StandardCharsets.UTF_8)));
     }
 
-    Safekeeping closed(boolean complete) {
-        return new Safekeeping(archive, complete, backupMicros);
+    public boolean archivesTo(@Nullable Path directory) {
+        return archive != null && directory != null && archive.equals(directory.toString());
     }
 
-    Safekeeping backedUpAt(long micros) {
-        return new Safekeeping(archive, archiveComplete, Math.max(backupMicros, micros));
+    Safekeeping opened(Path realPath, @Nullable Path archiveNow) {
+        return archiveNow == null
+                ? new Safekeeping(null, 0, 0, backupMicros)
+                : new Safekeeping(
+                        archiveNow.toString(),
+                        markOf(realPath),
+                        archivesTo(archiveNow) ? begunAnewAt : 0,
+                        backupMicros);
+    }
+
+    public Safekeeping withBegunAnewAt(long lsn) {
+        return new Safekeeping(archive, home, lsn, backupMicros);
+    }
+
+    public Safekeeping backedUpAt(long micros) {
+        return new Safekeeping(archive, home, 0, Math.max(backupMicros, micros));
     }
 }

@@ -66,7 +66,7 @@ final class FrameReader implements Closeable {
         windowEnd = offset + length;
     }
 
-    private void closeFile() throws IOException {
+    void closeFile() throws IOException {
         DiskFile closing = file;
         file = null;
         open = null;

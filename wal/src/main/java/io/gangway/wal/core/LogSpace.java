@@ -231,13 +231,22 @@ final class LogSpace implements Closeable {
                     add(size, () -> Segments.HURRIED);
                     size = (int) Math.min(largestSize(), 4L * size);
                 } catch (NoSpaceException e) {
-                    add((int) LogSettings.MIN_SEGMENT_BYTES, () -> Segments.HURRIED);
+                    addSmallestOrGiveUp();
                 }
                 while (backlog.hasUnopened()) {
                     openNext();
                 }
             } while (!mover.tryMoveTo(erasedThrough + 1));
         });
+    }
+
+    private void addSmallestOrGiveUp() throws IOException {
+        try {
+            add((int) LogSettings.MIN_SEGMENT_BYTES, () -> Segments.HURRIED);
+        } catch (NoSpaceException e) {
+            dropSpares(0);
+            throw e;
+        }
     }
 
     boolean isErased() {

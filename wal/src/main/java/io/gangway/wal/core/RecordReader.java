@@ -95,6 +95,16 @@ public final class RecordReader implements LogReader {
         }
     }
 
+    /** Closes the segment that it is in, until it next reads. A deleted file lasts for as long as it is open. */
+    public void closeFile() throws IOException {
+        lock.lock();
+        try {
+            frames.closeFile();
+        } finally {
+            lock.unlock();
+        }
+    }
+
     private void checkOpen() {
         if (closed) {
             throw new IllegalStateException("The reader or its log is closed");
