@@ -64,12 +64,12 @@ final class TypedTransaction extends TypedWrites implements BranchTransaction {
 
     @Override
     public void limitLockWaits(long nanos) {
-        txn.lifecycle().owner().limitWaits(engine.settings().clock().nanos() + nanos);
+        txn.lifecycle().limitWaits(engine.settings().clock().nanos() + nanos);
     }
 
     @Override
     public boolean isPastLimit() {
-        return txn.lifecycle().owner().waitLeftNanos(engine.settings().clock().nanos()) <= 0;
+        return txn.lifecycle().isPastLimit(engine.settings().clock().nanos());
     }
 
     @Override

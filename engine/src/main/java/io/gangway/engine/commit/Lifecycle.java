@@ -73,6 +73,15 @@ public final class Lifecycle {
         return owner;
     }
 
+    /** Ends all its waits for keys at a reading of the store's clock. */
+    public void limitWaits(long nanos) {
+        owner.limitWaits(nanos);
+    }
+
+    public boolean isPastLimit(long nowNanos) {
+        return owner.waitLeftNanos(nowNanos) <= 0;
+    }
+
     /** Returns the memory that the transaction has reserved until it ends. */
     public Charge charge() {
         return charge;
