@@ -10,6 +10,8 @@ import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class DirectoryLockTest {
@@ -55,6 +57,7 @@ class DirectoryLockTest {
     }
 
     @Test
+    @DisabledOnOs(value = OS.WINDOWS, disabledReason = "A lock belongs to its handle there, so reading drops none")
     void aRivalThatGotInMeanwhileStopsTheFirstHolder() throws IOException {
         Files.createFile(directory.resolve("data"));
         try (Home held = lock(directory)) {
@@ -90,17 +93,26 @@ class DirectoryLockTest {
     }
 
     @Test
-    void refusalsInThisProcessLeaveTheLockHeldAgainstOthers(@TempDir Path elsewhere) throws Exception {
-        Path alias = Files.createSymbolicLink(elsewhere.resolve("alias"), directory);
+    void refusalsInThisProcessLeaveTheLockHeldAgainstOthers() throws Exception {
         Closeable held = lock(directory);
         System.gc();
         assertThatThrownBy(() -> lock(directory)).hasMessageContaining("this process");
-        assertThatThrownBy(() -> lock(alias)).hasMessageContaining("this process");
         assertThatThrownBy(this::lockFromAnotherClassLoader).cause().hasMessageContaining("this process");
         try (ChildJvm rival = new ChildJvm(Rival.class, directory)) {
             assertThat(rival.readLine()).contains("another process");
         }
         held.close();
+    }
+
+    @Test
+    @DisabledOnOs(value = OS.WINDOWS, disabledReason = "Symbolic links need a privilege there, and Wine makes none")
+    void aRefusalThroughASymbolicLinkLeavesTheLockHeldAgainstOthers(@TempDir Path elsewhere) throws IOException {
+        Path alias = Files.createSymbolicLink(elsewhere.resolve("alias"), directory);
+        try (Home held = lock(directory)) {
+            System.gc();
+            assertThatThrownBy(() -> lock(alias)).hasMessageContaining("this process");
+            assertRivalIsRefused();
+        }
     }
 
     private static Home lock(Path path) throws IOException {

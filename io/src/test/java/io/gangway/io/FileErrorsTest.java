@@ -9,6 +9,8 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -45,7 +47,7 @@ class FileErrorsTest {
     }
 
     @Test
-    void everyFailedOperationNamesItselfAndItsPath() throws IOException {
+    void everyFailedOperationNamesItselfAndItsPath() {
         Disk disk = SystemDisk.INSTANCE;
         Path absent = directory.resolve("absent/file");
 
@@ -54,7 +56,12 @@ class FileErrorsTest {
         assertNames("list", absent, () -> disk.list(absent));
         assertNames("resolve", absent, () -> disk.realPath(absent));
         assertNames("rename", absent, () -> disk.rename(directory.resolve("other"), absent));
-        try (DiskFile folder = disk.open(directory, Disk.Mode.READ)) {
+    }
+
+    @Test
+    @DisabledOnOs(value = OS.WINDOWS, disabledReason = "A directory cannot be opened as a file there")
+    void aFailedReadNamesItselfAndItsPath() throws IOException {
+        try (DiskFile folder = SystemDisk.INSTANCE.open(directory, Disk.Mode.READ)) {
             assertNames("read", directory, () -> folder.read(ByteBuffer.allocateDirect(1), 0));
         }
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.gangway.io.Disk.Mode;
+import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -21,8 +22,8 @@ import org.junit.jupiter.api.Test;
 
 /** Every crash test relies on this disk being as harsh as it says. */
 class SimulatedDiskTest {
-    private static final Path ROOT = Path.of("/");
-    private static final Path FILE = Path.of("/file");
+    private static final Path ROOT = Path.of("/").toAbsolutePath();
+    private static final Path FILE = ROOT.resolve("file");
 
     private final SimulatedDisk disk = new SimulatedDisk();
     private DiskFile file;
@@ -201,7 +202,12 @@ class SimulatedDiskTest {
     }
 
     private Set<String> namesAfterPowerCuts() {
-        return outcomes(disk, image -> image.contents().keySet().toString());
+        return outcomes(
+                disk,
+                image -> image.contents().keySet().stream()
+                        .map(path -> "/" + ROOT.relativize(path).toString().replace(File.separatorChar, '/'))
+                        .toList()
+                        .toString());
     }
 
     private static <T> Set<T> outcomes(SimulatedDisk running, Function<SimulatedDisk, T> view) {
