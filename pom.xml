@@ -44,6 +44,9 @@
     <netty.version>4.2.21.Final</netty.version>
     <micrometer.version>1.18.0</micrometer.version>
 
+    <!-- Most modules' tests end before the optimizing compiler has paid for itself. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+
     <!-- A library names the one package that its users see. Javadoc and japicmp cover that and no other. -->
     <api.package>none</api.package>
     <api.directory>none</api.directory>
