@@ -18,10 +18,12 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class BackupTest extends StoreFixture {
-    private static final Path BACKUP = Path.of("/backup");
+    private static final Path BACKUP = Path.of("/backup").toAbsolutePath();
 
     @Test
     void aBackupHoldsCommitsAndPreparedWorkButNoUnloggedRows() {
@@ -110,6 +112,7 @@ class BackupTest extends StoreFixture {
     }
 
     @Test
+    @DisabledOnOs(value = OS.WINDOWS, disabledReason = "Symbolic links need a privilege there, and Wine makes none")
     void aLinkCannotLeadABackupIntoTheStore(@TempDir Path directory) throws IOException {
         Path home = Files.createDirectory(directory.resolve("store"));
         Path link = Files.createSymbolicLink(directory.resolve("link"), home);

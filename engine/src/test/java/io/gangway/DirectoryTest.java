@@ -30,7 +30,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What operators and other software do to the real directory of a store. */
-@DisabledOnOs(OS.WINDOWS)
+@DisabledOnOs(value = OS.WINDOWS, disabledReason = "It relies on POSIX permissions, links and moves of what is open")
 class DirectoryTest {
     @TempDir
     Path base;

@@ -43,7 +43,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Entries of the catalog that pass their checksums and break its rules, in the log and in the tree. */
 @ExtendWith(Quiet.class)
 class HiddenEntriesTest extends StoreFixture {
-    private static final Path COPY = Path.of("/copy");
+    private static final Path COPY = Path.of("/copy").toAbsolutePath();
     private static final int ACCOUNTS_ID = Keys.FIRST_USER_TABLE;
     private static final byte[] UNKNOWN_KEY = Keys.of(HiddenKeys.CATALOG, bytes(2));
 

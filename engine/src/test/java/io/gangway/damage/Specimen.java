@@ -30,7 +30,7 @@ import java.util.SortedMap;
  * A small store to damage, with something of everything in its tree and its runs, and if it was killed, in its log too.
  */
 final class Specimen {
-    private static final Path HOME = Path.of("/store");
+    private static final Path HOME = Path.of("/store").toAbsolutePath();
     private static final Options OPTIONS =
             StoreFixture.smallest().cacheBytes(64 * KIB).build();
 

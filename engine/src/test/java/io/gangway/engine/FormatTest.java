@@ -45,7 +45,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What format version 2 stores beside the keys and their values. */
 @ExtendWith(Quiet.class)
 class FormatTest extends RunsFixture {
-    private static final Path OTHER = Path.of("/other");
+    private static final Path OTHER = Path.of("/other").toAbsolutePath();
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})

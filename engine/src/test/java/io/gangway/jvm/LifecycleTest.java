@@ -35,7 +35,10 @@ class LifecycleTest {
         Path home = directory.resolve("store");
         try (Store store = Store.open(home);
                 URLClassLoader loader = Jvm.isolatedLoader()) {
-            Path alias = Files.createSymbolicLink(directory.resolve("alias"), home);
+            // Symbolic links need a privilege on Windows, and Wine makes none.
+            Path alias = OS.WINDOWS.isCurrentOs()
+                    ? directory.resolve("STORE")
+                    : Files.createSymbolicLink(directory.resolve("alias"), home);
             assertThatThrownBy(() -> Store.open(home)).isInstanceOf(StoreLockedException.class);
             assertThatThrownBy(() -> Store.open(alias)).isInstanceOf(StoreLockedException.class);
             assertThatThrownBy(() -> runIn(loader, Use.class, home))

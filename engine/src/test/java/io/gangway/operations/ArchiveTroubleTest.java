@@ -44,10 +44,10 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @ExtendWith(Quiet.class)
 @Timeout(120)
 class ArchiveTroubleTest {
-    private static final Path HOME = Path.of("/store");
-    private static final Path ARCHIVE = Path.of("/archive");
-    private static final Path BACKUP = Path.of("/backup");
-    private static final Path COPY = Path.of("/copy");
+    private static final Path HOME = Path.of("/store").toAbsolutePath();
+    private static final Path ARCHIVE = Path.of("/archive").toAbsolutePath();
+    private static final Path BACKUP = Path.of("/backup").toAbsolutePath();
+    private static final Path COPY = Path.of("/copy").toAbsolutePath();
     private static final int LOG_BYTES = 1 << 20;
 
     private final SimulatedDisk disk = new SimulatedDisk();

@@ -43,7 +43,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @ExtendWith(Quiet.class)
 @Timeout(120)
 class ErasureTest {
-    private static final Path HOME = Path.of("/store");
+    private static final Path HOME = Path.of("/store").toAbsolutePath();
     private static final String SECRET = "#secret#";
 
     private final SimulatedDisk disk = new SimulatedDisk();

@@ -119,7 +119,7 @@ class PairingTest extends Site {
     }
 
     @Test
-    @DisabledOnOs(OS.WINDOWS)
+    @DisabledOnOs(value = OS.WINDOWS, disabledReason = "A directory with open files cannot be moved there")
     void anArchiveThatGoesAwayIsWaitedFor() throws IOException {
         store.backup(backup);
         write(10);

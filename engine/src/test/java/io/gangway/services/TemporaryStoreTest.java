@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class TemporaryStoreTest {
@@ -23,8 +24,11 @@ class TemporaryStoreTest {
         Path directory = Admin.of(store).info().directory();
         store.put(store.table("t"), new byte[1], new byte[1]);
         store.checkpoint();
-        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(directory)))
-                .isEqualTo("rwx------");
+        // Windows has no POSIX permissions.
+        if (!OS.WINDOWS.isCurrentOs()) {
+            assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(directory)))
+                    .isEqualTo("rwx------");
+        }
 
         store.close();
         store.close();

@@ -32,8 +32,8 @@ import java.util.function.Predicate;
  * what a power cut would leave of the archive, and compared with the model.
  */
 final class ArchiveSimulation {
-    private static final Path ARCHIVE = Path.of("/archives/store");
-    private static final Path RESTORED = Path.of("/restored/store");
+    private static final Path ARCHIVE = Path.of("/archives/store").toAbsolutePath();
+    private static final Path RESTORED = Path.of("/restored/store").toAbsolutePath();
     private static final int LIVES = 5;
     private static final int STEPS = 30;
 

@@ -24,7 +24,7 @@ import java.util.List;
 
 /** One opening of the store on a {@link Machine}, up to its close or its crash. One thread. */
 final class Life implements AutoCloseable {
-    private static final Path BACKUP = Path.of("/backups/latest");
+    private static final Path BACKUP = Path.of("/backups/latest").toAbsolutePath();
 
     private static final String SEQUENCE = "numbers";
 

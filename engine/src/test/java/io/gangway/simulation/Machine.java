@@ -22,7 +22,7 @@ import java.util.List;
 
 /** A simulated disk and clock, with what is known of the store on them. A crash returns another. One thread. */
 final class Machine {
-    static final Path STORE = Path.of("/data/store");
+    static final Path STORE = Path.of("/data/store").toAbsolutePath();
 
     /** The page files are so small that even a small tree spans several. */
     static final Sizes USUAL_SIZES = Sizes.DEFAULT.withPageFileBytes(64 << 10);

@@ -12,6 +12,7 @@ import io.gangway.engine.state.Frozen;
 import io.gangway.io.Call;
 import io.gangway.io.Call.Kind;
 import io.gangway.testing.StoredRoots;
+import java.io.File;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
@@ -128,8 +129,10 @@ final class RareStates {
     /** Looks at a failure that the store was allowed to have. */
     void inFailure(StoreException failure) {
         boolean full = failure instanceof DiskFullException;
-        count(Rare.CHECKPOINT_ON_A_FULL_DISK, full && failure.getMessage().contains("store/pages-"));
-        count(Rare.COMMIT_ON_A_FULL_DISK, full && failure.getMessage().contains("store/log"));
+        count(
+                Rare.CHECKPOINT_ON_A_FULL_DISK,
+                full && failure.getMessage().contains("store" + File.separator + "pages-"));
+        count(Rare.COMMIT_ON_A_FULL_DISK, full && failure.getMessage().contains("store" + File.separator + "log"));
         count(Rare.STORE_STOPPED, failure instanceof StoreFailedException);
         count(Rare.READER_EXPIRED, failure instanceof SnapshotExpiredException);
     }

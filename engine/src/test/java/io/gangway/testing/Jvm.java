@@ -64,7 +64,10 @@ public final class Jvm {
             return text;
         } finally {
             process.destroyForcibly().waitFor();
-            Files.delete(output);
+            // On Windows, a process that has just ended may still hold the file.
+            if (!output.toFile().delete()) {
+                output.toFile().deleteOnExit();
+            }
         }
     }
 

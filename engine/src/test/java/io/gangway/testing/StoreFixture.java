@@ -40,7 +40,7 @@ import org.junit.jupiter.api.Timeout;
 /** A store with the smallest budgets and one table, on a simulated disk, with its real threads. */
 @Timeout(value = 300, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 public abstract class StoreFixture {
-    protected static final Path HOME = Path.of("/store");
+    protected static final Path HOME = Path.of("/store").toAbsolutePath();
     protected static final String TABLE = "accounts";
 
     /** Lock waits outlast the test, so that none passes by timing out. */

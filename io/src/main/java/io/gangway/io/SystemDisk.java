@@ -4,6 +4,7 @@ import io.gangway.io.Disk.Mode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.NotDirectoryException;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -74,7 +75,10 @@ public final class SystemDisk implements Disk {
         } catch (UncheckedIOException e) {
             throw FileErrors.named("list", directory, Objects.requireNonNull(e.getCause()));
         } catch (IOException e) {
-            throw FileErrors.named("list", directory, e);
+            // Not every system's error for a file is one that the JDK knows as such.
+            throw Files.isRegularFile(directory)
+                    ? new NotDirectoryException(directory.toString())
+                    : FileErrors.named("list", directory, e);
         }
     }
 

@@ -44,7 +44,7 @@ final class Fixture implements AutoCloseable {
     }
 
     private Fixture(Options.Builder options, boolean threaded) {
-        this(new SimulatedDisk(), Path.of("/store-" + STORES.incrementAndGet()), options, threaded);
+        this(new SimulatedDisk(), Path.of("/store-" + STORES.incrementAndGet()).toAbsolutePath(), options, threaded);
     }
 
     private Fixture(SimulatedDisk disk, Path directory, Options.Builder options, boolean threaded) {

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 /** Each page of each run is ruined in turn. */
 @ExtendWith(Quiet.class)
 class SalvageOfRunsTest extends RunsFixture {
-    private static final Path TARGET = Path.of("/target");
+    private static final Path TARGET = Path.of("/target").toAbsolutePath();
 
     private SimulatedDisk sound;
 

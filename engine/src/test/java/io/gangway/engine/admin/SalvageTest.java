@@ -63,8 +63,8 @@ class SalvageTest {
 
     private final Map<String, String> expected = new TreeMap<>();
 
-    private final Path source = Path.of("/source");
-    private final Path target = Path.of("/target");
+    private final Path source = Path.of("/source").toAbsolutePath();
+    private final Path target = Path.of("/target").toAbsolutePath();
     private SimulatedDisk disk = new SimulatedDisk();
 
     @BeforeEach

@@ -29,7 +29,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class GenerationTest {
-    private static final Path HOME = Path.of("/pages");
+    private static final Path HOME = Path.of("/pages").toAbsolutePath();
     private static final long[] NO_PINS = {};
 
     private final SimulatedDisk disk = new SimulatedDisk();

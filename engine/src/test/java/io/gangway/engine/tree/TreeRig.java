@@ -29,7 +29,7 @@ import java.util.function.BooleanSupplier;
 
 /** A tree on a simulated disk, with no log, buffer or transactions around it. One thread. */
 final class TreeRig implements AutoCloseable {
-    static final Path HOME = Path.of("/tree");
+    static final Path HOME = Path.of("/tree").toAbsolutePath();
 
     final SimulatedDisk disk = new SimulatedDisk();
     final PageStore pages;

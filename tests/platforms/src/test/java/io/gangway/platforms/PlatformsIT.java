@@ -90,6 +90,7 @@ class PlatformsIT {
     /** Returns the arguments that run a module's tests, as its own build would. */
     private static List<String> testsOf(String module, String drive) {
         return List.of(
+                "-XX:+UseParallelGC",
                 "-Djava.util.logging.config.file=../../config/test-logging.properties",
                 ConsoleLauncher.class.getName(),
                 "execute",
