@@ -22,6 +22,7 @@
     <module>checkpoint</module>
     <module>engine</module>
     <module>twophase</module>
+    <module>cluster</module>
     <module>cli</module>
     <module>integrations/jta</module>
     <module>integrations/spring-boot</module>

@@ -43,6 +43,11 @@
       </dependency>
       <dependency>
         <groupId>io.gangway</groupId>
+        <artifactId>gangway-cluster</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.gangway</groupId>
         <artifactId>gangway-cli</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -28,6 +28,11 @@
       <artifactId>gangway-twophase</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.gangway</groupId>
+      <artifactId>gangway-cluster</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

@@ -27,6 +27,10 @@
       <artifactId>gangway-twophase</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.gangway</groupId>
+      <artifactId>gangway-cluster</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.github.jnr</groupId>
       <artifactId>jnr-posix</artifactId>
     </dependency>
@@ -83,7 +87,7 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
-      <version>1.7.29</version>
+      <version>2.0.17</version>
     </dependency>
   </dependencies>
 

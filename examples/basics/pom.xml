@@ -26,6 +26,17 @@
       <groupId>io.gangway</groupId>
       <artifactId>gangway-twophase</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.gangway</groupId>
+      <artifactId>gangway-cluster</artifactId>
+    </dependency>
+    <!-- Ratis logs through SLF4J, and has much to say while a node is down. -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <version>2.0.17</version>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <profiles>

@@ -25,6 +25,11 @@
     </dependency>
     <dependency>
       <groupId>io.gangway</groupId>
+      <artifactId>gangway-cluster</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.gangway</groupId>
       <artifactId>gangway-connector</artifactId>
       <scope>test</scope>
     </dependency>

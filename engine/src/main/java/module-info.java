@@ -12,5 +12,8 @@ module io.gangway.engine {
 
     exports io.gangway;
     exports io.gangway.engine.spi to
-            io.gangway.twophase;
+            io.gangway.twophase,
+            io.gangway.cluster;
+    exports io.gangway.engine.replica to
+            io.gangway.cluster;
 }

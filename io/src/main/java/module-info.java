@@ -16,11 +16,13 @@ module io.gangway.io {
             io.gangway.wal,
             io.gangway.checkpoint,
             io.gangway.engine,
-            io.gangway.twophase;
+            io.gangway.twophase,
+            io.gangway.cluster;
     exports io.gangway.io.metrics to
             io.gangway.wal,
             io.gangway.engine,
-            io.gangway.twophase;
+            io.gangway.twophase,
+            io.gangway.cluster;
     exports io.gangway.io.posix to
             org.jnrproject.ffi;
 }

@@ -1,6 +1,6 @@
 package io.gangway;
 
-import io.gangway.engine.Engine;
+import io.gangway.engine.Backend;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
 import io.gangway.engine.record.TableEntry;
@@ -11,19 +11,19 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A table with its codecs: turns users' keys and values into stored ones, within the limits. Immutable. */
-record TableHandle<K, V>(Engine engine, TableInfo info, Codec<K> keys, Codec<V> values) implements Table<K, V> {
+record TableHandle<K, V>(Backend backend, TableInfo opened, Codec<K> keys, Codec<V> values) implements Table<K, V> {
     static final String VALUE_OF = "the value of ";
 
     private static final int MAX_VALUE_BYTES = 64 << 20;
     private static final int MAX_SHOWN_KEY_BYTES = 128;
 
     /** Opens or creates a table, and checks that it is of the kind asked for. */
-    static <K, V> TableHandle<K, V> open(Engine engine, String name, boolean unlogged, Codec<K> keys, Codec<V> values) {
+    static <K, V> TableHandle<K, V> open(
+            Backend backend, String name, boolean unlogged, Codec<K> keys, Codec<V> values) {
         int keyCodec = FunctionCodec.idOf(Objects.requireNonNull(keys, "keys"));
         int valueCodec = FunctionCodec.idOf(Objects.requireNonNull(values, "values"));
         checkName("A table's name", name);
-        engine.checkOpen();
-        TableInfo info = engine.tables().open(name, unlogged, keyCodec, valueCodec);
+        TableInfo info = backend.table(name, unlogged, keyCodec, valueCodec);
         TableEntry entry = info.entry();
         if (entry.unlogged() != unlogged) {
             throw new IllegalArgumentException("Table " + Text.quote(name) + " is " + (unlogged ? "logged" : "unlogged")
@@ -32,7 +32,7 @@ record TableHandle<K, V>(Engine engine, TableInfo info, Codec<K> keys, Codec<V> 
         checkCodec(name, "keys", entry.keyCodec(), keyCodec);
         checkCodec(name, "values", entry.valueCodec(), valueCodec);
         info.showKeysAs(key -> show(Codecs.withId(entry.keyCodec()), key));
-        return new TableHandle<>(engine, info, keys, values);
+        return new TableHandle<>(backend, info, keys, values);
     }
 
     static String checkName(String what, String name) {
@@ -60,30 +60,34 @@ record TableHandle<K, V>(Engine engine, TableInfo info, Codec<K> keys, Codec<V> 
         }
     }
 
-    /** Returns a user's table as a handle, if it is one of this engine's and still exists. */
-    static <K, V> TableHandle<K, V> of(Table<K, V> table, Engine engine) {
+    /** Returns a user's table as a handle, if it is one of this store's and still exists. */
+    static <K, V> TableHandle<K, V> of(Table<K, V> table, Backend backend) {
         TableHandle<K, V> handle = (TableHandle<K, V>) Objects.requireNonNull(table, "table");
-        if (handle.engine != engine) {
-            engine.checkOpen();
+        if (handle.backend != backend) {
+            backend.checkOpen();
             throw new IllegalArgumentException("Table " + Text.quote(table.name())
                     + " belongs to another store, or to an earlier opening; get it from this one");
         }
-        handle.info.checkExists();
+        handle.info().checkExists();
         return handle;
+    }
+
+    TableInfo info() {
+        return opened.current();
     }
 
     @Override
     public String name() {
-        return info.name();
+        return opened.name();
     }
 
     KeyRange allKeys() {
-        return KeyRange.ofTable(info.id());
+        return KeyRange.ofTable(opened.id());
     }
 
     byte[] storedKey(K key) {
         byte[] bytes = keys.encode(Objects.requireNonNull(key, "key"));
-        return Keys.of(info.id(), checkSize("A key", bytes, Keys.MAX_USER_KEY_BYTES));
+        return Keys.of(opened.id(), checkSize("A key", bytes, Keys.MAX_USER_KEY_BYTES));
     }
 
     /** Returns a value's bytes, which must be copied before the codec is used again. */
@@ -118,7 +122,7 @@ record TableHandle<K, V>(Engine engine, TableInfo info, Codec<K> keys, Codec<V> 
      * be made again with another message, so it gets them as a suppressed exception.
      */
     RuntimeException undecodable(Codec<?> codec, String part, byte[] storedKey, RuntimeException failure) {
-        String message = "Cannot decode " + part + info.describe(storedKey);
+        String message = "Cannot decode " + part + opened.describe(storedKey);
         if (FunctionCodec.idOf(codec) != FunctionCodec.CUSTOM) {
             return new IllegalArgumentException(message + ": " + failure.getMessage(), failure);
         }

@@ -88,14 +88,16 @@ record TablePart<K, V>(TableHandle<K, V> table, KeyRange range) {
     }
 
     Reads reads() {
-        table.engine().checkOpen();
+        table.backend().checkOpen();
         table.info().checkExists();
-        return table.engine().state().views();
+        return table.backend().reads();
     }
 
     byte @Nullable [] get(byte[] key) {
         Reads reads = reads();
-        return range.contains(key) ? reads.get(key) : null;
+        byte[] value = range.contains(key) ? reads.get(key) : null;
+        table.info().checkExists();
+        return value;
     }
 
     /** Returns what a function makes of the first entry in a direction, or null if there is none. */
@@ -218,6 +220,6 @@ record TablePart<K, V>(TableHandle<K, V> table, KeyRange range) {
 
     private <T extends @Nullable Object> T transact(Function<Txn, T> work) {
         table.info().checkExists();
-        return table.engine().retryLoop().run(Durability.SYNC, work);
+        return table.backend().call(engine -> engine.retryLoop().run(Durability.SYNC, work));
     }
 }

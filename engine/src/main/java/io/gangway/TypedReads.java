@@ -1,6 +1,6 @@
 package io.gangway;
 
-import io.gangway.engine.Engine;
+import io.gangway.engine.Backend;
 import io.gangway.engine.common.Deadline;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.view.Reads;
@@ -12,20 +12,25 @@ import org.jspecify.annotations.Nullable;
 
 /** {@link ReadAccess} over reads by stored key. As thread-safe as those. */
 class TypedReads implements ReadAccess {
-    final Engine engine;
+    final Backend backend;
 
     private final Reads reads;
 
-    TypedReads(Engine engine, Reads reads) {
-        this.engine = engine;
+    TypedReads(Backend backend, Reads reads) {
+        this.backend = backend;
         this.reads = reads;
     }
 
     @Override
     public <K, V> @Nullable V get(Table<K, V> table, K key) {
-        TableHandle<K, V> handle = TableHandle.of(table, engine);
+        TableHandle<K, V> handle = TableHandle.of(table, backend);
         byte[] stored = handle.storedKey(key);
-        return handle.valueOrNull(stored, reads.get(stored));
+        byte[] value = reads.get(stored);
+        if (value == null) {
+            // A read on a cluster's member may be what brings it the table's drop.
+            handle.info().checkExists();
+        }
+        return handle.valueOrNull(stored, value);
     }
 
     @Override
@@ -56,8 +61,8 @@ class TypedReads implements ReadAccess {
 
     @Override
     public <K, V> long count(Table<K, V> table, Range<K> range) {
-        TableHandle<K, V> handle = TableHandle.of(table, engine);
-        engine.checkOpen();
+        TableHandle<K, V> handle = TableHandle.of(table, backend);
+        backend.checkOpen();
         long count = reads.count(Objects.requireNonNull(range, "range").in(handle));
         handle.info().checkExists();
         return count;
@@ -65,13 +70,16 @@ class TypedReads implements ReadAccess {
 
     @Override
     public <K, V> @Nullable Instant expiry(Table<K, V> table, K key) {
-        long deadline = reads.deadline(TableHandle.of(table, engine).storedKey(key));
+        TableHandle<K, V> handle = TableHandle.of(table, backend);
+        long deadline = reads.deadline(handle.storedKey(key));
+        handle.info().checkExists();
         return deadline == Deadline.NONE ? null : Deadline.toInstant(deadline);
     }
 
     /** Returns the deadline of a lifetime that begins now. */
     long deadlineOf(Duration lifetime) {
-        return Deadline.ofLifetime(engine.state().marks().nowMicros(), Objects.requireNonNull(lifetime, "lifetime"));
+        return Deadline.ofLifetime(
+                backend.engine().state().marks().nowMicros(), Objects.requireNonNull(lifetime, "lifetime"));
     }
 
     private <K, V> Map.@Nullable Entry<K, V> head(Table<K, V> table, Range<K> range, Direction direction) {
@@ -81,8 +89,8 @@ class TypedReads implements ReadAccess {
     }
 
     private <K, V> Cursor<K, V> cursor(Table<K, V> table, Range<K> range, Direction direction) {
-        TableHandle<K, V> handle = TableHandle.of(table, engine);
-        engine.checkOpen();
+        TableHandle<K, V> handle = TableHandle.of(table, backend);
+        backend.checkOpen();
         return new TypedCursor<>(
                 handle, reads.scan(Objects.requireNonNull(range, "range").in(handle), direction));
     }

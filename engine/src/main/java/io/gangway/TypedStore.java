@@ -1,5 +1,6 @@
 package io.gangway;
 
+import io.gangway.engine.Backend;
 import io.gangway.engine.Engine;
 import io.gangway.engine.admin.Admin;
 import io.gangway.engine.admin.Administered;
@@ -18,7 +19,7 @@ import io.gangway.engine.spi.BranchTransaction;
 import io.gangway.engine.spi.Monitor;
 import io.gangway.engine.spi.PreparedBranch;
 import io.gangway.engine.spi.Protection;
-import io.gangway.engine.tx.Transactions;
+import io.gangway.engine.tx.Txn;
 import io.gangway.engine.view.Pin;
 import io.gangway.engine.view.SnapshotReads;
 import io.gangway.io.Environment;
@@ -55,19 +56,13 @@ final class TypedStore extends TypedReads implements Store, BranchStore, Adminis
 
     private record Size(long keys, long bytes) implements Estimate {}
 
-    private final Transactions transactions;
-    private final Monitor monitor;
-    private final Admin admin;
     private final Attachments attachments = new Attachments();
 
     private final @Nullable TemporaryDirectory temporary;
 
-    private TypedStore(Engine engine, @Nullable TemporaryDirectory temporary) {
-        super(engine, engine.state().views());
+    TypedStore(Backend backend, @Nullable TemporaryDirectory temporary) {
+        super(backend, backend.reads());
         this.temporary = temporary;
-        this.admin = new Admin(engine);
-        this.transactions = engine.transactions();
-        this.monitor = engine.monitor();
     }
 
     static TypedStore open(Path directory, Options options, Environment environment, Sizes sizes) {
@@ -92,11 +87,11 @@ final class TypedStore extends TypedReads implements Store, BranchStore, Adminis
     }
 
     private static TypedStore open(Settings settings, @Nullable TemporaryDirectory temporary) {
-        TypedStore store = new TypedStore(Engine.open(settings), temporary);
+        TypedStore store = new TypedStore(new Backend.Single(Engine.open(settings)), temporary);
         try {
             store.attachments.get(
                     Monitoring.class,
-                    () -> Monitoring.start(store.monitor, store.admin.operations(), settings.environment()));
+                    () -> Monitoring.start(store.monitor(), store.admin().operations(), settings.environment()));
             return store;
         } catch (RuntimeException | Error e) {
             store.close();
@@ -111,43 +106,56 @@ final class TypedStore extends TypedReads implements Store, BranchStore, Adminis
 
     @Override
     public <K, V> Table<K, V> table(String name, Codec<K> keys, Codec<V> values) {
-        return TableHandle.open(engine, name, false, keys, values);
+        return TableHandle.open(backend, name, false, keys, values);
     }
 
     @Override
     public <K, V> Table<K, V> unloggedTable(String name, Codec<K> keys, Codec<V> values) {
-        return TableHandle.open(engine, name, true, keys, values);
+        return TableHandle.open(backend, name, true, keys, values);
     }
 
     @Override
     public SortedSet<String> tableNames() {
-        engine.checkOpen();
         SortedSet<String> names = new TreeSet<>();
-        engine.state().catalog().durableTables().forEach(table -> names.add(table.name()));
+        latest(engine -> engine.state().catalog().durableTables()).forEach(table -> names.add(table.name()));
         return Collections.unmodifiableSortedSet(names);
     }
 
     @Override
     public void dropTable(String name) {
-        engine.tables().drop(Objects.requireNonNull(name, "name"));
+        Objects.requireNonNull(name, "name");
+        catchUp();
+        backend.run(engine -> engine.tables().drop(name));
     }
 
     @Override
     public <K, V> void put(Table<K, V> table, K key, V value) {
-        TableHandle<K, V> handle = TableHandle.of(table, engine);
-        transactions.write(handle.info(), handle.storedKey(key), handle.storedValue(value), Deadline.NONE);
+        TableHandle<K, V> handle = TableHandle.of(table, backend);
+        write(handle, handle.storedKey(key), handle.storedValue(value), Deadline.NONE);
     }
 
     @Override
     public <K, V> void put(Table<K, V> table, K key, V value, Duration lifetime) {
-        TableHandle<K, V> handle = TableHandle.of(table, engine);
-        transactions.write(handle.info(), handle.storedKey(key), handle.storedValue(value), deadlineOf(lifetime));
+        TableHandle<K, V> handle = TableHandle.of(table, backend);
+        write(handle, handle.storedKey(key), handle.storedValue(value), deadlineOf(lifetime));
     }
 
     @Override
     public <K, V> void delete(Table<K, V> table, K key) {
-        TableHandle<K, V> handle = TableHandle.of(table, engine);
-        transactions.write(handle.info(), handle.storedKey(key), Layer.DELETED, Deadline.NONE);
+        TableHandle<K, V> handle = TableHandle.of(table, backend);
+        write(handle, handle.storedKey(key), Layer.DELETED, Deadline.NONE);
+    }
+
+    private void write(TableHandle<?, ?> table, byte[] key, byte[] value, long deadline) {
+        backend.run(engine -> engine.transactions().write(table.info(), key, value, deadline));
+    }
+
+    /** Runs work on the open store, with every commit that has returned. */
+    private <T> T latest(Function<Engine, T> work) {
+        return backend.callLatest(engine -> {
+            engine.checkOpen();
+            return work.apply(engine);
+        });
     }
 
     @Override
@@ -173,42 +181,45 @@ final class TypedStore extends TypedReads implements Store, BranchStore, Adminis
     public <T extends @Nullable Object> T compute(Durability durability, Function<WriteAccess, T> work) {
         Objects.requireNonNull(durability, "durability");
         Objects.requireNonNull(work, "work");
-        return engine.retryLoop().run(durability, txn -> work.apply(new TypedWrites(engine, txn)));
+        return backend.call(engine ->
+                engine.retryLoop().run(durability, txn -> work.apply(new TypedWrites(backend, txn))));
     }
 
     @Override
     public Sequence sequence(String name) {
-        return engine.sequences().get(TableHandle.checkName("A sequence's name", name));
+        return backend.sequence(TableHandle.checkName("A sequence's name", name));
     }
 
     @Override
     public <K, V> CompletableFuture<Void> watch(Table<K, V> table, Range<K> range) {
-        TableHandle<K, V> handle = TableHandle.of(table, engine);
-        engine.checkOpen();
-        return engine.state()
-                .watch(handle.info(), Objects.requireNonNull(range, "range").in(handle));
+        TableHandle<K, V> handle = TableHandle.of(table, backend);
+        backend.checkOpen();
+        KeyRange keys = Objects.requireNonNull(range, "range").in(handle);
+        return backend.call(engine -> engine.state().watch(handle.info(), keys));
     }
 
     @Override
     public <K, V> Estimate estimate(Table<K, V> table, Range<K> range) {
-        KeyRange keys = Objects.requireNonNull(range, "range").in(TableHandle.of(table, engine));
-        try (Pin pin = engine.state().views().pin(Pin.Use.MAINTENANCE)) {
-            Pin.Size size = pin.estimate(keys);
-            return new Size(size.keys(), size.bytes());
-        }
+        KeyRange keys = Objects.requireNonNull(range, "range").in(TableHandle.of(table, backend));
+        return latest(engine -> {
+            try (Pin pin = engine.state().views().pin(Pin.Use.MAINTENANCE)) {
+                Pin.Size size = pin.estimate(keys);
+                return new Size(size.keys(), size.bytes());
+            }
+        });
     }
 
     @Override
     public <K, V> ConcurrentNavigableMap<K, V> asMap(Table<K, V> table) {
-        TableHandle<K, V> handle = TableHandle.of(table, engine);
-        engine.checkOpen();
+        TableHandle<K, V> handle = TableHandle.of(table, backend);
+        backend.checkOpen();
         return new TableMap<>(new TablePart<>(handle, handle.allKeys()), Direction.FORWARD);
     }
 
     @Override
     public Snapshot snapshot() {
-        engine.checkOpen();
-        return new TypedSnapshot(engine, SnapshotReads.of(engine.state().views()));
+        return new TypedSnapshot(
+                backend, latest(engine -> SnapshotReads.of(engine.state().views())));
     }
 
     @Override
@@ -219,43 +230,57 @@ final class TypedStore extends TypedReads implements Store, BranchStore, Adminis
     @Override
     public Transaction begin(Isolation isolation) {
         boolean serializable = Objects.requireNonNull(isolation, "isolation") == Isolation.SERIALIZABLE;
-        return new TypedTransaction(engine, transactions.begin(serializable, Keys.EMPTY), PreparedId.Space.USER);
+        return begin(serializable, Keys.EMPTY, PreparedId.Space.USER);
+    }
+
+    private TypedTransaction begin(boolean serializable, byte[] globalId, PreparedId.Space space) {
+        Txn txn = backend.callLatest(engine -> engine.transactions().begin(serializable, globalId));
+        return new TypedTransaction(backend, txn, space);
     }
 
     @Override
     public List<PreparedTransaction> prepared() {
-        engine.checkOpen();
-        return List.copyOf(engine.prepared().inDoubt(PreparedId.Space.USER));
+        catchUp();
+        return List.copyOf(inDoubt(PreparedId.Space.USER));
+    }
+
+    private List<PreparedBranch> inDoubt(PreparedId.Space space) {
+        backend.checkOpen();
+        return backend.engine().prepared().inDoubt(space).stream()
+                .map(handle -> backend.lasting(space, handle))
+                .toList();
     }
 
     @Override
     public void sync() {
-        transactions.sync();
+        catchUp();
+        backend.run(engine -> engine.transactions().sync());
     }
 
     @Override
     public void checkpoint() {
-        engine.checkpoint();
+        backend.run(Engine::checkpoint);
     }
 
     @Override
     public void compact() {
-        engine.compact();
+        backend.run(Engine::compact);
     }
 
     @Override
     public void backup(Path emptyDirectory) {
-        admin.backup(Objects.requireNonNull(emptyDirectory, "emptyDirectory"));
+        admin().backup(Objects.requireNonNull(emptyDirectory, "emptyDirectory"));
     }
 
     @Override
     public void verify() {
-        admin.verify();
+        backend.run(engine -> new Admin(engine).verify());
     }
 
     @Override
     public Stats stats() {
-        engine.checkOpen();
+        backend.checkOpen();
+        Monitor monitor = monitor();
         long archived = monitor.protection().archivedPosition();
         long position = monitor.position();
         return new Figures(
@@ -274,7 +299,7 @@ final class TypedStore extends TypedReads implements Store, BranchStore, Adminis
             attachments.close();
         } finally {
             if (temporary == null) {
-                engine.close();
+                backend.close();
             } else {
                 discard(temporary);
             }
@@ -283,7 +308,7 @@ final class TypedStore extends TypedReads implements Store, BranchStore, Adminis
 
     private void discard(TemporaryDirectory directory) {
         try {
-            engine.discard();
+            backend.engine().discard();
         } finally {
             directory.delete();
         }
@@ -291,48 +316,63 @@ final class TypedStore extends TypedReads implements Store, BranchStore, Adminis
 
     @Override
     public Path directory() {
-        return monitor.directory();
+        return backend.engine().settings().name();
     }
 
     @Override
     public @Nullable MeterRegistry meterRegistry() {
-        return monitor.meterRegistry();
+        return backend.engine().settings().meterRegistry();
     }
 
     @Override
     public BranchTransaction beginBranch(byte[] globalId) {
-        return new TypedTransaction(engine, transactions.begin(true, globalId.clone()), PreparedId.Space.XA);
+        return begin(true, globalId.clone(), PreparedId.Space.XA);
     }
 
     @Override
     public List<PreparedBranch> preparedBranches() {
-        engine.checkOpen();
-        return engine.prepared().inDoubt(PreparedId.Space.XA);
+        return inDoubt(PreparedId.Space.XA);
+    }
+
+    @Override
+    public @Nullable PreparedBranch preparedBranch(byte[] id) {
+        PreparedBranch found = backend.engine().prepared().find(new PreparedId(PreparedId.Space.XA, id));
+        return found == null ? null : backend.lasting(PreparedId.Space.XA, found);
+    }
+
+    @Override
+    public boolean isShared() {
+        return backend.engine().committer().cluster() != null;
+    }
+
+    @Override
+    public void catchUp() {
+        backend.engine().catchUp();
     }
 
     @Override
     public List<Map.Entry<byte[], byte[]>> heuristics() {
-        return engine.prepared().heuristics();
+        return backend.call(engine -> engine.prepared().heuristics());
     }
 
     @Override
     public void forget(byte[] id) {
-        engine.prepared().forget(id);
+        backend.run(engine -> engine.prepared().forget(id));
     }
 
     @Override
     public void checkUsable() {
-        engine.checkUsable();
+        backend.run(Engine::checkUsable);
     }
 
     @Override
     public boolean isDiskFull() {
-        return monitor.diskFull();
+        return monitor().diskFull();
     }
 
     @Override
     public Protection protection() {
-        return monitor.protection();
+        return monitor().protection();
     }
 
     @Override
@@ -342,7 +382,11 @@ final class TypedStore extends TypedReads implements Store, BranchStore, Adminis
 
     @Override
     public Admin admin() {
-        return admin;
+        return new Admin(backend.engine());
+    }
+
+    private Monitor monitor() {
+        return backend.engine().monitor();
     }
 
     @Override

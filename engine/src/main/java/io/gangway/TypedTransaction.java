@@ -1,6 +1,6 @@
 package io.gangway;
 
-import io.gangway.engine.Engine;
+import io.gangway.engine.Backend;
 import io.gangway.engine.record.PreparedId;
 import io.gangway.engine.spi.BranchTransaction;
 import io.gangway.engine.spi.PreparedBranch;
@@ -12,8 +12,8 @@ import java.util.concurrent.CompletableFuture;
 final class TypedTransaction extends TypedWrites implements BranchTransaction {
     private final PreparedId.Space space;
 
-    TypedTransaction(Engine engine, Txn txn, PreparedId.Space space) {
-        super(engine, txn);
+    TypedTransaction(Backend backend, Txn txn, PreparedId.Space space) {
+        super(backend, txn);
         this.space = space;
     }
 
@@ -24,22 +24,23 @@ final class TypedTransaction extends TypedWrites implements BranchTransaction {
 
     @Override
     public void commit() {
-        engine.transactions().commit(txn, Durability.SYNC);
+        backend.engine().transactions().commit(txn, Durability.SYNC);
     }
 
     @Override
     public void commit(Durability durability) {
-        engine.transactions().commit(txn, Objects.requireNonNull(durability, "durability"));
+        backend.engine().transactions().commit(txn, Objects.requireNonNull(durability, "durability"));
     }
 
     @Override
     public CompletableFuture<Void> commitAsync() {
-        return engine.transactions().commitAsync(txn);
+        return backend.engine().transactions().commitAsync(txn);
     }
 
     @Override
     public PreparedBranch prepare(byte[] id) {
-        return engine.prepared().prepare(txn, space, Objects.requireNonNull(id, "id"));
+        return backend.lasting(
+                space, backend.engine().prepared().prepare(txn, space, Objects.requireNonNull(id, "id")));
     }
 
     @Override
@@ -64,12 +65,12 @@ final class TypedTransaction extends TypedWrites implements BranchTransaction {
 
     @Override
     public void limitLockWaits(long nanos) {
-        txn.lifecycle().limitWaits(engine.settings().clock().nanos() + nanos);
+        txn.lifecycle().limitWaits(backend.engine().settings().clock().nanos() + nanos);
     }
 
     @Override
     public boolean isPastLimit() {
-        return txn.lifecycle().isPastLimit(engine.settings().clock().nanos());
+        return txn.lifecycle().isPastLimit(backend.engine().settings().clock().nanos());
     }
 
     @Override

@@ -1,7 +1,8 @@
 package io.gangway;
 
-import io.gangway.engine.Engine;
+import io.gangway.engine.Backend;
 import io.gangway.engine.common.Deadline;
+import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Layer;
 import io.gangway.engine.tx.Txn;
 import java.time.Duration;
@@ -14,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 class TypedWrites extends TypedReads implements WriteAccess {
     final Txn txn;
 
-    TypedWrites(Engine engine, Txn txn) {
-        super(engine, txn);
+    TypedWrites(Backend backend, Txn txn) {
+        super(backend, txn);
         this.txn = txn;
     }
 
@@ -35,25 +36,25 @@ class TypedWrites extends TypedReads implements WriteAccess {
     }
 
     private <K, V> void put(Table<K, V> table, K key, V value, long deadline) {
-        TableHandle<K, V> handle = TableHandle.of(table, engine);
+        TableHandle<K, V> handle = TableHandle.of(table, backend);
         txn.put(handle.info(), handle.storedKey(key), handle.storedValue(value), deadline);
     }
 
     @Override
     public <K, V> void delete(Table<K, V> table, K key) {
-        TableHandle<K, V> handle = TableHandle.of(table, engine);
+        TableHandle<K, V> handle = TableHandle.of(table, backend);
         txn.put(handle.info(), handle.storedKey(key), Layer.DELETED, Deadline.NONE);
     }
 
     @Override
     public <K, V> void deleteRange(Table<K, V> table, Range<K> range) {
-        TableHandle<K, V> handle = TableHandle.of(table, engine);
+        TableHandle<K, V> handle = TableHandle.of(table, backend);
         txn.deleteRange(handle.info(), Objects.requireNonNull(range, "range").in(handle));
     }
 
     @Override
     public <K, V> @Nullable V getForUpdate(Table<K, V> table, K key) {
-        TableHandle<K, V> handle = TableHandle.of(table, engine);
+        TableHandle<K, V> handle = TableHandle.of(table, backend);
         byte[] stored = handle.storedKey(key);
         byte[] value = txn.getForUpdate(stored);
         // The table may have been dropped during the wait.
@@ -63,9 +64,10 @@ class TypedWrites extends TypedReads implements WriteAccess {
 
     @Override
     public <K, V> Map.@Nullable Entry<K, V> firstForUpdate(Table<K, V> table, Range<K> range) {
-        TableHandle<K, V> handle = TableHandle.of(table, engine);
-        Map.Entry<byte[], byte[]> taken =
-                txn.firstForUpdate(Objects.requireNonNull(range, "range").in(handle));
+        TableHandle<K, V> handle = TableHandle.of(table, backend);
+        KeyRange keys = Objects.requireNonNull(range, "range").in(handle);
+        backend.engine().catchUp();
+        Map.Entry<byte[], byte[]> taken = txn.firstForUpdate(keys);
         handle.info().checkExists();
         return taken == null ? null : handle.entryOf(taken);
     }

@@ -32,6 +32,6 @@ public final class TestStores {
     }
 
     public static Engine engine(Store store) {
-        return ((TypedStore) store).engine;
+        return ((TypedStore) store).backend.engine();
     }
 }

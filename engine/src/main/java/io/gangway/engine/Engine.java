@@ -13,6 +13,7 @@ import io.gangway.engine.archive.Pairing;
 import io.gangway.engine.commit.Admission;
 import io.gangway.engine.commit.AsyncLoad;
 import io.gangway.engine.commit.BlockedCommits;
+import io.gangway.engine.commit.Cluster;
 import io.gangway.engine.commit.Committer;
 import io.gangway.engine.commit.Conflicts;
 import io.gangway.engine.commit.LockWaits;
@@ -57,6 +58,9 @@ import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An open store, by stored key. It assembles the parts, and takes them apart again. Thread-safe.
@@ -94,6 +98,7 @@ public final class Engine implements Closeable {
     private final BackPressure backPressure;
     private final Committer committer;
     private final BlockedCommits blockedCommits;
+    private final Conflicts conflicts;
     private final Transactions transactions;
     private final RetryLoop retryLoop;
     private final PreparedTransactions prepared;
@@ -109,7 +114,9 @@ public final class Engine implements Closeable {
     private boolean closed;
 
     /** Opens the files, and connects the parts from the bottom up. It changes nothing on disk, and starts no thread. */
-    private Engine(Settings given, Home home, boolean keepsHouse, Resources owned) throws IOException {
+    private Engine(
+            Settings given, Home home, boolean keepsHouse, @Nullable Function<Engine, Cluster> joining, Resources owned)
+            throws IOException {
         Settings settings = given.in(home);
 
         Environment environment = settings.environment();
@@ -119,12 +126,16 @@ public final class Engine implements Closeable {
         failure = home.failure();
         callbacks = new Callbacks(environment);
         pages = owned.add(PageStore.open(settings, directory.resolve(StoreDirectory.ROOT), waits));
+        StoreDirectory.checkRole(settings, pages.identity(), joining != null);
         log = owned.add(Log.recover(StoreDirectory.logSettings(settings, directory, waits), failure, callbacks));
 
         Account account = owned.add(HeapBudget.open(settings));
         Tree tree = Tree.of(pages.reader(), pages.current().manifest());
         state = new StoreState(
                 tree, pages.current(), log::durableLsn, account, gate, settings.clock(), waits, callbacks);
+        if (joining != null) {
+            state.marks().replicate();
+        }
         expiry = new Expiry(state, settings.clock(), settings.sizes().youngNanos());
 
         ThreadPool readers = owned.add(new ThreadPool(environment, "read-ahead", TreeMerger.READERS));
@@ -143,9 +154,10 @@ public final class Engine implements Closeable {
         backPressure = new BackPressure(checkpointer, failure, environment, waits);
 
         Admission admission = new Admission(gate, log, backPressure, account, settings.readOnly());
-        Conflicts conflicts = new Conflicts(state);
-        LockWaits lockWaits = new LockWaits(state, conflicts, environment, waits, settings.lockTimeoutNanos());
-        committer = new Committer(state, log, failure, admission, conflicts, lockWaits);
+        conflicts = new Conflicts(state);
+        Cluster cluster = joining == null ? null : joining.apply(this);
+        LockWaits lockWaits = new LockWaits(state, conflicts, environment, waits, settings.lockTimeoutNanos(), cluster);
+        committer = new Committer(state, log, failure, admission, conflicts, lockWaits, cluster);
         blockedCommits = new BlockedCommits(environment, committer, lockWaits, callbacks);
 
         transactions = new Transactions(
@@ -169,15 +181,21 @@ public final class Engine implements Closeable {
 
     /** Opens a store, creating it if the settings say so, and recovers it. */
     public static Engine open(Settings settings) {
-        return open(settings, StoreDirectory::lock, true);
+        return open(settings, given -> StoreDirectory.lock(given, false), true, null);
+    }
+
+    /** As {@link #open(Settings)}, for a member of a cluster. The function must not use the engine yet. */
+    public static Engine openMember(Settings settings, Function<Engine, Cluster> joining) {
+        return open(settings, given -> StoreDirectory.lock(given, true), true, joining);
     }
 
     /** Opens a store that is being filled with another's records, and so commits none of its own. */
     public static Engine openToFill(Settings settings, Claim claim) {
-        return open(settings, claim, false);
+        return open(settings, claim, false, null);
     }
 
-    private static Engine open(Settings settings, Claim claim, boolean keepsHouse) {
+    private static Engine open(
+            Settings settings, Claim claim, boolean keepsHouse, @Nullable Function<Engine, Cluster> joining) {
         Resources owned = new Resources();
         try {
             boolean isNew = !settings.disk().exists(settings.directory().resolve(StoreDirectory.ROOT));
@@ -185,7 +203,7 @@ public final class Engine implements Closeable {
                 Pairing.checkBeforeCreating(settings);
             }
             Home home = owned.add(claim.lock(settings));
-            Engine engine = new Engine(settings, home, keepsHouse, owned);
+            Engine engine = new Engine(settings, home, keepsHouse, joining, owned);
             new Recovery(
                             engine.settings,
                             engine.pages,
@@ -258,6 +276,14 @@ public final class Engine implements Closeable {
         gate.checkOpen();
     }
 
+    /** Returns once every commit that has returned is visible here. Only a cluster's member has to wait for that. */
+    public void catchUp() {
+        Cluster cluster = committer.cluster();
+        if (cluster != null) {
+            cluster.catchUp();
+        }
+    }
+
     /** Throws if the store is closed, or has stopped writing. */
     public void checkUsable() {
         gate.checkOpen();
@@ -307,6 +333,22 @@ public final class Engine implements Closeable {
         return committer;
     }
 
+    public BlockedCommits blockedCommits() {
+        return blockedCommits;
+    }
+
+    public Conflicts conflicts() {
+        return conflicts;
+    }
+
+    public Waits waits() {
+        return waits;
+    }
+
+    public Failure failure() {
+        return failure;
+    }
+
     public Transactions transactions() {
         return transactions;
     }
@@ -343,7 +385,27 @@ public final class Engine implements Closeable {
         close(false);
     }
 
+    /**
+     * As {@link #discard}, for a store whose place a later copy takes. Its users are given a reason. Their callbacks
+     * may wait for that copy, so those are left to a {@link #close} that must follow.
+     */
+    public void retire(Supplier<RuntimeException> reason) {
+        gate.refuseWith(reason);
+        state.watches().completeAll();
+        expiry.endAll(reason);
+        shutDownOnce(false);
+    }
+
     private void close(boolean cleanly) {
+        try {
+            shutDownOnce(cleanly);
+        } finally {
+            // This comes last, and outside the lock, since a callback may be closing the store too.
+            callbacks.close();
+        }
+    }
+
+    private void shutDownOnce(boolean cleanly) {
         closing.lock();
         try {
             if (!closed) {
@@ -352,8 +414,6 @@ public final class Engine implements Closeable {
             }
         } finally {
             closing.unlock();
-            // This comes last, and outside the lock, since a callback may be closing the store too.
-            callbacks.close();
         }
     }
 
@@ -379,7 +439,7 @@ public final class Engine implements Closeable {
             try {
                 try (checkpointer) {
                     blockedCommits.close();
-                    expiry.endAll();
+                    expiry.endAll(gate::refusal);
                 }
                 try {
                     committer.settle(state.marks().visible());
@@ -390,9 +450,9 @@ public final class Engine implements Closeable {
                     closeCleanly();
                 }
             } finally {
-                state.watches().end(Gate::closed);
+                state.watches().end(gate::refusal);
                 state.close();
-                expiry.endAll();
+                expiry.endAll(gate::refusal);
             }
         } catch (IOException e) {
             LOG.log(

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The files of a store, and what a directory that lacks some of them is.
@@ -67,7 +68,7 @@ public final class StoreDirectory {
     private StoreDirectory() {}
 
     /** Locks the directory of a store, after creating the store if that is wanted. A refusal changes nothing. */
-    static Home lock(Settings given) throws IOException {
+    static Home lock(Settings given, boolean member) throws IOException {
         boolean isNew = !holdsStore(given);
         Resources held = new Resources();
         try {
@@ -76,13 +77,30 @@ public final class StoreDirectory {
             Settings settings = given.in(home);
             home.lock(!settings.readOnly());
             if (!holdsStore(settings)) {
-                build(settings, CREATING, 0, StoreDirectory::writeEmpty);
+                build(settings, CREATING, 0, empty(member));
             }
             home.anchor(ROOT);
             return home;
         } catch (IOException | RuntimeException | Error e) {
             held.closeAfter(e);
             throw e;
+        }
+    }
+
+    /** Throws unless a store is written to as what it is: by a node if it is a cluster's member, and else directly. */
+    static void checkRole(Settings settings, @Nullable Identity identity, boolean asMember) {
+        boolean member = identity != null && identity.member();
+        if (member && !asMember && !settings.readOnly()) {
+            throw refusal(
+                    settings.name(),
+                    "belongs to a node of a cluster, and only that node may write to it;"
+                            + " open it read-only, or open a backup of it");
+        }
+        if (asMember && !member) {
+            throw refusal(
+                    settings.name(),
+                    "holds a store that is no member of a cluster;"
+                            + " give the node an empty directory, and this one as its seed");
         }
     }
 
@@ -150,9 +168,16 @@ public final class StoreDirectory {
         }
     }
 
+    /** As {@link #backUp}, into a directory within a store that its caller has locked and emptied. */
+    public static void backUpWithin(Settings source, Path target, long lsn, Content content) throws IOException {
+        try (Home home = source.disk().enter(target, source.directory().resolve(ROOT), true)) {
+            build(source.in(home), BACKING_UP, lsn, content);
+        }
+    }
+
     /** Creates and locks an empty store, which nobody else can open before {@link #finishFilling}. */
     public static Home startSalvage(Path source, Settings target) throws IOException {
-        return startFilling(Filling.SALVAGE, source, target, 0, StoreDirectory::writeEmpty);
+        return startFilling(Filling.SALVAGE, source, target, 0, empty(false));
     }
 
     /** Creates and locks a store at an LSN, which nobody else can open before {@link #finishFilling}. */
@@ -204,7 +229,12 @@ public final class StoreDirectory {
         return refusal(target, "is being filled by somebody else; choose another directory");
     }
 
-    private static void writeEmpty(Settings settings, Path rootFile, long logSalt) throws IOException {
+    private static Content empty(boolean member) {
+        return (settings, rootFile, logSalt) ->
+                writeEmpty(settings, rootFile, member ? Identity.draw(logSalt).asMember() : Identity.draw(logSalt));
+    }
+
+    private static void writeEmpty(Settings settings, Path rootFile, Identity identity) throws IOException {
         Pacer pacer = Pacer.alone(
                 settings.forCheckpoints().schedule(),
                 settings.pacing(),
@@ -214,7 +244,7 @@ public final class StoreDirectory {
                 settings,
                 rootFile,
                 settings.sizes().pageFileBytes(),
-                Identity.draw(logSalt),
+                identity,
                 HistoryPoint.START,
                 Changes.NONE,
                 pacer);

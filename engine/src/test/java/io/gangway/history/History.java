@@ -16,9 +16,9 @@ import java.util.Set;
  * <p>Each key holds a list to which writers append their ids, so its last value gives the order of its versions. That
  * fixes every dependency: write after write, read after write, and write after read.
  */
-final class History {
+public final class History {
     /** A committed transaction: the list that it saw for each key, empty if absent, and the keys it appended to. */
-    record Event(long id, Map<Integer, List<Long>> reads, Set<Integer> appends) {}
+    public record Event(long id, Map<Integer, List<Long>> reads, Set<Integer> appends) {}
 
     private final Map<Long, Set<Long>> successors = new HashMap<>();
     private final List<String> anomalies = new ArrayList<>();
@@ -27,8 +27,18 @@ final class History {
 
     /** Returns a description of each anomaly. Without write skew, only writers of a key depend on its readers. */
     static List<String> anomalies(Collection<Event> events, Map<Integer, List<Long>> last, boolean allowWriteSkew) {
+        return anomalies(events, last, allowWriteSkew, Map.of());
+    }
+
+    /** As above, where each transaction must also come after some that had returned before it began. */
+    public static List<String> anomalies(
+            Collection<Event> events,
+            Map<Integer, List<Long>> last,
+            boolean allowWriteSkew,
+            Map<Long, List<Long>> after) {
         History history = new History();
         events.forEach(event -> history.successors.put(event.id(), new HashSet<>()));
+        after.forEach((id, earlier) -> earlier.forEach(first -> history.addEdge(first, id)));
         last.forEach(history::addVersions);
         for (Event event : events) {
             event.reads().forEach((key, seen) -> {
@@ -48,6 +58,8 @@ final class History {
         for (int i = 0; i < versions.size(); i++) {
             if (!successors.containsKey(versions.get(i))) {
                 anomalies.add("aborted: the write of " + versions.get(i) + " to key " + key);
+            } else if (versions.indexOf(versions.get(i)) < i) {
+                anomalies.add("doubled: the write of " + versions.get(i) + " to key " + key);
             } else if (i > 0) {
                 addEdge(versions.get(i - 1), versions.get(i));
             }

@@ -8,11 +8,11 @@ import java.util.Arrays;
 import java.util.List;
 
 /** Runs the programs that make real faults. */
-final class Shell {
+public final class Shell {
     private Shell() {}
 
     /** Runs a program, which must succeed, and returns what it printed. */
-    static String run(Object... command) throws IOException {
+    public static String run(Object... command) throws IOException {
         List<String> words = Arrays.stream(command).map(String::valueOf).toList();
         Process process = new ProcessBuilder(words).redirectErrorStream(true).start();
         String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8).strip();

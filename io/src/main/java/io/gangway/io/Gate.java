@@ -1,6 +1,7 @@
 package io.gangway.io;
 
 import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.function.Supplier;
 
 /**
  * Lets {@link #shut} wait for the threads that are inside, before what they use is freed. Thread-safe.
@@ -16,12 +17,13 @@ public final class Gate {
 
     private final AtomicIntegerArray inside = new AtomicIntegerArray((STRIPES + 1) * SPACING);
     private volatile boolean shut;
+    private volatile Supplier<RuntimeException> refusal = Gate::closed;
 
     /** Returns the stripe to give to {@link #leave}, or throws {@link IllegalStateException} if the gate is shut. */
     public int enter() {
         int stripe = tryEnter();
         if (stripe == SHUT) {
-            throw closed();
+            throw refusal();
         }
         return stripe;
     }
@@ -45,13 +47,23 @@ public final class Gate {
     /** Throws {@link IllegalStateException} if the gate is shut. */
     public void checkOpen() {
         if (shut) {
-            throw closed();
+            throw refusal();
         }
     }
 
     /** Returns the exception for any use of a closed store. */
     public static IllegalStateException closed() {
         return new IllegalStateException("The store is closed; open it again to use it");
+    }
+
+    /** Returns the exception for those who are turned away. */
+    public RuntimeException refusal() {
+        return refusal.get();
+    }
+
+    /** Has them told something else than that the store is closed. */
+    public void refuseWith(Supplier<RuntimeException> reason) {
+        refusal = reason;
     }
 
     /** Turns new threads away, and waits until the last one has left. */

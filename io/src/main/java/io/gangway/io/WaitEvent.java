@@ -25,5 +25,7 @@ public enum WaitEvent {
     /** Syncing a slice or the root. */
     CHECKPOINT_SYNC,
     /** Pausing between slices. */
-    CHECKPOINT_SLEEP
+    CHECKPOINT_SLEEP,
+    /** For a cluster to order a commit or a barrier, and for this node to apply it. */
+    REPLICATION
 }

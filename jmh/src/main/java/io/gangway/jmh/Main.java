@@ -4,6 +4,8 @@ import io.gangway.jmh.benchmarks.QueueBenchmark;
 import io.gangway.jmh.measure.Comparison;
 import io.gangway.jmh.measure.Sweep;
 import io.gangway.jmh.measure.Ycsb;
+import io.gangway.jmh.replicated.ClusterEvents;
+import io.gangway.jmh.replicated.ReplicatedCommits;
 import io.gangway.jmh.scenarios.BesideHuge;
 import io.gangway.jmh.scenarios.BulkUpdates;
 import io.gangway.jmh.scenarios.Consumers;
@@ -79,6 +81,8 @@ public final class Main {
         add("ycsb", "YCSB's workloads A to F.", new Ycsb());
         add("reopen", "Opening after a kill, beside peers.", new Reopen());
         add("beside-huge", "Small commits' latency beside huge ones.", new BesideHuge());
+        add("cluster", "Commits on three nodes, beside the replication of JE.", new ReplicatedCommits());
+        add("cluster-events", "A failover, a hot key, and a node that catches up.", new ClusterEvents());
         add("all", "Every comparison with every peer, and the targets.", new Suite(false, Main::commandLine));
         add("quick", "A short version of all.", new Suite(true, Main::commandLine));
     }

@@ -4,6 +4,7 @@ import static javax.transaction.xa.XAException.XA_HEURCOM;
 import static javax.transaction.xa.XAException.XA_HEURRB;
 import static javax.transaction.xa.XAException.XA_RBROLLBACK;
 
+import io.gangway.UnavailableException;
 import io.gangway.engine.spi.BranchStore;
 import io.gangway.engine.spi.BranchTransaction;
 import io.gangway.engine.spi.PreparedBranch;
@@ -129,6 +130,9 @@ final class Branch {
                 throw XaErrors.unknown(id);
             }
             drop(work, refusal);
+            if (!commit && refusal instanceof UnavailableException unavailable) {
+                throw unavailable;
+            }
             throw XaErrors.rolledBack(commit ? XA_RBROLLBACK : Work.rollbackCode(refusal), id, refusal);
         } finally {
             finishing.unlock();

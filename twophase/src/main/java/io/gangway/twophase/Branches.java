@@ -5,6 +5,7 @@ import io.gangway.engine.spi.BranchTransaction;
 import io.gangway.engine.spi.PreparedBranch;
 import io.gangway.io.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +20,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A store's branches, for as long as the store is open. Thread-safe.
  *
- * <p>Only this table prepares and resolves the store's branches, so it reads them from the store once.
+ * <p>In a single store, only this table prepares and resolves branches, so it reads them from the store once. A
+ * cluster's other members do so too. There a branch leaves the table when it is prepared, and is looked up in the store
+ * for each call.
  */
 final class Branches {
     /** How long a branch may be in doubt, or a manager may take to start, before that is worth a word. */
@@ -27,6 +30,7 @@ final class Branches {
 
     private final BranchStore store;
     private final Clock clock;
+    private final boolean shared;
     private final Map<BranchId, Branch> table = new ConcurrentHashMap<>();
     private final Set<Branch> inherited = ConcurrentHashMap.newKeySet();
     private volatile boolean recoverCalled;
@@ -34,15 +38,24 @@ final class Branches {
     Branches(BranchStore store, Clock clock) {
         this.store = store;
         this.clock = clock;
-        for (PreparedBranch prepared : store.preparedBranches()) {
-            inherited.add(Branch.prepared(prepared, this::remove));
+        this.shared = store.isShared();
+        if (!shared) {
+            stored().forEach(inherited::add);
+            inherited.forEach(branch -> table.put(branch.id(), branch));
         }
-        for (Map.Entry<byte[], byte[]> heuristic : store.heuristics()) {
-            inherited.add(Branch.forced(
-                    InDoubtDetails.fromHeuristic(new BranchId(heuristic.getKey()), heuristic.getValue()),
-                    this::remove));
-        }
-        inherited.forEach(branch -> table.put(branch.id(), branch));
+    }
+
+    private Stream<Branch> stored() {
+        return Stream.concat(
+                store.preparedBranches().stream().map(prepared -> Branch.prepared(prepared, this::remove)),
+                storedForced());
+    }
+
+    private Stream<Branch> storedForced() {
+        return store.heuristics().stream()
+                .map(heuristic -> Branch.forced(
+                        InDoubtDetails.fromHeuristic(new BranchId(heuristic.getKey()), heuristic.getValue()),
+                        this::remove));
     }
 
     private void remove(Branch branch) {
@@ -58,9 +71,55 @@ final class Branches {
         return clock;
     }
 
+    /** Returns a branch that this table holds, without asking the store. */
+    @Nullable
+    Branch findHere(BranchId id) {
+        return table.get(id);
+    }
+
+    /**
+     * Returns a branch, or null. One that a cluster's member holds as prepared needs no barrier, since the verdict on
+     * its outcome tells if it is gone.
+     */
     @Nullable
     Branch find(BranchId id) {
-        return table.get(id);
+        Branch branch = table.get(id);
+        if (branch != null || !shared) {
+            return branch;
+        }
+        if (store.preparedBranch(id.bytes()) == null) {
+            store.catchUp();
+        }
+        return findStored(id);
+    }
+
+    private @Nullable Branch findStored(BranchId id) {
+        PreparedBranch prepared = store.preparedBranch(id.bytes());
+        return prepared != null
+                ? Branch.prepared(prepared, this::remove)
+                : storedForced()
+                        .filter(branch -> branch.id().equals(id))
+                        .findAny()
+                        .orElse(null);
+    }
+
+    /** Runs phase one of a branch, and returns its vote. */
+    int phaseOne(Branch branch, boolean commit) throws XAException {
+        int vote = branch.phaseOne(commit, clock.nanos());
+        if (shared) {
+            remove(branch);
+        }
+        return vote;
+    }
+
+    /** Says whether a branch's outcome has failed because it was resolved through another member, or another thread. */
+    boolean wasResolvedElsewhere(Branch branch) {
+        if (!shared) {
+            return false;
+        }
+        store.checkUsable();
+        remove(branch);
+        return store.preparedBranch(branch.id().bytes()) == null;
     }
 
     /** Starts a branch that is active on a resource. */
@@ -68,7 +127,7 @@ final class Branches {
         BranchTransaction transaction = store.beginBranch(id.globalId());
         Work work = new Work(id, transaction, resource, clock.nanos(), timeoutSeconds);
         Branch branch = Branch.started(id, work, this::remove);
-        if (table.putIfAbsent(id, branch) != null) {
+        if ((shared && findStored(id) != null) || table.putIfAbsent(id, branch) != null) {
             transaction.close();
             throw XaErrors.duplicate(id);
         }
@@ -77,6 +136,7 @@ final class Branches {
 
     /** Returns the branches in doubt, the oldest first. */
     List<InDoubtDetails> inDoubt() {
+        store.catchUp();
         return allDetails()
                 .sorted(Comparator.comparing(InDoubtDetails::preparedAt))
                 .toList();
@@ -89,7 +149,9 @@ final class Branches {
     }
 
     private Stream<InDoubtDetails> allDetails() {
-        return table.values().stream().map(Branch::details).filter(Objects::nonNull);
+        return (shared ? stored() : table.values().stream())
+                .map(Branch::details)
+                .filter(Objects::nonNull);
     }
 
     long forced() {
@@ -99,6 +161,12 @@ final class Branches {
     int unrecovered() {
         if (recoverCalled) {
             return 0;
+        }
+        if (shared) {
+            Instant longAgo = clock.now().minus(WARN_AFTER);
+            return (int) allDetails()
+                    .filter(details -> details.preparedAt().isBefore(longAgo))
+                    .count();
         }
         long now = clock.nanos();
         int count = 0;

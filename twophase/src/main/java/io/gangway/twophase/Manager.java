@@ -118,6 +118,7 @@ final class Manager implements ResourceManager {
     }
 
     void forget(Xid xid) {
+        branches.store().catchUp();
         if (!existing(xid).forget(branches.store())) {
             throw new IllegalStateException("Branch " + xid + " was not forced, so there is no outcome to forget");
         }

@@ -63,7 +63,7 @@ final class Resource implements XAResource {
 
     private void begin(BranchId id) throws XAException {
         Branches branches = manager.usable();
-        if (branches.find(id) != null) {
+        if (branches.findHere(id) != null) {
             throw XaErrors.duplicate(id);
         } else if (closed) {
             throw XaErrors.protocol(id, "cannot start on a closed connection");
@@ -98,7 +98,7 @@ final class Resource implements XAResource {
     @Override
     public int prepare(Xid xid) throws XAException {
         BranchId id = checked(xid);
-        return call(() -> find(id).phaseOne(false, manager.usable().clock().nanos()));
+        return call(() -> manager.usable().phaseOne(find(id), false));
     }
 
     @Override
@@ -108,21 +108,21 @@ final class Resource implements XAResource {
             if (onePhase) {
                 commitOnePhase(id);
             } else {
-                find(id).commit();
+                phaseTwo(id, Branch::commit);
             }
         });
     }
 
     private void commitOnePhase(BranchId id) throws XAException {
         try {
-            run(() -> find(id).phaseOne(true, manager.usable().clock().nanos()));
+            run(() -> manager.usable().phaseOne(find(id), true));
         } catch (XAException e) {
             // Atomikos takes every error but a rollback for success. So a branch that a close, a failure of the store
             // or a long timeout ended before this call must not be reported as unknown or unreachable.
             Branch own = last;
             Branch branch = own != null && own.id().equals(id)
                     ? own
-                    : manager.branches().find(id);
+                    : manager.branches().findHere(id);
             boolean vague = e.errorCode == XAER_NOTA || e.errorCode == XAER_RMFAIL;
             if (vague && branch != null && branch.abandon(e)) {
                 throw XaErrors.rolledBack(XA_RBROLLBACK, id, e);
@@ -134,13 +134,31 @@ final class Resource implements XAResource {
     @Override
     public void rollback(Xid xid) throws XAException {
         BranchId id = checked(xid);
-        run(() -> find(id).rollback());
+        run(() -> phaseTwo(id, Branch::rollback));
+    }
+
+    private interface Outcome {
+        void decide(Branch branch) throws XAException;
+    }
+
+    private void phaseTwo(BranchId id, Outcome outcome) throws XAException {
+        Branch branch = find(id);
+        try {
+            outcome.decide(branch);
+        } catch (IllegalStateException e) {
+            if (!manager.branches().wasResolvedElsewhere(branch)) {
+                throw e;
+            }
+            // It is now unknown or forced, and answers as such.
+            outcome.decide(find(id));
+        }
     }
 
     @Override
     public void forget(Xid xid) throws XAException {
         BranchId id = checked(xid);
         run(() -> {
+            manager.usable().store().catchUp();
             if (!find(id).forget(manager.branches().store())) {
                 throw XaErrors.error(XAER_NOTA, "Branch " + id + " has no forced outcome to forget", null);
             }

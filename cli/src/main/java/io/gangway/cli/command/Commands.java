@@ -19,6 +19,7 @@ import picocli.CommandLine.Command;
             LoadCommand.class,
             SalvageCommand.class,
             XaCommand.class,
+            ClusterCommand.class,
             ProbeCommand.class,
             BenchCommand.class,
             TopCommand.class

@@ -150,6 +150,7 @@ public final class Admin {
 
     /** Returns the last commit that the backup holds. */
     public Origin backup(Path target) {
+        engine.catchUp();
         AtomicReference<HistoryPoint> last = new AtomicReference<>(HistoryPoint.START);
         engine.whileOpen(() -> last.set(Backup.write(engine, target.toAbsolutePath())));
         HistoryPoint point = Objects.requireNonNull(last.get());

@@ -7,8 +7,10 @@ import io.gangway.engine.StoreDirectory;
 import io.gangway.engine.common.Changes;
 import io.gangway.engine.common.HistoryPoint;
 import io.gangway.engine.common.KeyRange;
+import io.gangway.engine.common.Keys;
 import io.gangway.engine.merge.RootPublisher;
 import io.gangway.engine.page.Identity;
+import io.gangway.engine.record.HiddenKeys;
 import io.gangway.engine.state.StoreState;
 import io.gangway.engine.view.Pin;
 import io.gangway.engine.view.Scan;
@@ -20,11 +22,11 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Copies all that a snapshot sees, but unlogged tables, into a new store as one packed tree. Prepared transactions are
- * entries like any other, so the copy needs none of the log. Its root records the last commit that it holds, and its
- * own positions go on from there.
+ * Copies all that a snapshot sees, but unlogged tables and a cluster's books, into a new store as one packed tree.
+ * Prepared transactions are entries like any other, so the copy needs none of the log. Its root records the last commit
+ * that it holds, and its own positions go on from there.
  */
-final class Backup {
+public final class Backup {
     /** A snapshot, and its last commit, if that is known to be durable. */
     private record Moment(Pin pin, HistoryPoint point, Identity.@Nullable Origin origin) {}
 
@@ -104,22 +106,27 @@ final class Backup {
                         target,
                         rootFile,
                         engine.pages().fullFileBytes(),
-                        new Identity(store, logSalt, origin),
+                        new Identity(store, logSalt, origin, false),
                         point,
-                        () -> next(scan, progress),
+                        entriesOf(scan, progress),
                         pacer);
             }
             engine.checkpointer().reports().add(pacer.report());
         };
     }
 
-    private static Changes.@Nullable Change next(Scan scan, LongConsumer progress) {
-        if (!scan.next()) {
+    /** Returns the entries of a scan that belong in a plain store, and reports the bytes of each. */
+    public static Changes entriesOf(Scan scan, LongConsumer progress) {
+        return () -> {
+            while (scan.next()) {
+                byte[] key = scan.key();
+                if (Keys.table(key) != HiddenKeys.CLUSTER) {
+                    byte[] value = scan.value();
+                    progress.accept((long) key.length + value.length);
+                    return new Changes.Change(key, null, ByteBuffer.wrap(value), false, scan.deadline());
+                }
+            }
             return null;
-        }
-        byte[] key = scan.key();
-        byte[] value = scan.value();
-        progress.accept((long) key.length + value.length);
-        return new Changes.Change(key, null, ByteBuffer.wrap(value), false, scan.deadline());
+        };
     }
 }

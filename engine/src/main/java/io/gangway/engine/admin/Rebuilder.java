@@ -4,6 +4,7 @@ import io.gangway.Durability;
 import io.gangway.engine.Engine;
 import io.gangway.engine.batch.Batch;
 import io.gangway.engine.batch.MalformedException;
+import io.gangway.engine.common.Deadline;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
@@ -90,6 +91,7 @@ final class Rebuilder {
 
     /** Makes the catalog sound, and returns what had to be changed for that, a sentence each. */
     List<String> mendCatalog() {
+        forgetCluster();
         List<String> changes = new ArrayList<>();
         Map<Integer, TableEntry> byNumber = removeSharedIds(changes);
         List<Integer> userIds =
@@ -110,6 +112,16 @@ final class Rebuilder {
         }
         catalog.checkIds();
         return changes;
+    }
+
+    /** What is salvaged from a cluster's member is a plain store. */
+    private void forgetCluster() {
+        try (Scan books = engine.state().views().scan(KeyRange.ofTable(HiddenKeys.CLUSTER), Direction.FORWARD)) {
+            while (books.next()) {
+                put(books.key(), Layer.DELETED, Deadline.NONE);
+            }
+        }
+        flush();
     }
 
     /** Leaves one name for each id, a user's rather than a made-up one, and returns the entries by number. */

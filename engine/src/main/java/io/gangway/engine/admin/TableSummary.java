@@ -16,6 +16,7 @@ public record TableSummary(String name, int id, int keyCodec, int valueCodec, bo
             case HiddenKeys.PREPARED -> "(prepared)";
             case HiddenKeys.HEURISTICS -> "(forced outcomes)";
             case HiddenKeys.SEQUENCES -> "(sequences)";
+            case HiddenKeys.CLUSTER -> "(cluster)";
             default -> "(table " + TableEntry.numberOf(id) + ")";
         };
         return of(new TableEntry(name, id, 0, 0));

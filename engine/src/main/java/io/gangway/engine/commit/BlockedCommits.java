@@ -50,7 +50,11 @@ public final class BlockedCommits implements Closeable {
 
         @Override
         public void awaitFlush(long lsn) {
-            committer.whenSettled(lsn, callback);
+            if (commit.stage == Commit.Stage.HANDED_OVER) {
+                callback.accept(null);
+            } else {
+                committer.whenSettled(lsn, callback);
+            }
         }
 
         /** Returns how much longer it may wait, or zero if it should be looked at now. */
@@ -84,7 +88,10 @@ public final class BlockedCommits implements Closeable {
         this.worker = new Worker(environment, "blocked-commits", this::step);
     }
 
-    /** Starts a commit. A callback thread is told null once it is durable and visible, or else the failure. */
+    /**
+     * Starts a commit. A callback thread is told null once it is durable and visible, or else the failure. A clearance
+     * tells of its success at once, in whichever thread has made it.
+     */
     public void commit(Commit commit, Consumer<@Nullable RuntimeException> callback) {
         Pending pending = new Pending(commit, callback);
         attempt(pending);

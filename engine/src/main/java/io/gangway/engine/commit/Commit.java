@@ -1,6 +1,7 @@
 package io.gangway.engine.commit;
 
 import io.gangway.engine.common.Footprint;
+import io.gangway.engine.common.Keys;
 import io.gangway.engine.lock.Owner;
 import io.gangway.engine.lock.Request;
 import io.gangway.engine.record.StoreRecord;
@@ -25,15 +26,23 @@ public final class Commit {
         /** It was applied as {@link #lsn}. */
         APPLIED,
         /** Its precondition failed as of {@link #lsn}. Nothing was written, and its transaction is still active. */
-        DECLINED
+        DECLINED,
+        /** Nothing in this store stood in its way, and it has gone to the cluster. */
+        HANDED_OVER
     }
+
+    private static final StoreRecord NOTHING = StoreRecord.decode(Keys.EMPTY);
 
     StoreRecord record;
     /** The record with the time of the last attempt to append it. */
     StoreRecord timed;
 
     final Lifecycle transaction;
-    final LockDeadline deadline = new LockDeadline();
+    final LockDeadline deadline;
+
+    /** What takes the place of the append and the apply, in a {@link #clearance}. */
+    @Nullable
+    Runnable handOver;
 
     @Nullable
     BooleanSupplier precondition;
@@ -54,6 +63,11 @@ public final class Commit {
 
     /** Makes a commit without conditions, which ends a transaction if it is applied or fails. */
     public Commit(StoreRecord record, Lifecycle transaction) {
+        this(record, transaction, new LockDeadline());
+    }
+
+    private Commit(StoreRecord record, Lifecycle transaction, LockDeadline deadline) {
+        this.deadline = deadline;
         this.record = record;
         this.timed = record;
         this.transaction = transaction;
@@ -65,6 +79,25 @@ public final class Commit {
 
     public Footprint written() {
         return written;
+    }
+
+    public Footprint unchanged() {
+        return unchanged;
+    }
+
+    public Lifecycle transaction() {
+        return transaction;
+    }
+
+    /**
+     * Returns a commit that waits for the same locks and claims as this one, and then runs an action under the commit
+     * lock, and logs nothing. Conflicts are left to the cluster.
+     */
+    public Commit clearance(Runnable action) {
+        Commit clearance = new Commit(NOTHING, transaction, deadline);
+        clearance.handOver = action;
+        clearance.precondition = precondition;
+        return clearance.writing(written, tables).claimingReads(claimedReads);
     }
 
     public Owner owner() {

@@ -41,11 +41,19 @@ public final class Committer {
     private final Admission admission;
     private final Conflicts conflicts;
     private final LockWaits lockWaits;
+    private final @Nullable Cluster cluster;
     private final Waiter untilDurable = new Blocking(Durability.SYNC);
     private final Waiter untilVisible = new Blocking(Durability.DEFERRED);
 
     public Committer(
-            StoreState state, Log log, Failure failure, Admission admission, Conflicts conflicts, LockWaits lockWaits) {
+            StoreState state,
+            Log log,
+            Failure failure,
+            Admission admission,
+            Conflicts conflicts,
+            LockWaits lockWaits,
+            @Nullable Cluster cluster) {
+        this.cluster = cluster;
 
         this.state = state;
         this.log = log;
@@ -60,11 +68,21 @@ public final class Committer {
      * Commits in this thread. Returns false if the precondition failed, once the state that it failed on is settled.
      */
     public boolean commit(Commit commit, Durability durability) {
+        return cluster == null ? commitHere(commit, durability) : cluster.commit(commit);
+    }
+
+    /** As {@link #commit(Commit, Durability)}, without asking the cluster: for its own records, and for clearances. */
+    public boolean commitHere(Commit commit, Durability durability) {
         commit(commit, durability == Durability.DEFERRED ? untilVisible : untilDurable);
         if (!commit.record.hiddenChanges().isEmpty()) {
             state.forgetDurablyRemoved();
         }
-        return commit.stage == Stage.APPLIED;
+        return commit.stage != Stage.DECLINED;
+    }
+
+    /** Returns the cluster of which the store is a member, or null. */
+    public @Nullable Cluster cluster() {
+        return cluster;
     }
 
     /** Commits a record that no transaction made, and that has no conditions. */
@@ -91,7 +109,7 @@ public final class Committer {
             try (Admission.Pass pass = admit(commit)) {
                 state.lock.lock();
                 try {
-                    while (check(commit)) {
+                    while (check(commit) && !handOver(commit)) {
                         if (append(commit)) {
                             apply(commit);
                             break;
@@ -142,6 +160,17 @@ public final class Committer {
         commit.blocker = blocker;
         commit.stage = blocker == null ? Stage.OPEN : Stage.BLOCKED;
         return blocker == null;
+    }
+
+    @GuardedBy("state.lock")
+    private boolean handOver(Commit commit) {
+        if (commit.handOver == null) {
+            return false;
+        }
+        commit.transaction.send();
+        commit.stage = Stage.HANDED_OVER;
+        commit.handOver.run();
+        return true;
     }
 
     /**

@@ -28,6 +28,13 @@ public final class Conflicts {
         return at(owner, key, "Another transaction has changed ", "", true);
     }
 
+    /** Returns the exception for a wait for a cluster's turn that has timed out. */
+    public ConflictException keptOut() {
+        count.increment();
+        return new ConflictException("Timed out (lockTimeout), because an update on another node that lost repeatedly"
+                + " holds the turn, which keeps writers out of its tables; the transaction was rolled back, try again");
+    }
+
     /** Returns the exception for a conflict at a key, and tells the owner whether running again may help. */
     ConflictException at(Owner owner, byte[] key, String before, String after, boolean retryable) {
         count.increment();

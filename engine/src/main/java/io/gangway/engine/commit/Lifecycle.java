@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * <tr><td>active<td>{@link #close}<td>rolled back
  * <tr><td>active or submitted<td>the {@link Committer}, with the record's apply<td>committed
  * <tr><td>active or submitted<td>{@link #fail} or {@link #revoke}<td>rolled back
+ * <tr><td>active or submitted<td>the {@link Committer}, as it hands the commit to a cluster<td>sent
+ * <tr><td>sent<td>{@link #takeBack}, when nothing has come of that<td>what it was
+ * <tr><td>sent<td>{@link #conclude}, when it has taken effect or still may<td>committed
  * </table>
  *
  * <p>The status changes only under the commit lock, so a rollback comes wholly before or after the commit's record.
@@ -29,6 +32,8 @@ public final class Lifecycle {
         ACTIVE,
         /** It is committed asynchronously, and is no longer the caller's to roll back. */
         SUBMITTED,
+        /** A cluster is deciding it, so nothing here can roll it back. */
+        SENT,
         /** It was committed or prepared. */
         COMMITTED,
         ROLLED_BACK
@@ -39,6 +44,9 @@ public final class Lifecycle {
     private final @Nullable Pin pin;
     private final Charge charge;
     private volatile Status status = Status.ACTIVE;
+
+    /** Under the commit lock. */
+    private Status beforeSending = Status.ACTIVE;
 
     /** What its commit must find unchanged, while that is under way. */
     private volatile @Nullable Footprint toCheck;
@@ -113,6 +121,35 @@ public final class Lifecycle {
         try {
             checkActive();
             status = Status.SUBMITTED;
+        } finally {
+            state.lock.unlock();
+        }
+    }
+
+    void send() {
+        state.lock.checkHeld();
+        beforeSending = status;
+        status = Status.SENT;
+    }
+
+    /** Notes that the cluster has not committed the transaction, and never will unless it is sent again. */
+    public void takeBack() {
+        state.lock.lock();
+        try {
+            if (status == Status.SENT) {
+                status = beforeSending;
+                state.locks().releaseBorrowed(owner);
+            }
+        } finally {
+            state.lock.unlock();
+        }
+    }
+
+    /** Notes that the cluster has committed the transaction, or still may. */
+    public void conclude() {
+        state.lock.lock();
+        try {
+            committed();
         } finally {
             state.lock.unlock();
         }

@@ -12,6 +12,7 @@ import io.gangway.io.WaitEvent;
 import io.gangway.io.Waits;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** Waits for the requests of the {@link LockTable}, and explains those that fail. Thread-safe. */
 public final class LockWaits {
@@ -24,8 +25,16 @@ public final class LockWaits {
     private final Environment environment;
     private final Waits waits;
     private final long timeoutNanos;
+    private final @Nullable Cluster cluster;
 
-    public LockWaits(StoreState state, Conflicts conflicts, Environment environment, Waits waits, long timeoutNanos) {
+    public LockWaits(
+            StoreState state,
+            Conflicts conflicts,
+            Environment environment,
+            Waits waits,
+            long timeoutNanos,
+            @Nullable Cluster cluster) {
+        this.cluster = cluster;
         this.lock = state.lock;
         this.locks = state.locks();
         this.conflicts = conflicts;
@@ -86,6 +95,7 @@ public final class LockWaits {
         long now = environment.clock().nanos();
         if (!deadline.isFor(request)) {
             deadline.start(request, now, timeoutNanos);
+            request.owner().noteWait(now);
         } else if (now - deadline.nanos() >= 0 && isAdvancing(request)) {
             deadline.extend(now + timeoutNanos);
         }
@@ -104,6 +114,13 @@ public final class LockWaits {
     /** Throws unless a wait that is over has ended well. */
     void checkOutcome(Request request, LockDeadline deadline) {
         deadline.stop(environment.clock().nanos());
+        RuntimeException outage =
+                cluster != null && request.outcome() == Request.Outcome.PENDING ? cluster.outage() : null;
+        if (outage != null) {
+            // The holder is waiting for a majority, so this is no conflict.
+            outage.addSuppressed(giveUp(request, "Timed out waiting for ", "", false));
+            throw outage;
+        }
         switch (request.outcome()) {
             case GRANTED, CANCELLED -> {}
             case DEADLOCK -> throw giveUp(request, "A deadlock was broken at ", "", true);

@@ -1,5 +1,6 @@
 package io.gangway.engine.expiry;
 
+import io.gangway.ConflictException;
 import io.gangway.Durability;
 import io.gangway.engine.batch.PackedBatch;
 import io.gangway.engine.commit.Commit;
@@ -59,7 +60,7 @@ final class Removal {
                     return 0;
                 }
                 Commit commit = new Commit(recordOf(deletes), transaction).onlyIf(() -> areFree(deletes, pin));
-                if (committer.commit(commit, Durability.SYNC)) {
+                if (commit(commit, deletes)) {
                     candidates.removeIf(candidate -> deletes.covers(candidate.key));
                     return deletes.keyCount();
                 }
@@ -68,6 +69,16 @@ final class Removal {
             }
         }
         return 0;
+    }
+
+    /** The condition holds only on this member of a cluster, so the verdict must check the keys as well. */
+    private boolean commit(Commit commit, PackedBatch deletes) {
+        try {
+            return committer.commit(
+                    committer.cluster() == null ? commit : commit.ifUnchanged(deletes), Durability.SYNC);
+        } catch (ConflictException e) {
+            return false;
+        }
     }
 
     private PackedBatch freeKeys(Pin pin) {

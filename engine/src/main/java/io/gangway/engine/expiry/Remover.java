@@ -5,6 +5,7 @@ import io.gangway.Durability;
 import io.gangway.SnapshotExpiredException;
 import io.gangway.StoreException;
 import io.gangway.StoreFailedException;
+import io.gangway.engine.commit.Cluster;
 import io.gangway.engine.commit.Committer;
 import io.gangway.engine.common.Deadline;
 import io.gangway.engine.common.Keys;
@@ -87,14 +88,17 @@ public final class Remover implements Closeable {
         }
         stepping.lock();
         try {
-            pass();
+            if (isOwnWork()) {
+                pass();
+            }
             warned = false;
         } catch (SnapshotExpiredException | StoreFailedException e) {
             LOG.log(Level.DEBUG, "A pass over the expired keys was cut short", e);
         } catch (StoreException e) {
             warnOnce(e);
         } catch (IllegalStateException e) {
-            if (!isClosing()) {
+            // A cluster's member refuses requests before its store closes.
+            if (!isClosing() && committer.cluster() == null) {
                 throw e;
             }
         } finally {
@@ -102,6 +106,21 @@ public final class Remover implements Closeable {
             gate.leave(stripe);
         }
         return PASS_NANOS;
+    }
+
+    /** One member of a cluster removes for all. Its barrier moves their time on, even if nobody writes. */
+    private boolean isOwnWork() {
+        Cluster cluster = committer.cluster();
+        if (cluster == null) {
+            return true;
+        }
+        boolean leads = cluster.leads();
+        if (leads) {
+            cluster.catchUp();
+        } else {
+            waitingSince = Deadline.NONE;
+        }
+        return leads;
     }
 
     private boolean isClosing() {
@@ -196,7 +215,7 @@ public final class Remover implements Closeable {
      */
     public void recordTime() {
         try {
-            if (state.marks().hasDeadlines() && !settings.readOnly()) {
+            if (state.marks().hasDeadlines() && !settings.readOnly() && committer.cluster() == null) {
                 committer.commit(StoreRecord.decode(Keys.EMPTY), Durability.SYNC);
             }
         } catch (StoreException e) {

@@ -105,6 +105,12 @@ public final class LockTable {
         return !isIdle() && (firstLock(footprint, lock -> true) != null || claimOn(footprint) != null);
     }
 
+    /** Says whether a prepared transaction stands in the way of some writes, or of claiming some reads. */
+    public boolean isClaimed(Footprint writes, Footprint reads) {
+        checkLocked();
+        return claimOn(writes) != null || preparedWrites.find(reads) != null;
+    }
+
     /** Says what keeps an owner from writing these keys and ranges now. */
     public @Nullable Request blockerOfWrites(Owner owner, Footprint writes) {
         checkLocked();
@@ -208,6 +214,11 @@ public final class LockTable {
             owner.borrowed.remove(turn);
             handOver(turn);
         }
+    }
+
+    public boolean hasTurn(Owner owner) {
+        checkLocked();
+        return turn.holder == owner;
     }
 
     /** Gives up the turn, if its holder still waits for a request. */

@@ -40,6 +40,7 @@ public final class Owner {
 
     private volatile byte @Nullable [] contestedKey;
 
+    private volatile @Nullable Long firstWaitNanos;
     private volatile boolean hasWaitLimit;
     private volatile long waitLimitNanos;
 
@@ -105,6 +106,16 @@ public final class Owner {
     /** Returns how much longer it may wait at most, which is negative once its limit has passed. */
     public long waitLeftNanos(long nowNanos) {
         return hasWaitLimit ? waitLimitNanos - nowNanos : Long.MAX_VALUE;
+    }
+
+    /** Notes that it has begun to wait for another thread, at a reading of the store's clock. */
+    public void noteWait(long nanos) {
+        firstWaitNanos = firstWaitNanos == null ? Long.valueOf(nanos) : firstWaitNanos;
+    }
+
+    /** Returns when it first waited, or null. In a cluster, that time counts towards the timeout of its commit. */
+    public @Nullable Long firstWaitNanos() {
+        return firstWaitNanos;
     }
 
     public byte[] globalId() {

@@ -9,8 +9,9 @@ import org.jspecify.annotations.Nullable;
  * @param store drawn when a store is created or upgraded, and inherited by its backups
  * @param logSalt that of the one log whose records continue this root
  * @param origin where a store that began as a backup was copied from, or null
+ * @param member whether it is a node's copy of a cluster's store, which only that node may write to
  */
-public record Identity(UUID store, long logSalt, @Nullable Origin origin) {
+public record Identity(UUID store, long logSalt, @Nullable Origin origin, boolean member) {
     /**
      * The last commit that a backup holds.
      *
@@ -21,6 +22,10 @@ public record Identity(UUID store, long logSalt, @Nullable Origin origin) {
 
     /** Returns an identity that no other store has. */
     public static Identity draw(long logSalt) {
-        return new Identity(UUID.randomUUID(), logSalt, null);
+        return new Identity(UUID.randomUUID(), logSalt, null, false);
+    }
+
+    public Identity asMember() {
+        return new Identity(store, logSalt, origin, true);
     }
 }

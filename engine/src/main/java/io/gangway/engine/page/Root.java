@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *   24  u32  blocks in a full page file
  *   28  u32  1 if the store was closed cleanly, which keeps its unlogged tables
  *   32  the pointer to the manifest
- *    52  u32  flags that a reader may ignore; 1 if there is an origin
+ *    52  u32  flags: 1 if there is an origin, 2 if the store is a cluster's member
  *    56  u64  and u64, the store's id, high half first
  *    72  u64  the salt of its log
  *    80  u64  the origin's salt, u64 its position, and i64 its time
@@ -45,6 +45,7 @@ public record Root(
     public static final int FORMAT_VERSION = 2;
 
     private static final int HAS_ORIGIN = 1;
+    private static final int IS_MEMBER = 2;
 
     private static final long GANGROOT = 0x544f4f52474e4147L;
 
@@ -99,7 +100,8 @@ public record Root(
         return new Identity(
                 new UUID(block.getLong(STORE_ID), block.getLong(STORE_ID + Long.BYTES)),
                 block.getLong(LOG_SALT),
-                origin);
+                origin,
+                (block.getInt(FLAGS) & IS_MEMBER) != 0);
     }
 
     private static void writeIdentity(Identity identity, ByteBuffer block) {
@@ -107,9 +109,9 @@ public record Root(
                 .putLong(STORE_ID + Long.BYTES, identity.store().getLeastSignificantBits())
                 .putLong(LOG_SALT, identity.logSalt());
         Identity.Origin origin = identity.origin();
+        block.putInt(FLAGS, (origin == null ? 0 : HAS_ORIGIN) | (identity.member() ? IS_MEMBER : 0));
         if (origin != null) {
-            block.putInt(FLAGS, HAS_ORIGIN)
-                    .putLong(ORIGIN_SALT, origin.logSalt())
+            block.putLong(ORIGIN_SALT, origin.logSalt())
                     .putLong(ORIGIN_POSITION, origin.position())
                     .putLong(ORIGIN_TIME, origin.timeMicros());
         }

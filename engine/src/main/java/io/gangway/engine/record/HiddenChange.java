@@ -22,4 +22,7 @@ public sealed interface HiddenChange {
 
     /** Stores or forgets a heuristic outcome, whose content only the XA resource manager reads. */
     record Heuristic() implements HiddenChange {}
+
+    /** Changes the books of a cluster, which only its members read. */
+    record Replication() implements HiddenChange {}
 }

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * 1      a {@link PreparedId}      a {@link PreparedState}
  * 2      the id of an XA branch    its heuristic outcome
  *  3      a name in UTF-8             i64 the first number that the sequence has not reserved; never deleted
+ * 4      any                       what the members of a cluster know of each other; see the package replica
  * </pre>
  */
 public final class HiddenKeys {
@@ -28,6 +29,7 @@ public final class HiddenKeys {
     public static final int PREPARED = 1;
     public static final int HEURISTICS = 2;
     public static final int SEQUENCES = 3;
+    public static final int CLUSTER = 4;
 
     /** The keys of all hidden tables, including those that have no use yet. */
     public static final KeyRange ALL = new KeyRange(Keys.of(0, Keys.EMPTY), Keys.of(Keys.FIRST_USER_TABLE, Keys.EMPTY));
@@ -88,6 +90,7 @@ public final class HiddenKeys {
                     case PREPARED -> decodePrepared(key, bytes);
                     case HEURISTICS -> new HiddenChange.Heuristic();
                     case SEQUENCES -> decodeSequence(key, bytes);
+                    case CLUSTER -> new HiddenChange.Replication();
                     default -> null;
                 };
         if (change == null) {

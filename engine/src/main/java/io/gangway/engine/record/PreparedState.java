@@ -10,7 +10,6 @@ import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;
 import java.time.Instant;
-import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -108,8 +107,16 @@ public record PreparedState(
         if (!large) {
             return StoreRecord.decode(record.array());
         }
-        PackedBatch layer = Objects.requireNonNullElseGet(writes.index(), () -> PackedBatch.indexOf(writes.bytes()));
-        return StoreRecord.ofLayer(layer, record.array());
+        return StoreRecord.ofLayer(writes.footprint(), record.array());
+    }
+
+    /** Returns a heuristic outcome, or throws if it is too long. */
+    public static byte[] checkHeuristic(byte[] heuristic) {
+        if (heuristic.length > MAX_HEURISTIC_BYTES) {
+            throw new IllegalArgumentException(
+                    "A heuristic outcome may have " + MAX_HEURISTIC_BYTES + " bytes, but has " + heuristic.length);
+        }
+        return heuristic;
     }
 
     /** Returns the log space that is set aside for the outcome, from the prepare on, so that it fits on a full disk. */

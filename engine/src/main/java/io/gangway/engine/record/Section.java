@@ -35,6 +35,11 @@ public record Section(ByteBuffer bytes, int count, @Nullable PackedBatch index) 
         return new Section(bytes, count, count > MAX_UNINDEXED ? PackedBatch.indexOf(bytes) : null);
     }
 
+    /** Returns its keys and ranges, sorted. */
+    public PackedBatch footprint() {
+        return index != null ? index : PackedBatch.indexOf(bytes);
+    }
+
     /** Visits each key, as a range, and each range. */
     public void forEach(Consumer<KeyRange> action) {
         for (Batch batch = new Batch(bytes); batch.next(); ) {

@@ -26,6 +26,16 @@ public interface BranchStore {
     /** Returns the branches whose prepare is durable, and whose outcome is not. */
     List<PreparedBranch> preparedBranches();
 
+    /** Says whether the store is a cluster's member, whose branches other members prepare and resolve too. */
+    boolean isShared();
+
+    /** Returns once the listings here have all that has returned on any member. They pass no barrier by themselves. */
+    void catchUp();
+
+    /** Returns a prepared branch of a shared store, or null. */
+    @Nullable
+    PreparedBranch preparedBranch(byte[] id);
+
     /** Returns the durable heuristic outcomes that {@link PreparedBranch#resolve} left, by branch id. */
     List<Map.Entry<byte[], byte[]>> heuristics();
 

@@ -66,6 +66,18 @@ public final class Catalog {
         return tables.get(name);
     }
 
+    /** Says whether a table of an id exists as of the applied LSN. */
+    public boolean has(int id) {
+        return byNumber.containsKey(TableEntry.numberOf(id));
+    }
+
+    /** Leads the handles of this catalog's tables on to those of a later copy of the store. */
+    public void continueIn(Catalog later) {
+        tables.applied()
+                .forEach(table ->
+                        table.continueAs(later.byNumber.get(table.entry().number())));
+    }
+
     /** Says whether a table's creation is durable, and its drop is not. */
     public boolean isDurable(TableInfo table) {
         return table.existsAt(marks.durable());
@@ -86,9 +98,14 @@ public final class Catalog {
         return Math.max(storedNextId, highestNumber + 1);
     }
 
+    /** Says whether no table has had the number of an entry. */
+    public boolean isUnused(TableEntry entry) {
+        return entry.number() >= storedNextId && !byNumber.containsKey(entry.number());
+    }
+
     /** Throws unless a table that is about to be logged has a number that no table has had. */
     public void checkUnused(TableEntry entry) {
-        if (entry.number() < storedNextId || byNumber.containsKey(entry.number())) {
+        if (!isUnused(entry)) {
             throw new IllegalStateException("Table id " + entry.number() + " was handed out before");
         }
     }

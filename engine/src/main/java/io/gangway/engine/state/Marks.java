@@ -19,6 +19,7 @@ import java.util.function.LongSupplier;
  */
 public final class Marks implements Timeline {
     private final LongSupplier durable;
+    private volatile boolean replicated;
     private final StoreTime time;
     private final AtomicLong revealed = new AtomicLong();
     private volatile long applied;
@@ -45,8 +46,20 @@ public final class Marks implements Timeline {
         return applied;
     }
 
+    /**
+     * Says that a cluster's log holds each record before it is applied here. So it is durable at once, and reads keep
+     * to the time that the records carry, on which all members agree.
+     */
+    public void replicate() {
+        replicated = true;
+    }
+
+    public boolean isReplicated() {
+        return replicated;
+    }
+
     public long durable() {
-        return durable.getAsLong();
+        return replicated ? applied : durable.getAsLong();
     }
 
     /** Returns the LSN through which commits are both durable and visible. */
@@ -62,7 +75,7 @@ public final class Marks implements Timeline {
 
     /** Returns how far the log must be durable so that a crash takes back no logged write through an applied LSN. */
     public long flushNeededFor(long lsn) {
-        return Math.min(lsn, lastLogged);
+        return replicated ? 0 : Math.min(lsn, lastLogged);
     }
 
     /** Notes a record with logged writes, before any of its effects can be seen and waited for. */
@@ -70,9 +83,14 @@ public final class Marks implements Timeline {
         lastLogged = lsn;
     }
 
-    @Override
+    /** Returns the store's time, in microseconds since 1970. */
     public long nowMicros() {
         return time.now(timeMicros);
+    }
+
+    @Override
+    public long readMicros() {
+        return replicated ? timeMicros : nowMicros();
     }
 
     @Override

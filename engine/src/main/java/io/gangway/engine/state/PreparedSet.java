@@ -86,6 +86,10 @@ public final class PreparedSet {
         entries.forgetDurablyRemoved();
     }
 
+    public boolean isEmpty() {
+        return entries.applied().isEmpty();
+    }
+
     /** Returns a transaction as of the applied LSN, or null. It is the same object for as long as it is prepared. */
     public @Nullable PreparedState find(PreparedId id) {
         Entry entry = entries.get(id);

@@ -239,6 +239,11 @@ public final class StoreState implements Usage {
         return buffers.firstChanged(footprint, lsn);
     }
 
+    /** Says whether the buffers prove that nothing in a footprint was written after an LSN, however old that is. */
+    public boolean provesUnchanged(Footprint footprint, long lsn) {
+        return buffers.holdAllAfter(lsn) && buffers.firstChanged(footprint, lsn) == null;
+    }
+
     /** Says false if no key in a range was put after an LSN, which may be older than every snapshot. */
     public boolean mayHavePutSince(KeyRange range, long lsn) {
         return !buffers.holdAllAfter(lsn) || buffers.mayHavePutSince(range, lsn);

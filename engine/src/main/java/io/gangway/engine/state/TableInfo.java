@@ -4,12 +4,16 @@ import io.gangway.engine.common.Keys;
 import io.gangway.engine.record.TableEntry;
 import io.gangway.io.Text;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** One table, from its creation to its drop. A table of the same name that is created later is another. Thread-safe. */
 public final class TableInfo extends Roster.Member {
     private final TableEntry entry;
     private final int id;
     private volatile Function<byte[], String> keyText = Text::bytes;
+
+    /** The same table in a later copy of the store, or this object if that copy lacks it. */
+    private volatile @Nullable TableInfo successor;
 
     TableInfo(TableEntry entry, long createdLsn) {
         super(createdLsn);
@@ -39,8 +43,21 @@ public final class TableInfo extends Roster.Member {
         return "key " + keyText.apply(Keys.userKey(key)) + " of table " + Text.quote(name());
     }
 
+    void continueAs(@Nullable TableInfo later) {
+        if (later != null) {
+            later.keyText = keyText;
+        }
+        successor = later == null ? this : later;
+    }
+
+    /** Returns this table as the newest copy of the store has it. */
+    public TableInfo current() {
+        TableInfo later = successor;
+        return later == null || later == this ? this : later.current();
+    }
+
     public void checkExists() {
-        if (isRemoved()) {
+        if (isRemoved() || successor == this) {
             throw new IllegalStateException(
                     "Table " + Text.quote(name()) + " was dropped; get a new handle from the store");
         }

@@ -67,7 +67,7 @@ public final class Watches {
     private final AtomicInteger openCount = new AtomicInteger();
 
     @GuardedBy("lock")
-    private @Nullable Supplier<RuntimeException> ending;
+    private @Nullable Consumer<CompletableFuture<Void>> ending;
 
     Watches(Marks marks, Executor callbacks) {
         this.marks = marks;
@@ -82,9 +82,9 @@ public final class Watches {
         Watch watch = new Watch(table, range);
         lock.lock();
         try {
-            Supplier<RuntimeException> reason = ending;
-            if (reason != null) {
-                return CompletableFuture.failedFuture(reason.get());
+            if (ending != null) {
+                ending.accept(watch.future);
+                return watch.future;
             }
             if (changed) {
                 due.add(new Due(watch, marks.applied()));
@@ -209,11 +209,20 @@ public final class Watches {
 
     /** Fails every watch, now and from now on. */
     public void end(Supplier<RuntimeException> reason) {
+        endBy(future -> future.completeExceptionally(reason.get()));
+    }
+
+    /** Completes every watch, now and from now on, since a later copy of the store may differ anywhere. */
+    public void completeAll() {
+        endBy(future -> future.complete(null));
+    }
+
+    private void endBy(Consumer<CompletableFuture<Void>> outcome) {
         completeVisible();
         List<Watch> taken = new ArrayList<>();
         lock.lock();
         try {
-            ending = reason;
+            ending = ending == null ? outcome : ending;
             takeIf(table -> true, range -> true, taken::add);
             for (Due first = due.poll(); first != null; first = due.poll()) {
                 taken.add(first.watch);
@@ -221,7 +230,7 @@ public final class Watches {
         } finally {
             lock.unlock();
         }
-        taken.forEach(watch -> callbacks.execute(() -> watch.future.completeExceptionally(reason.get())));
+        taken.forEach(watch -> callbacks.execute(() -> outcome.accept(watch.future)));
     }
 
     public int openCount() {

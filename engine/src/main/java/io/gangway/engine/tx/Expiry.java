@@ -7,7 +7,6 @@ import io.gangway.engine.memory.Account;
 import io.gangway.engine.state.StoreState;
 import io.gangway.engine.view.Pin;
 import io.gangway.io.Clock;
-import io.gangway.io.Gate;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -92,8 +91,8 @@ public final class Expiry {
     }
 
     /** Ends every reader, because the store is closing. */
-    public void endAll() {
-        state.views().pins().forEach(pin -> end(pin, Gate::closed));
+    public void endAll(Supplier<RuntimeException> reason) {
+        state.views().pins().forEach(pin -> end(pin, reason));
     }
 
     private Map<Pin, Pin.State> expirable() {

@@ -37,11 +37,7 @@ final class Prepared implements PreparedBranch {
 
     @Override
     public void resolve(boolean commit, byte[] heuristic) {
-        if (heuristic.length > PreparedState.MAX_HEURISTIC_BYTES) {
-            throw new IllegalArgumentException("A heuristic outcome may have " + PreparedState.MAX_HEURISTIC_BYTES
-                    + " bytes, but has " + heuristic.length);
-        }
-        resolver.resolve(state, commit, heuristic);
+        resolver.resolve(state, commit, PreparedState.checkHeuristic(heuristic));
     }
 
     @Override

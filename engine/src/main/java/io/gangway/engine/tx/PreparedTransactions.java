@@ -89,6 +89,17 @@ public final class PreparedTransactions {
                 .toList();
     }
 
+    /** Returns one that is prepared, or null. The lock keeps it from seeming gone before its outcome can be read. */
+    public @Nullable PreparedBranch find(PreparedId id) {
+        state.lock.lock();
+        try {
+            PreparedState found = prepared.find(id);
+            return found == null ? null : new Prepared(this, found);
+        } finally {
+            state.lock.unlock();
+        }
+    }
+
     /** Returns the durable heuristic outcomes, by branch id. */
     public List<Map.Entry<byte[], byte[]>> heuristics() {
         List<Map.Entry<byte[], byte[]>> found = new ArrayList<>();

@@ -2,6 +2,7 @@ package io.gangway.engine.tx;
 
 import io.gangway.Durability;
 import io.gangway.StoreFailedException;
+import io.gangway.engine.commit.Cluster;
 import io.gangway.engine.commit.Committer;
 import io.gangway.engine.commit.Conflicts;
 import io.gangway.engine.commit.LockDeadline;
@@ -20,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * Runs work in a transaction until it commits. Thread-safe.
  *
  * <p>After a few conflicts it takes the lock table's turn, which keeps other writers out of the tables that its
- * attempts have read. That set only grows, so it gets through however hot the keys.
+ * attempts have read. That set only grows, so it gets through however hot the keys. On a cluster's member it
+ * then takes the cluster's turn too.
  */
 public final class RetryLoop {
     private static final int OPTIMISTIC_ATTEMPTS = 4;
@@ -48,11 +50,15 @@ public final class RetryLoop {
     public <T extends @Nullable Object> T run(Durability durability, Function<Txn, T> work) {
         Owner owner = new Owner(Keys.EMPTY);
         Set<Integer> tables = Set.of();
+        Cluster cluster = committer.cluster();
+        Freshness freshness = cluster == null ? null : new Freshness(cluster, state, conflicts);
         try {
             for (int attempt = 1; ; attempt++) {
                 Txn txn = transactions.begin(true, owner);
                 try {
-                    T result = transactions.nesting().run(txn, work);
+                    T result = freshness == null
+                            ? transactions.nesting().run(txn, work)
+                            : freshness.run(txn, () -> transactions.nesting().run(txn, work));
                     transactions.commit(txn, durability);
 
                     return result;
@@ -105,6 +111,10 @@ public final class RetryLoop {
         if (request != null) {
             lockWaits.await(request, new LockDeadline());
         }
+        Cluster cluster = committer.cluster();
+        if (cluster != null) {
+            cluster.takeTurn(owner, tables);
+        }
     }
 
     private void releaseTurn(Owner owner) {
@@ -113,6 +123,10 @@ public final class RetryLoop {
             state.locks().releaseTurn(owner);
         } finally {
             state.lock.unlock();
+        }
+        Cluster cluster = committer.cluster();
+        if (cluster != null) {
+            cluster.releaseTurn(owner);
         }
     }
 }

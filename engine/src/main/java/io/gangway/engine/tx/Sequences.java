@@ -1,10 +1,16 @@
 package io.gangway.engine.tx;
 
+import io.gangway.ConflictException;
 import io.gangway.Durability;
 import io.gangway.Sequence;
+import io.gangway.engine.commit.Commit;
 import io.gangway.engine.commit.Committer;
+import io.gangway.engine.commit.Lifecycle;
 import io.gangway.engine.common.Direction;
+import io.gangway.engine.common.Footprint;
 import io.gangway.engine.common.KeyRange;
+import io.gangway.engine.common.Keys;
+import io.gangway.engine.lock.Owner;
 import io.gangway.engine.record.HiddenKeys;
 import io.gangway.engine.record.StoreRecord;
 import io.gangway.engine.state.StoreState;
@@ -15,6 +21,7 @@ import io.gangway.io.Text;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -63,6 +70,7 @@ public final class Sequences {
         }
 
         private void reserve(long number) {
+            long calledNanos = clock.nanos();
             reserving.lock();
             try {
                 if (number == Long.MAX_VALUE) {
@@ -71,11 +79,42 @@ public final class Sequences {
                 if (number >= limit) {
                     boolean quick = clock.nanos() - reservedNanos < QUICK_NANOS;
                     block = quick ? Math.min(LARGEST_BLOCK, 4 * block) : Math.max(FIRST_BLOCK, block / 2);
-                    raiseLimit(number + Math.min(block, Long.MAX_VALUE - number));
+                    if (committer.cluster() == null) {
+                        raiseLimit(endOfBlock(number));
+                    } else {
+                        reserveAmongMembers(calledNanos);
+                    }
                     reservedNanos = clock.nanos();
                 }
             } finally {
                 reserving.unlock();
+            }
+        }
+
+        private long endOfBlock(long first) {
+            return first + Math.min(block, Long.MAX_VALUE - first);
+        }
+
+        /** Other members take blocks too, so this one begins at the stored limit, unless that moves meanwhile. */
+        private void reserveAmongMembers(long calledNanos) {
+            byte[] key = HiddenKeys.ofSequence(name);
+            while (true) {
+                Lifecycle reader = Lifecycle.reading(state, new Owner(Keys.EMPTY));
+                reader.owner().noteWait(calledNanos);
+                try {
+                    byte[] stored = reader.pin().get(key);
+                    long first = stored == null ? 1 : limitIn(stored);
+                    Commit commit = new Commit(StoreRecord.reserveSequence(name, endOfBlock(first)), reader);
+                    committer.commit(commit.ifUnchanged(Footprint.ofKeys(List.of(key))), Durability.SYNC);
+                    // The counter moves first, or a thread could take a number of another member's block.
+                    next.set(first);
+                    limit = endOfBlock(first);
+                    return;
+                } catch (ConflictException e) {
+                    // The verdict has come with the other member's block, so the next attempt begins after it.
+                } finally {
+                    reader.close();
+                }
             }
         }
 

@@ -35,6 +35,10 @@ public final class Tables {
 
     /** Returns a table as it was created, creating it durably if it is absent. */
     public TableInfo open(String name, boolean unlogged, int keyCodec, int valueCodec) {
+        if (unlogged && committer.cluster() != null) {
+            throw new IllegalArgumentException("Table " + Text.quote(name)
+                    + " cannot be unlogged, since a cluster's members get their data through its log");
+        }
         while (true) {
             TableInfo table = catalog.find(name);
             if (table == null) {
@@ -59,7 +63,10 @@ public final class Tables {
                 }
                 TableEntry entry =
                         new TableEntry(name, unlogged ? number | Keys.UNLOGGED : number, keyCodec, valueCodec);
-                catalog.checkUnused(entry);
+                // A cluster's other members create tables meanwhile, so there the verdict makes this check.
+                if (committer.cluster() == null) {
+                    catalog.checkUnused(entry);
+                }
                 committer.commit(StoreRecord.createTable(entry, number + 1), Durability.SYNC);
             }
         } finally {

@@ -6,6 +6,7 @@ import io.gangway.engine.batch.Batch;
 import io.gangway.engine.commit.Admission;
 import io.gangway.engine.commit.AsyncLoad;
 import io.gangway.engine.commit.BlockedCommits;
+import io.gangway.engine.commit.Cluster;
 import io.gangway.engine.commit.Commit;
 import io.gangway.engine.commit.CommitCounters;
 import io.gangway.engine.commit.Committer;
@@ -147,7 +148,13 @@ public final class Transactions {
             txn.lifecycle().submit();
             long load = asyncLoad.add(commit.record().bufferBytes() + work.reads.heapBytes());
             try {
-                blockedCommits.commit(commit, callback(future, load, () -> counters.committed(start)));
+                Consumer<@Nullable RuntimeException> callback = callback(future, load, () -> counters.committed(start));
+                Cluster cluster = committer.cluster();
+                if (cluster == null) {
+                    blockedCommits.commit(commit, callback);
+                } else {
+                    cluster.commitAsync(commit, callback);
+                }
             } catch (Error e) {
                 asyncLoad.remove(load);
                 throw e;

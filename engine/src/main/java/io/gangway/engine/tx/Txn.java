@@ -229,6 +229,7 @@ public final class Txn implements Reads {
             for (Request request; (request = tryLock(work, reads, key)) != null; ) {
                 await(request, deadline);
             }
+            noteLocked(work, key);
             return read(work, key);
         } finally {
             leave();
@@ -242,9 +243,20 @@ public final class Txn implements Reads {
             Headroom.check();
             context.nesting.beforeLocking(this, null);
             pin().holdValues();
-            return new Taking(this, work, state, range).run();
+            Map.Entry<byte[], byte[]> taken = new Taking(this, work, state, range).run();
+            if (taken != null) {
+                noteLocked(work, taken.getKey());
+            }
+            return taken;
         } finally {
             leave();
+        }
+    }
+
+    /** A lock does not keep a cluster's other members out, so there the verdict must check the key. */
+    private void noteLocked(Workspace work, byte[] key) {
+        if (state.marks().isReplicated()) {
+            work.addRead(key);
         }
     }
 
@@ -270,6 +282,8 @@ public final class Txn implements Reads {
                 work.addLock(key);
             }
             if (request == null && followsLocks) {
+                // Only locked keys count as read here, and only a cluster's other members can have changed those.
+                context.conflicts.checkUnchanged(lifecycle, reads);
                 advance(work);
             } else if (request == null && state.firstChanged(Footprint.ofKeys(List.of(key)), pin().lsn()) != null) {
                 if (!serializable) {
@@ -371,7 +385,7 @@ public final class Txn implements Reads {
     private Commit checked(Workspace work, StoreRecord record) {
         Footprint written = work.writes.packed();
         return new Commit(record, lifecycle)
-                .ifUnchanged(serializable ? work.reads.footprint() : written)
+                .ifUnchanged(serializable ? work.reads.footprint() : work.writtenOrRead())
                 .writing(written, work.writes.tables());
     }
 

@@ -21,6 +21,7 @@ import io.gangway.engine.view.Gaps;
 import io.gangway.engine.view.LiveSource;
 import io.gangway.engine.view.Pin;
 import io.gangway.engine.view.Unexpired;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -201,6 +202,19 @@ final class Workspace {
             }
         }
         return StoreRecord.ofLayer(writes.packed(), Keys.EMPTY);
+    }
+
+    /** Returns what a commit under snapshot isolation must find unchanged. It has reads only on a cluster's member. */
+    Footprint writtenOrRead() {
+        if (reads.footprint().size() == 0) {
+            return writes.packed();
+        }
+        PackedBatch both = new PackedBatch();
+        for (Footprint part : List.of(writes.packed(), reads.footprint())) {
+            part.keys().forEach(both::addKey);
+            part.ranges().forEach(both::addRange);
+        }
+        return both;
     }
 
     /** Charges for memory that is not refused. */

@@ -100,7 +100,8 @@ public final class Pin implements Reads, AutoCloseable {
         }
     }
 
-    private byte @Nullable [] find(byte[] key, Moment moment) {
+    /** As {@link Layer#get}, by a moment other than the pin's own. */
+    public byte @Nullable [] find(byte[] key, Moment moment) {
         State pinned = state();
         int stripe = gate.enter();
         try {
@@ -125,7 +126,12 @@ public final class Pin implements Reads, AutoCloseable {
 
     /** As {@link #scan}, with the keys that have expired and are not yet removed. */
     public Scan scanStored(KeyRange range) {
-        return new Scan(this, false, range, Direction.FORWARD, () -> stored(state(), range, Direction.FORWARD));
+        return new Scan(this, false, range, Direction.FORWARD, () -> storedSource(range));
+    }
+
+    /** As {@link #source}, forwards, with the keys that have expired and are not yet removed. */
+    public Source storedSource(KeyRange range) {
+        return stored(state(), range, Direction.FORWARD);
     }
 
     private Source stored(State pinned, KeyRange range, Direction direction) {

@@ -8,8 +8,8 @@ public interface Timeline {
     /** Returns the LSN through which commits may be shown outside a transaction. */
     long visible();
 
-    /** Returns the store's time, in microseconds since 1970. */
-    long nowMicros();
+    /** Returns the time by which a read that begins now judges deadlines, in microseconds since 1970. */
+    long readMicros();
 
     /** Returns the time of the last applied commit, or 0 if that is not known. */
     long timeMicros();

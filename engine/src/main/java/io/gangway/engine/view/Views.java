@@ -49,13 +49,13 @@ public final class Views implements Reads {
         this.onGap = onGap;
         this.gate = gate;
         this.clock = clock;
-        this.now = deadline -> deadline <= timeline.nowMicros();
+        this.now = deadline -> deadline <= timeline.readMicros();
     }
 
     public View current() {
         View view = current;
         if (view == null) {
-            throw Gate.closed();
+            throw gate.refusal();
         }
         return view;
     }
@@ -127,7 +127,7 @@ public final class Views implements Reads {
      * the reader sees, since that commit may have acted on a key's expiry.
      */
     private Pin.State newest(Pin.Use use) {
-        long micros = timeline.nowMicros();
+        long micros = timeline.readMicros();
         View view = current();
         long lsn = use == Pin.Use.TRANSACTION ? timeline.applied() : timeline.visible();
         return new Pin.State(view, lsn, Math.max(micros, timeline.timeMicros()));

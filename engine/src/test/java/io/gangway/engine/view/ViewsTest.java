@@ -55,7 +55,7 @@ class ViewsTest {
         }
 
         @Override
-        public long nowMicros() {
+        public long readMicros() {
             return 0;
         }
 

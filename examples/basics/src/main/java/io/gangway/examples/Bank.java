@@ -60,20 +60,12 @@ public final class Bank {
         private Tellers() {}
 
         public static void main(String[] args) throws InterruptedException {
-            Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
-                failure.printStackTrace(System.err);
-                Runtime.getRuntime().halt(1);
-            });
+            haltOnFailure();
             Store store = Store.open(Path.of(args[0]));
             Ledger ledger = new Ledger(store);
             AtomicLongArray acknowledged = new AtomicLongArray(TELLERS);
             long start = System.nanoTime();
-            for (int i = 0; i < TELLERS; i++) {
-                int teller = i;
-                Thread thread = new Thread(() -> serve(ledger, teller, acknowledged));
-                thread.setDaemon(true);
-                thread.start();
-            }
+            start(ledger, 0, TELLERS, acknowledged);
             // Printing fails once the parent is gone.
             while (!System.out.checkError()) {
                 Thread.sleep(20);
@@ -84,6 +76,22 @@ public final class Bank {
                     line.append(' ').append(acknowledged.get(teller));
                 }
                 System.out.println(line);
+            }
+        }
+
+        static void haltOnFailure() {
+            Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
+                failure.printStackTrace(System.err);
+                Runtime.getRuntime().halt(1);
+            });
+        }
+
+        static void start(Ledger ledger, int first, int count, AtomicLongArray acknowledged) {
+            for (int i = first; i < first + count; i++) {
+                int teller = i;
+                Thread thread = new Thread(() -> serve(ledger, teller, acknowledged));
+                thread.setDaemon(true);
+                thread.start();
             }
         }
 

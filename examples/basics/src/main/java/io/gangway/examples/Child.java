@@ -33,6 +33,13 @@ final class Child implements AutoCloseable {
         throw new IOException("The child process ended before it was killed");
     }
 
+    /** Gives the child a line of input, and returns its answer, as {@link #await} does. */
+    String ask(String line, String prefix) throws IOException {
+        process.outputWriter().write(line + "\n");
+        process.outputWriter().flush();
+        return await(prefix);
+    }
+
     /** Kills the child with SIGKILL, and waits until it is gone. */
     @Override
     public void close() {

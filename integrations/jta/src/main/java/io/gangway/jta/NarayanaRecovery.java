@@ -7,6 +7,7 @@ import com.arjuna.ats.internal.jta.recovery.arjunacore.XARecoveryModule;
 import com.arjuna.ats.jta.common.jtaPropertyManager;
 import com.arjuna.ats.jta.recovery.XAResourceRecoveryHelper;
 import io.gangway.Store;
+import io.gangway.UnavailableException;
 import io.gangway.twophase.InDoubtBranch;
 import io.gangway.twophase.ResourceManager;
 import java.lang.System.Logger;
@@ -70,8 +71,8 @@ final class NarayanaRecovery implements XAResourceRecoveryHelper {
 
     /** Narayana's first scan began before the store was registered, and its next comes only after two minutes. */
     private void startScanning(ResourceManager branches) {
-        List<Xid> inherited = prepared(branches);
         briefly(listed -> {
+            List<Xid> inherited = awaitPrepared(branches, listed);
             modules.get(0).periodicWorkFirstPass();
             modules.get(0).periodicWorkSecondPass();
             listed.countDown();
@@ -85,6 +86,18 @@ final class NarayanaRecovery implements XAResourceRecoveryHelper {
                 lateScans += System.nanoTime() - began > nanos ? 1 : 0;
             }
         });
+    }
+
+    /** A cluster's node may start before it has a majority, and its application need not wait for that. */
+    private List<Xid> awaitPrepared(ResourceManager branches, CountDownLatch listed) {
+        while (store != null) {
+            try {
+                return prepared(branches);
+            } catch (UnavailableException e) {
+                listed.countDown();
+            }
+        }
+        return List.of();
     }
 
     private static List<Xid> prepared(ResourceManager branches) {

@@ -26,11 +26,12 @@ final class Boot3 {
         @Bean("gangwayHealthIndicator")
         @ConditionalOnMissingBean(name = "gangwayHealthIndicator")
         @ConditionalOnEnabledHealthIndicator("gangway")
-        HealthIndicator boot3Health(Store store, GangwayProperties properties) {
+        HealthIndicator boot3Health(
+                Store store, GangwayProperties properties, ObjectProvider<StoreHealth.Cluster> cluster) {
             return new AbstractHealthIndicator(StoreHealth.FAILURE) {
                 @Override
                 protected void doHealthCheck(Health.Builder health) throws XAException {
-                    StoreHealth.Report report = new StoreHealth(store, properties).check();
+                    StoreHealth.Report report = new StoreHealth(store, properties, cluster.getIfAvailable()).check();
                     health.status(report.status()).withDetails(report.details());
                 }
             };

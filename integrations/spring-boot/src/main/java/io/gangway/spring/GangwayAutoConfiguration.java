@@ -47,6 +47,7 @@ import org.springframework.transaction.TransactionManager;
     Boot3.Customizing.class,
     Boot4.Actuator.class,
     Boot4.Customizing.class,
+    NodeConfiguration.class,
     PlainTransactions.class
 })
 public final class GangwayAutoConfiguration {

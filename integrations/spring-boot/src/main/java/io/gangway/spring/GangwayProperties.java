@@ -4,6 +4,7 @@ import io.gangway.wal.SyncMethod;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.NestedConfigurationProperty;
 import org.springframework.util.unit.DataSize;
 
 /** The {@code gangway} properties. One that is null keeps the store's default, and a misspelt one stops start-up. */
@@ -13,7 +14,8 @@ final class GangwayProperties {
     private @Nullable String directory;
 
     /**
-     * Whether to open an empty store that is deleted at close, for a test. The directory and the archive are ignored.
+     * Whether to open an empty store that is deleted at close, for a test. The directory, the archive and the cluster
+     * are ignored.
      */
     private boolean temporary;
 
@@ -64,6 +66,13 @@ final class GangwayProperties {
 
     /** The store's name in the JTA manager's log. It must stay the same from one start to the next. */
     private String resourceName = "gangway";
+
+    @NestedConfigurationProperty
+    private final ClusterProperties cluster = new ClusterProperties();
+
+    public ClusterProperties getCluster() {
+        return cluster;
+    }
 
     public @Nullable String getDirectory() {
         return directory;

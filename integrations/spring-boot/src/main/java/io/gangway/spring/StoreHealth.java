@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The store's health, apart from the classes in which each version of Spring Boot reports it. Thread-safe.
@@ -21,11 +22,21 @@ import javax.transaction.xa.XAResource;
  * that nothing recovers. It is degraded while an operator should look, although the store serves. Spring leaves that
  * status, which it does not know, out of the application's, so the service keeps its traffic.
  */
-record StoreHealth(Store store, GangwayProperties properties) {
+record StoreHealth(
+        Store store, GangwayProperties properties, @Nullable Cluster cluster) {
+    static final String UP = "UP";
+    static final String DEGRADED = "DEGRADED";
+    static final String OUT_OF_SERVICE = "OUT_OF_SERVICE";
     static final String FAILURE = "The Gangway store is closed or has failed";
 
     /** Longer than Narayana and Atomikos take to finish a branch with their default settings. */
     private static final Duration MAX_IN_DOUBT = Duration.ofMinutes(10);
+
+    /** The health of the store's node: out of service until it is ready, and degraded while a member is missing. */
+    interface Cluster {
+        /** Adds the node's details, and returns its status code. */
+        String check(Map<String, Object> details);
+    }
 
     /** A status code, with its details. */
     record Report(String status, Map<String, Object> details) {}
@@ -37,6 +48,12 @@ record StoreHealth(Store store, GangwayProperties properties) {
             // Without a scan this does not count as recovery, but it does fail on a failed store.
             connection.xaResource().recover(XAResource.TMNOFLAGS);
         }
+        Map<String, Object> details = new LinkedHashMap<>();
+        String ofNode = cluster == null ? UP : cluster.check(details);
+        if (ofNode.equals(OUT_OF_SERVICE)) {
+            // The listing of branches would wait for a majority.
+            return new Report(ofNode, details);
+        }
         List<InDoubtBranch> inDoubt = manager.inDoubt();
         // A forced branch holds no locks, and an operator has seen to it.
         Optional<Instant> oldest = inDoubt.stream()
@@ -47,7 +64,6 @@ record StoreHealth(Store store, GangwayProperties properties) {
         boolean diskFull = StoreCondition.isDiskFull(store);
         StoreCondition.Safety safety = StoreCondition.safety(store);
 
-        Map<String, Object> details = new LinkedHashMap<>();
         details.put("diskFull", diskFull);
         details.put("inDoubt", inDoubt.size());
         details.put("unrecovered", unrecovered);
@@ -56,10 +72,10 @@ record StoreHealth(Store store, GangwayProperties properties) {
                 .filter(branch -> branch.state() != InDoubtBranch.State.PREPARED)
                 .count();
         if (diskFull || unrecovered > forced) {
-            return new Report("OUT_OF_SERVICE", details);
+            return new Report(OUT_OF_SERVICE, details);
         }
         boolean stuck = oldest.isPresent() && oldest.get().plus(MAX_IN_DOUBT).isBefore(Instant.now());
-        return new Report(stuck || !isSafe(safety) ? "DEGRADED" : "UP", details);
+        return new Report(stuck || !isSafe(safety) ? DEGRADED : ofNode, details);
     }
 
     private static void describe(StoreCondition.Safety safety, Map<String, Object> details) {

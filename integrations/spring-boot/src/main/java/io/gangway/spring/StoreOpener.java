@@ -19,7 +19,22 @@ final class StoreOpener {
     private StoreOpener() {}
 
     static Store open(GangwayProperties properties, @Nullable MeterRegistry meters) {
+        Options options = optionsOf(properties, meters);
+        if (properties.isTemporary()) {
+            return Store.openTemporary(options);
+        }
+        // To go on as a single store would split the service's data without a word.
+        ClusterProperties cluster = properties.getCluster();
+        if (cluster.isGiven() || !cluster.getMembers().isEmpty()) {
+            throw invalid(
+                    "cluster.address",
+                    cluster.getAddress(),
+                    "A node needs its own address, and gangway-cluster on the class path.");
+        }
+        return Store.open(directoryOf(properties), options);
+    }
 
+    static Options optionsOf(GangwayProperties properties, @Nullable MeterRegistry meters) {
         Options.Builder options = Options.builder()
                 .createIfMissing(properties.isCreateIfMissing())
                 .readOnly(properties.isReadOnly())
@@ -43,18 +58,22 @@ final class StoreOpener {
             if (properties.isReadOnly()) {
                 throw invalid("temporary", true, "A temporary store starts empty, so it cannot be read-only.");
             }
-            return Store.openTemporary(options.build());
+        } else {
+            set("archive", path("archive", properties.getArchive()), options::archive);
         }
-        set("archive", path("archive", properties.getArchive()), options::archive);
+        return options.build();
+    }
+
+    static Path directoryOf(GangwayProperties properties) {
         Path directory = path("directory", properties.getDirectory());
         if (directory == null) {
             throw invalid("directory", properties.getDirectory(), "Set it to the store's directory.");
         }
-        return Store.open(directory, options.build());
+        return directory;
     }
 
     /** Returns null for an empty value. Spring's own conversion would look on the class path first. */
-    private static @Nullable Path path(String name, @Nullable String value) {
+    static @Nullable Path path(String name, @Nullable String value) {
         String text = value == null ? "" : value.strip();
         if (text.contains("${") || text.startsWith(ResourceUtils.CLASSPATH_URL_PREFIX)) {
             throw invalid(name, value, "It must be a file path, with every placeholder defined.");
@@ -77,7 +96,7 @@ final class StoreOpener {
         };
     }
 
-    private static <T> void set(String name, @Nullable T value, Consumer<T> option) {
+    static <T> void set(String name, @Nullable T value, Consumer<T> option) {
         try {
             if (value != null) {
                 option.accept(value);

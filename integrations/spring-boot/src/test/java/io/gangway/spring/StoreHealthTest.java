@@ -27,7 +27,7 @@ class StoreHealthTest {
         try (Store store = TestStores.open(Path.of("/store"), Options.builder().build(), environment)) {
             Table<byte[], byte[]> table = store.table("t");
             Runnable put = () -> store.put(table, new byte[1], new byte[4 << 20]);
-            StoreHealth health = new StoreHealth(store, new GangwayProperties());
+            StoreHealth health = new StoreHealth(store, new GangwayProperties(), null);
             disk.leaveFree(0);
 
             assertThatThrownBy(put::run).isInstanceOf(DiskFullException.class);
@@ -53,7 +53,7 @@ class StoreHealthTest {
                 Path.of("/store"), Options.builder().archive(archive).build(), environment)) {
             GangwayProperties properties = new GangwayProperties();
             properties.setMaxBackupAge(Duration.ofDays(1));
-            StoreHealth health = new StoreHealth(store, properties);
+            StoreHealth health = new StoreHealth(store, properties, null);
             assertThat(health.check().status()).isEqualTo("DEGRADED");
             store.backup(Path.of("/backup"));
             assertThat(health.check().status()).isEqualTo("UP");

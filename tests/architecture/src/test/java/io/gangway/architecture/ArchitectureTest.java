@@ -73,10 +73,15 @@ class ArchitectureTest {
             engine.tools:      engine.admin
             api:               io wal checkpoint checkpoint.policy engine engine.common engine.spi engine.metrics \
                                engine.record engine.view engine.state engine.commit engine.tx engine.admin
+            engine.replica:    api io wal.core checkpoint.policy checkpoint.core engine engine.common engine.spi \
+                               engine.metrics engine.memory engine.batch engine.record engine.page engine.lock \
+                               engine.view engine.state engine.commit engine.tx engine.merge engine.admin
+            cluster.ratis:     cluster* api io io.metrics engine engine.common engine.spi engine.admin engine.replica
+            cluster:           api engine.replica cluster.ratis
             twophase.spi:      api engine.spi
             twophase:          api io io.metrics engine.spi twophase.spi
             jta:               api twophase twophase.spi
-            spring:            api wal checkpoint twophase twophase.spi jta
+            spring:            api wal checkpoint twophase twophase.spi jta cluster
             connector:         api wal twophase twophase.spi
             chronicle:         api
             cli.text:          api engine.admin
@@ -95,7 +100,8 @@ class ArchitectureTest {
             jmh.measure:       jmh.report jmh.engines jmh.data jmh.ycsb jmh.benchmarks
             jmh.scenarios:     api io checkpoint engine.spi engine.admin jmh.report jmh.orderentry jmh.engines \
                                jmh.data jmh.latency jmh.measure
-            jmh:               wal jmh.report jmh.data jmh.benchmarks jmh.measure jmh.scenarios
+            jmh.replicated:    api cluster jmh.report jmh.engines jmh.data jmh.measure
+            jmh:               wal jmh.report jmh.data jmh.benchmarks jmh.measure jmh.scenarios jmh.replicated
             """;
 
     private static final Map<String, Set<String>> ALLOWED = new LinkedHashMap<>();
@@ -123,7 +129,7 @@ class ArchitectureTest {
     void theTableHasEveryPackageAndNoCycle() {
         assertThat(product.stream().map(ArchitectureTest::packageOf).distinct())
                 .containsExactlyInAnyOrderElementsOf(ALLOWED.keySet());
-        List<String> earlier = new ArrayList<>(List.of("", "api*", "wal*", "checkpoint*"));
+        List<String> earlier = new ArrayList<>(List.of("", "api*", "wal*", "checkpoint*", "cluster*"));
         ALLOWED.forEach((name, allowed) -> {
             assertThat(allowed).as("what %s may use", name).isSubsetOf(earlier);
             earlier.add(name);

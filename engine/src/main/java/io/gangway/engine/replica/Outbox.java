@@ -1,0 +1,329 @@
+package io.gangway.engine.replica;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.gangway.OutcomeUnknownException;
+import io.gangway.UnavailableException;
+import io.gangway.io.Clock;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends one member's requests, in batches and in order. Thread-safe. Its lock comes after the commit lock.
+ *
+ * <p>Invariants:
+ *
+ * <ol>
+ *   <li>One batch is in flight, and the same bytes are sent again until this member's own apply has met them. Nothing
+ *       that the sequencer answers decides anything.
+ *   <li>So a barrier, which joins a batch that is formed after it was asked for, returns only when every earlier
+ *       commit of any member is applied here, and every earlier request of this member is decided.
+ *   <li>A request that times out before it joins a batch is never sent.
+ * </ol>
+ */
+final class Outbox {
+    private static final long SILENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    /** Makes this member's entry of a number. */
+    interface Author {
+        Entry write(long number, List<ByteBuffer> requests);
+    }
+
+    private record Flight(long number, byte[] entry, List<Ticket> tickets) {}
+
+    private final Sequencer sequencer;
+    private final Author author;
+    private final Clock clock;
+    private final long timeoutNanos;
+    private final ReentrantLock lock = new ReentrantLock();
+
+    @GuardedBy("lock")
+    private final Deque<Ticket> queue = new ArrayDeque<>();
+
+    @GuardedBy("lock")
+    private @Nullable Flight flight;
+
+    @GuardedBy("lock")
+    private long lastNumber;
+
+    @GuardedBy("lock")
+    private long sentNanos;
+
+    @GuardedBy("lock")
+    private @Nullable Supplier<RuntimeException> refusal;
+
+    /**
+     * Whether a ticket was added since the last batch was decided, or is left from before; since when; and the last
+     * time that one waited.
+     */
+    @GuardedBy("lock")
+    private boolean unanswered;
+
+    @GuardedBy("lock")
+    private long unansweredSinceNanos;
+
+    @GuardedBy("lock")
+    private long waitedNanos;
+
+    private volatile boolean started;
+    private volatile boolean lost;
+
+    Outbox(Sequencer sequencer, Author author, Clock clock, long timeoutNanos) {
+        this.sequencer = sequencer;
+        this.author = author;
+        this.clock = clock;
+        this.timeoutNanos = timeoutNanos;
+    }
+
+    /** Queues a ticket, and returns it. It needs a {@link #flush}. */
+    Ticket add(Ticket ticket) {
+        lock.lock();
+        try {
+            if (refusal != null) {
+                ticket.fail(refusal, false);
+            } else {
+                ticket.sinceNanos = startOfWait(ticket.calledNanos);
+                ticket.storedBytes = 0;
+                queue.add(ticket);
+            }
+            return ticket;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Without a majority, threads that queue for one lock would otherwise take a whole timeout each, in turn. */
+    @GuardedBy("lock")
+    private long startOfWait(@Nullable Long calledNanos) {
+        long now = clock.nanos();
+        if (!isUnanswered(now)) {
+            unansweredSinceNanos = now;
+        }
+        unanswered = true;
+        waitedNanos = now;
+        return calledNanos == null ? now : calledNanos - unansweredSinceNanos > 0 ? calledNanos : unansweredSinceNanos;
+    }
+
+    /** An outage that nobody has waited in for a while may be over. */
+    @GuardedBy("lock")
+    private boolean isUnanswered(long now) {
+        return unanswered && now - waitedNanos < SILENCE_NANOS;
+    }
+
+    /** Returns the exception for a wait of some length, if nothing was answered for half of it or of the timeout. */
+    @Nullable
+    RuntimeException outage(long waitNanos) {
+        lock.lock();
+        try {
+            long now = clock.nanos();
+            return isUnanswered(now)
+                            && now - unansweredSinceNanos
+                                    >= Math.min(timeoutNanos, Math.max(SILENCE_NANOS, waitNanos)) / 2
+                    ? unavailable()
+                    : null;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Sends the next batch, unless one is in flight. */
+    void flush() {
+        Flight formed = null;
+        lock.lock();
+        try {
+            if (flight == null && !queue.isEmpty() && sequencer.hasLeader()) {
+                formed = form();
+                flight = formed;
+                sentNanos = clock.nanos();
+            }
+        } finally {
+            lock.unlock();
+        }
+        if (formed != null) {
+            sequencer.send(formed.entry);
+        }
+    }
+
+    @GuardedBy("lock")
+    private @Nullable Flight form() {
+        List<Ticket> tickets = new ArrayList<>();
+        List<ByteBuffer> requests = new ArrayList<>();
+        long bytes = 0;
+        for (Ticket ticket : queue) {
+            if (!started && ticket.kind != Ticket.Kind.UPKEEP) {
+                continue;
+            }
+            bytes += ticket.bytes();
+            if (!tickets.isEmpty() && (bytes > Request.PIECE_BYTES || ticket.goesAlone())) {
+                break;
+            }
+            tickets.add(ticket);
+            if (ticket.request != null) {
+                requests.add(ticket.next());
+            }
+            if (ticket.goesAlone()) {
+                break;
+            }
+        }
+        if (tickets.isEmpty()) {
+            return null;
+        }
+        // The tickets leave the queue last, so that a lack of memory loses none.
+        Flight formed = new Flight(
+                lastNumber + 1, author.write(lastNumber + 1, requests).encode(), tickets);
+        lastNumber++;
+        tickets.forEach(queue::removeFirstOccurrence);
+        return formed;
+    }
+
+    /** Lets users' requests through, once all of a new cluster's members have joined. */
+    void start() {
+        started = true;
+    }
+
+    /** Has the batch in flight sent again at the next step, because it may have been lost. */
+    void resend() {
+        lost = true;
+    }
+
+    /** Takes the verdicts on this member's last batch, and returns the tickets that must wait for the turn. */
+    List<Ticket> decided(long number, int[] verdicts) {
+        Flight landed;
+        lock.lock();
+        try {
+            landed = flight;
+            if (landed == null || landed.number != number) {
+                return List.of();
+            }
+            flight = null;
+            unanswered = !queue.isEmpty();
+            unansweredSinceNanos = clock.nanos();
+            if (goesOn(landed.tickets.get(0), verdicts)) {
+                return List.of();
+            }
+        } finally {
+            lock.unlock();
+        }
+        List<Ticket> keptOut = new ArrayList<>();
+        int next = 0;
+        for (Ticket ticket : landed.tickets) {
+            int verdict = ticket.request == null ? Verdict.DONE.code() : verdicts[next++];
+            if (Verdict.of(verdict) != Verdict.TURN) {
+                ticket.decide(verdict);
+            } else if (!ticket.hasEnded()) {
+                keptOut.add(ticket);
+            }
+        }
+        return keptOut;
+    }
+
+    /** Queues the rest of a request whose piece was stored. Those behind it have not waited in vain. */
+    @GuardedBy("lock")
+    private boolean goesOn(Ticket ticket, int[] verdicts) {
+        if (!ticket.hasLaterPieces() || ticket.hasEnded() || Verdict.of(verdicts[0]) != Verdict.DONE) {
+            return false;
+        }
+        ticket.storedBytes += Request.PIECE_BYTES;
+        queue.addFirst(ticket);
+        long now = clock.nanos();
+        queue.forEach(waiting -> waiting.sinceNanos = now);
+        return true;
+    }
+
+    /** Ends the waits whose time is up, and sends what is due. */
+    void step() {
+        byte[] again = null;
+        lock.lock();
+        try {
+            long now = clock.nanos();
+            waitedNanos = isBusy() ? now : waitedNanos;
+            end(ticket -> now - ticket.sinceNanos >= timeoutNanos, this::unavailable, this::unknown);
+            if (flight != null && (lost || now - sentNanos >= SILENCE_NANOS) && sequencer.hasLeader()) {
+                again = flight.entry;
+                sentNanos = now;
+                lost = false;
+            }
+            lost &= flight != null;
+        } finally {
+            lock.unlock();
+        }
+        if (again != null) {
+            sequencer.send(again);
+        }
+        flush();
+    }
+
+    /** A ticket that has ended stays in its batch, since the verdicts are matched by their places. */
+    @GuardedBy("lock")
+    private void end(Predicate<Ticket> which, Supplier<RuntimeException> harmless, Supplier<RuntimeException> unknown) {
+        List<Ticket> unsent = queue.stream().filter(which).toList();
+        queue.removeIf(which);
+        unsent.forEach(ticket -> ticket.fail(harmless, false));
+        for (Ticket ticket : flight == null ? List.<Ticket>of() : flight.tickets) {
+            if (which.test(ticket)) {
+                ticket.fail(ticket.isDecisive() ? unknown : harmless, ticket.isDecisive());
+            }
+        }
+    }
+
+    RuntimeException unavailable() {
+        return new UnavailableException("The cluster did not answer within " + timeoutNanos / 1_000_000 + " ms: "
+                + sequencer.trouble() + ". Nothing happened, so the call may be made again");
+    }
+
+    private RuntimeException unknown() {
+        return new OutcomeUnknownException(
+                "The cluster did not decide a commit within " + timeoutNanos / 1_000_000 + " ms: " + sequencer.trouble()
+                        + ". It may still take effect; the next read through this node that returns will tell");
+    }
+
+    /** Refuses new tickets from now on. */
+    void refuse(Supplier<RuntimeException> reason) {
+        lock.lock();
+        try {
+            refusal = refusal == null ? reason : refusal;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Says whether any ticket has yet to end. */
+    boolean isBusy() {
+        lock.lock();
+        try {
+            return !queue.isEmpty()
+                    || (flight != null && !flight.tickets.stream().allMatch(Ticket::hasEnded));
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Says whether a batch is in flight, or one of the cluster's own tickets waits for the next. */
+    boolean isBusyWithUpkeep() {
+        lock.lock();
+        try {
+            return flight != null || queue.stream().anyMatch(ticket -> ticket.kind == Ticket.Kind.UPKEEP);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Fails every ticket, now and from now on. Commits that were sent get a reason of their own. */
+    void stop(Supplier<RuntimeException> reason, Supplier<RuntimeException> unknown) {
+        lock.lock();
+        try {
+            refuse(reason);
+            end(ticket -> true, reason, unknown);
+            flight = null;
+        } finally {
+            lock.unlock();
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Measurements of three processes that replicate a store. */
+@NullMarked
+package io.gangway.jmh.replicated;
+
+import org.jspecify.annotations.NullMarked;
