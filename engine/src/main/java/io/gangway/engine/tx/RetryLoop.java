@@ -11,7 +11,9 @@ import io.gangway.engine.common.Keys;
 import io.gangway.engine.lock.Owner;
 import io.gangway.engine.lock.Request;
 import io.gangway.engine.state.StoreState;
+import java.util.Arrays;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -27,11 +29,17 @@ import org.jspecify.annotations.Nullable;
 public final class RetryLoop {
     private static final int OPTIMISTIC_ATTEMPTS = 4;
 
+    private static final long HOT_MICROS = TimeUnit.SECONDS.toMicros(1);
+
+    /** The key for which the turn was last taken, and when. */
+    private record Hot(byte[] key, long micros) {}
+
     private final StoreState state;
     private final Transactions transactions;
     private final Committer committer;
     private final LockWaits lockWaits;
     private final Conflicts conflicts;
+ private volatile @Nullable Hot hot;
 
     public RetryLoop(
             StoreState state,
@@ -77,8 +85,9 @@ public final class RetryLoop {
                     tables = Stream.of(tables.stream(), txn.tablesRead().stream(), Stream.of(Keys.table(contested)))
                             .flatMap(Function.identity())
                             .collect(Collectors.toUnmodifiableSet());
-                    if (attempt >= OPTIMISTIC_ATTEMPTS) {
-                        takeTurn(owner, tables, contested);
+                    if (attempt >= OPTIMISTIC_ATTEMPTS || (cluster != null && isHot(contested))) {
+ hot = new Hot(contested, state.marks().nowMicros());
+ takeTurn(owner, tables, contested);
                     }
                 }
             }
@@ -87,6 +96,12 @@ public final class RetryLoop {
                 releaseTurn(owner);
             }
         }
+    }
+
+    /** Each loss costs a follower a round trip in which the leader commits, so one is enough for a key known as hot. */
+    private boolean isHot(byte[] key) {
+        Hot last = hot;
+        return last != null && Arrays.equals(last.key, key) && state.marks().nowMicros() - last.micros < HOT_MICROS;
     }
 
     /** What the work throws may tell of what it read, so that must be final first. */
