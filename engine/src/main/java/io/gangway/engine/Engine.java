@@ -1,7 +1,5 @@
 package io.gangway.engine;
 
-import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.gangway.StoreException;
 import io.gangway.checkpoint.core.BackPressure;
 import io.gangway.checkpoint.core.Checkpointer;
 import io.gangway.checkpoint.core.Job;
@@ -18,7 +16,6 @@ import io.gangway.engine.commit.Committer;
 import io.gangway.engine.commit.Conflicts;
 import io.gangway.engine.commit.LockWaits;
 import io.gangway.engine.common.Errors;
-import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Settings;
 import io.gangway.engine.expiry.Remover;
 import io.gangway.engine.memory.Account;
@@ -45,19 +42,14 @@ import io.gangway.io.Environment;
 import io.gangway.io.Failure;
 import io.gangway.io.Gate;
 import io.gangway.io.Home;
-import io.gangway.io.NoSpaceException;
 import io.gangway.io.Resources;
-import io.gangway.io.Text;
 import io.gangway.io.ThreadPool;
 import io.gangway.io.Waits;
 import io.gangway.wal.core.Log;
 import java.io.Closeable;
 import java.io.IOException;
-import java.lang.System.Logger;
-import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -68,8 +60,6 @@ import org.jspecify.annotations.Nullable;
  * <p>Whatever touches direct memory or files passes the {@link Gate}, so {@link #close} can wait for it.
  */
 public final class Engine implements Closeable {
-    private static final Logger LOG = System.getLogger(Engine.class.getName());
-
     /** Work on the store's files. */
     public interface Work {
         void run() throws IOException;
@@ -81,7 +71,6 @@ public final class Engine implements Closeable {
     }
 
     private final Settings settings;
-    private final Resources resources;
     private final Waits waits = new Waits();
     private final Gate gate = new Gate();
     private final Failure failure;
@@ -95,7 +84,6 @@ public final class Engine implements Closeable {
     private final LogRetention retention;
     private final Checkpointer checkpointer;
     private final Compaction compaction;
-    private final BackPressure backPressure;
     private final Committer committer;
     private final BlockedCommits blockedCommits;
     private final Conflicts conflicts;
@@ -106,12 +94,8 @@ public final class Engine implements Closeable {
     private final Sequences sequences;
     private final Remover remover;
     private final Housekeeper housekeeper;
+    private final Shutdown shutdown;
     private final LongAdder maintainedBytes = new LongAdder();
-
-    private final ReentrantLock closing = new ReentrantLock();
-
-    @GuardedBy("closing")
-    private boolean closed;
 
     /** Opens the files, and connects the parts from the bottom up. It changes nothing on disk, and starts no thread. */
     private Engine(
@@ -122,7 +106,6 @@ public final class Engine implements Closeable {
         Environment environment = settings.environment();
         Path directory = settings.directory();
         this.settings = settings;
-        resources = owned;
         failure = home.failure();
         callbacks = new Callbacks(environment);
         pages = owned.add(PageStore.open(settings, directory.resolve(StoreDirectory.ROOT), waits));
@@ -151,7 +134,7 @@ public final class Engine implements Closeable {
                 owned.add(new Checkpointer(settings.forCheckpoints(), job, new WriterLoad(state, log), failure, waits));
         compaction =
                 new Compaction(checkpointer, roots, pages, retention, environment, () -> maintained(Disk.BLOCK_BYTES));
-        backPressure = new BackPressure(checkpointer, failure, environment, waits);
+        BackPressure backPressure = new BackPressure(checkpointer, failure, environment, waits);
 
         Admission admission = new Admission(gate, log, backPressure, account, settings.readOnly());
         conflicts = new Conflicts(state);
@@ -176,6 +159,7 @@ public final class Engine implements Closeable {
         sequences = new Sequences(state, committer, gate, settings.clock());
         remover = owned.add(new Remover(keepsHouse ? settings : settings.toRead(), state, committer, gate));
         housekeeper = owned.add(new Housekeeper(settings, home, pages, gate, state, expiry, remover));
+        shutdown = new Shutdown(this, owned, gate, backPressure, expiry, roots, retention, remover, housekeeper);
         account.connect(state, checkpointer::wake, housekeeper::reclaim);
     }
 
@@ -393,109 +377,15 @@ public final class Engine implements Closeable {
         gate.refuseWith(reason);
         state.watches().completeAll();
         expiry.endAll(reason);
-        shutDownOnce(false);
+        shutdown.run(false);
     }
 
     private void close(boolean cleanly) {
         try {
-            shutDownOnce(cleanly);
+            shutdown.run(cleanly);
         } finally {
             // This comes last, and outside the lock, since a callback may be closing the store too.
             callbacks.close();
         }
-    }
-
-    private void shutDownOnce(boolean cleanly) {
-        closing.lock();
-        try {
-            if (!closed) {
-                closed = true;
-                shutDown(cleanly);
-            }
-        } finally {
-            closing.unlock();
-        }
-    }
-
-    private void shutDown(boolean cleanly) {
-        checkpointer.hurry();
-        backPressure.lift();
-        try {
-            // This completes the asynchronous commits whose lock wait has just ended.
-            blockedCommits.step();
-            if (cleanly) {
-                remover.recordTime();
-            }
-        } finally {
-            gate.shut();
-            housekeeper.close();
-            release(cleanly);
-        }
-    }
-
-    /** Frees the threads, the memory and the directory even after an {@link Error}, since no second close would. */
-    private void release(boolean cleanly) {
-        try (resources) {
-            try {
-                try (checkpointer) {
-                    blockedCommits.close();
-                    expiry.endAll(gate::refusal);
-                }
-                try {
-                    committer.settle(state.marks().visible());
-                } finally {
-                    finishArchive();
-                }
-                if (cleanly && !settings.readOnly() && failure.cause() == null) {
-                    closeCleanly();
-                }
-            } finally {
-                state.watches().end(gate::refusal);
-                state.close();
-                expiry.endAll(gate::refusal);
-            }
-        } catch (IOException e) {
-            LOG.log(
-                    Level.WARNING,
-                    "{0} was not closed cleanly, and will be recovered from its log: {1}",
-                    Text.quote(settings.directory()),
-                    Text.quote(e));
-        }
-    }
-
-    /** Its last file is ended too, so that a backup of the stopped store begins at a file's start. */
-    private void finishArchive() {
-        if (settings.archive() != null) {
-            try {
-                log.sync(log.lastLsn());
-            } catch (IOException e) {
-                LOG.log(Level.DEBUG, "What is durable is archived all the same", e);
-            }
-            archive.cutAfter(log.durableLsn());
-            if (!archive.catchUp()) {
-                LOG.log(
-                        Level.WARNING,
-                        "{0} is closed with records that its archive lacks. Its log keeps them for the next opening",
-                        Text.quote(settings.name()));
-            }
-            archive.close();
-        }
-    }
-
-    private void closeCleanly() throws IOException {
-
-        try {
-            checkpointer.run(Cause.CLOSE);
-        } catch (NoSpaceException e) {
-            // The log has the rest, so the unlogged tables can stay if the tree holds all of them.
-            if (!state.hasUnmerged(KeyRange.UNLOGGED)) {
-                roots.publishClosed();
-            }
-            throw e;
-        } catch (StoreException e) {
-            throw new IOException(e.getMessage(), e);
-        }
-        roots.publishClosed();
-        retention.releaseAll();
     }
 }

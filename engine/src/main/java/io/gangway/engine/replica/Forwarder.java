@@ -146,9 +146,9 @@ final class Forwarder implements Cluster {
                         + " commit in parts, or raise -Xmx on every node");
     }
 
-    /** The second copy is the applier's, which could not be refused any more. */
+    /** It covers the request, its pieces and the applier's copy, which could not be refused any more. */
     private static void charge(Charge charge, long requestBytes) {
-        long total = charge.bytes() + 2 * requestBytes;
+        long total = charge.bytes() + 3 * requestBytes;
         if (!charge.tryCover(total)) {
             throw charge.refusal(total, null);
         }

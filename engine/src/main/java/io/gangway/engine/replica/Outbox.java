@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.gangway.OutcomeUnknownException;
 import io.gangway.UnavailableException;
 import io.gangway.io.Clock;
+import io.gangway.wal.core.Gathering;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -42,6 +43,7 @@ final class Outbox {
     private final Author author;
     private final Clock clock;
     private final long timeoutNanos;
+    private final Runnable hurry;
     private final ReentrantLock lock = new ReentrantLock();
 
     @GuardedBy("lock")
@@ -49,6 +51,14 @@ final class Outbox {
 
     @GuardedBy("lock")
     private @Nullable Flight flight;
+
+    /** A batch costs far more than a request in it, so it waits for the threads that the last one has released. */
+    @GuardedBy("lock")
+    private final Gathering gathering = new Gathering();
+
+    /** How many tickets there were when that wait began, or 0. */
+    @GuardedBy("lock")
+    private int gatheredFrom;
 
     @GuardedBy("lock")
     private long lastNumber;
@@ -75,7 +85,9 @@ final class Outbox {
     private volatile boolean started;
     private volatile boolean lost;
 
-    Outbox(Sequencer sequencer, Author author, Clock clock, long timeoutNanos) {
+    /** {@code hurry} has the next {@link #step} made at once. */
+    Outbox(Sequencer sequencer, Author author, Clock clock, long timeoutNanos, Runnable hurry) {
+        this.hurry = hurry;
         this.sequencer = sequencer;
         this.author = author;
         this.clock = clock;
@@ -133,13 +145,15 @@ final class Outbox {
         }
     }
 
-    /** Sends the next batch, unless one is in flight. */
-    void flush() {
+    /** Sends the next batch, unless one is in flight. Returns how long that still waits for more tickets, or 0. */
+    long flush() {
         Flight formed = null;
+        long pause = 0;
         lock.lock();
         try {
-            if (flight == null && !queue.isEmpty() && sequencer.hasLeader()) {
-                formed = form();
+            if (flight == null && !queue.isEmpty()) {
+                pause = gather();
+                formed = pause == 0 && sequencer.hasLeader() ? form() : null;
                 flight = formed;
                 sentNanos = clock.nanos();
             }
@@ -149,6 +163,20 @@ final class Outbox {
         if (formed != null) {
             sequencer.send(formed.entry);
         }
+        return pause;
+    }
+
+    @GuardedBy("lock")
+    private long gather() {
+        long pause = Math.max(0, gathering.waitNanos(clock.nanos(), queue.size()));
+        if (pause > 0 && gatheredFrom == 0) {
+            gatheredFrom = queue.size();
+            hurry.run();
+        } else if (pause == 0 && gatheredFrom > 0) {
+            gathering.gathered(gatheredFrom, queue.size());
+            gatheredFrom = 0;
+        }
+        return pause;
     }
 
     @GuardedBy("lock")
@@ -208,6 +236,12 @@ final class Outbox {
             if (goesOn(landed.tickets.get(0), verdicts)) {
                 return List.of();
             }
+            long now = clock.nanos();
+            gathering.flushed(
+                    now,
+                    now - sentNanos,
+                    (int) landed.tickets.stream().filter(Ticket::isUsers).count(),
+                    queue.size());
         } finally {
             lock.unlock();
         }
@@ -237,8 +271,8 @@ final class Outbox {
         return true;
     }
 
-    /** Ends the waits whose time is up, and sends what is due. */
-    void step() {
+    /** Ends the waits whose time is up, and sends what is due. Returns what {@link #flush} does. */
+    long step() {
         byte[] again = null;
         lock.lock();
         try {
@@ -257,7 +291,7 @@ final class Outbox {
         if (again != null) {
             sequencer.send(again);
         }
-        flush();
+        return flush();
     }
 
     /** A ticket that has ended stays in its batch, since the verdicts are matched by their places. */

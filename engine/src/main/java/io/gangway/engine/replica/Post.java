@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * How a member's threads reach the cluster and wait for it, whichever engine they work on. Thread-safe.
  */
 final class Post {
-    static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
+    private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
 
     final Sequencer sequencer;
     final Outbox outbox;
@@ -26,10 +26,16 @@ final class Post {
 
     private final Environment environment;
 
-    Post(Settings settings, long timeoutNanos, Sequencer sequencer, Outbox.Author author, Supplier<UUID> self) {
+    Post(
+            Settings settings,
+            long timeoutNanos,
+            Sequencer sequencer,
+            Outbox.Author author,
+            Supplier<UUID> self,
+            Runnable hurry) {
         this.environment = settings.environment();
         this.sequencer = sequencer;
-        this.outbox = new Outbox(sequencer, author, settings.clock(), timeoutNanos);
+        this.outbox = new Outbox(sequencer, author, settings.clock(), timeoutNanos, hurry);
         this.turns = new Turns(outbox, self, settings.clock(), timeoutNanos, settings.lockTimeoutNanos());
         this.callbacks = new Callbacks(environment);
     }
@@ -63,9 +69,11 @@ final class Post {
         }
     }
 
-    void step() {
+    /** Returns the nanoseconds until the next step. */
+    long step() {
         turns.step();
-        outbox.step();
+        long pause = outbox.step();
+        return pause > 0 ? Math.min(pause, TICK_NANOS) : TICK_NANOS;
     }
 
     /** Fails every wait, now and from now on. */

@@ -59,8 +59,8 @@ public final class Replica implements AutoCloseable {
     private Replica(Facade facade, Settings settings, long timeoutNanos, Sequencer sequencer) throws IOException {
         this.settings = settings;
         this.timeoutNanos = timeoutNanos;
-        post = new Post(settings, timeoutNanos, sequencer, signature, signature::member);
         timer = new Worker(settings.environment(), "replication", this::tick);
+        post = new Post(settings, timeoutNanos, sequencer, signature, signature::member, timer::wake);
         swap = new Swap(settings);
         swap.recover();
         member = new Member(settings, post, this::shutDown);
@@ -145,8 +145,7 @@ public final class Replica implements AutoCloseable {
             post.stop(() -> Errors.failed(cause), () -> Errors.failed(cause));
             return Worker.IDLE;
         }
-        post.step();
-        return Post.TICK_NANOS;
+        return post.step();
     }
 
     /** Runs the background work once, in an environment without threads. */

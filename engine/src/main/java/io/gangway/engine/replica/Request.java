@@ -26,8 +26,11 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 sealed interface Request {
-    /** The size of a piece, and the most that a batch of several requests holds. */
-    int PIECE_BYTES = 1 << 20;
+    /**
+     * The size of a piece, and the most that a batch of several requests holds. In a small heap, G1 would give an array
+     * of 512 KiB or more whole regions of its own, and each entry is copied several times.
+     */
+    int PIECE_BYTES = 480 << 10;
 
     byte COMMIT = 1;
     byte RESOLVE = 2;

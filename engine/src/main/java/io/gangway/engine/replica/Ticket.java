@@ -50,6 +50,11 @@ final class Ticket {
         return request == null ? 0 : request.remaining();
     }
 
+    /** Says whether a user's thread waits for it, which may soon be back with another. */
+    boolean isUsers() {
+        return kind != Kind.UPKEEP && !hasEnded();
+    }
+
     boolean goesInPieces() {
         return bytes() > Request.PIECE_BYTES;
     }

@@ -39,7 +39,7 @@ public final class RetryLoop {
     private final Committer committer;
     private final LockWaits lockWaits;
     private final Conflicts conflicts;
- private volatile @Nullable Hot hot;
+    private volatile @Nullable Hot hot;
 
     public RetryLoop(
             StoreState state,
@@ -86,8 +86,8 @@ public final class RetryLoop {
                             .flatMap(Function.identity())
                             .collect(Collectors.toUnmodifiableSet());
                     if (attempt >= OPTIMISTIC_ATTEMPTS || (cluster != null && isHot(contested))) {
- hot = new Hot(contested, state.marks().nowMicros());
- takeTurn(owner, tables, contested);
+                        hot = new Hot(contested, state.marks().nowMicros());
+                        takeTurn(owner, tables, contested);
                     }
                 }
             }

@@ -1,14 +1,14 @@
 package io.gangway.wal.core;
 
 /**
- * Decides whether a flush should wait for more committers. A pure policy, used under {@link GroupCommit}'s lock.
+ * Decides whether a flush should wait for more committers. A pure policy, used under its owner's lock.
  *
  * <p>Flushing at once makes busy clients alternate in two groups, because those that a flush releases just miss the
  * next. So the next flush waits for them, until half a flush time after their release, or a whole one if flushes are
  * as quick as wake-ups. A lone client is all that is expected, and never waits. When waiting keeps bringing too few, it
  * is skipped for longer and longer.
  */
-final class Gathering {
+public final class Gathering {
     private static final int MAX_MISSES = 7;
 
     /** About what it takes to wake a group of threads and have them back. */
@@ -21,7 +21,7 @@ final class Gathering {
     private int skips;
 
     /** Notes a flush that has just ended, with how many threads it released and how many it left waiting. */
-    void flushed(long now, long nanos, int released, int waiting) {
+    public void flushed(long now, long nanos, int released, int waiting) {
         // One stall must not make the following flushes wait long.
         flushNanos = flushNanos == 0 ? nanos : flushNanos + (Math.min(nanos, 2 * flushNanos) - flushNanos) / 8;
         long usual = Math.min(nanos, flushNanos);
@@ -36,12 +36,12 @@ final class Gathering {
     }
 
     /** Returns how much longer this many waiting threads should wait; zero or less means flush now. */
-    long waitNanos(long now, int waiting) {
+    public long waitNanos(long now, int waiting) {
         return waiting >= expected ? 0 : deadline - now;
     }
 
     /** Notes how a wait ended: how many threads there were at its start, and how many at its end. */
-    void gathered(int before, int after) {
+    public void gathered(int before, int after) {
         if (2 * (after - before) >= expected - before) {
             misses = 0;
         } else {
