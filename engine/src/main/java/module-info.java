@@ -14,6 +14,12 @@ module io.gangway.engine {
     exports io.gangway.engine.spi to
             io.gangway.twophase,
             io.gangway.cluster;
+    exports io.gangway.engine to
+            io.gangway.cluster;
+    exports io.gangway.engine.admin to
+            io.gangway.cluster;
+    exports io.gangway.engine.common to
+            io.gangway.cluster;
     exports io.gangway.engine.replica to
             io.gangway.cluster;
 }

@@ -98,7 +98,7 @@ class StoreRecordTest {
                 arguments("unknown hidden key", put(HiddenKeys.ofTable("t".repeat(256)), bytes(16, 0, 0, 0, 0, 0))),
                 arguments("unknown hidden key", put(Keys.of(1, bytes(2, 9)), state)),
                 arguments("unknown hidden key", put(Keys.of(1, bytes(1)), state)),
-                arguments("unknown hidden key", put(Keys.of(4, bytes(1)), bytes())),
+                arguments("unknown hidden key", put(Keys.of(5, bytes(1)), bytes())),
                 arguments(
                         "unknown hidden key",
                         new Batches().delete(Keys.of(15, bytes(1))).build()),
