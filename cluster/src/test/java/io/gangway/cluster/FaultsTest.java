@@ -232,6 +232,9 @@ class FaultsTest {
         hosts.forEach(Host::kill);
         Concurrently.start(3, number -> Shell.run(DISK, "reboot", disks.get(number), "cut"))
                 .join();
+        for (Path disk : disks) {
+            Shell.run(DISK, "drop", disk, "cut");
+        }
         for (Host host : hosts) {
             host.start();
         }
