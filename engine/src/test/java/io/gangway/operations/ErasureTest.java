@@ -123,8 +123,8 @@ class ErasureTest {
         AtomicBoolean done = new AtomicBoolean(!threaded);
         CompletableFuture<Void> writer = CompletableFuture.runAsync(() -> {
             for (long i = 0; !done.get(); i++) {
-                long key = i % 100;
-                store.update(tx -> tx.put(busy, key, tx.getOrDefault(busy, key, 0L) + 1));
+                // A transaction whose thread is held up would keep its snapshot, beside which erasure is not promised.
+                store.put(busy, i % 100, i);
             }
         });
         try {
