@@ -8,12 +8,15 @@ import io.gangway.Durability;
 import io.gangway.Options;
 import io.gangway.PreparedTransaction;
 import io.gangway.Range;
+import io.gangway.Snapshot;
 import io.gangway.Store;
 import io.gangway.StoreException;
 import io.gangway.Table;
 import io.gangway.TestStores;
 import io.gangway.Transaction;
 import io.gangway.engine.common.Sizes;
+import io.gangway.io.Call;
+import io.gangway.io.Clock;
 import io.gangway.io.Environment;
 import io.gangway.io.Mounts;
 import io.gangway.io.SimulatedDisk;
@@ -31,6 +34,7 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -38,6 +42,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** After a compaction, no file holds what was deleted or overwritten, whatever a power cut then takes back. */
 @ExtendWith(Quiet.class)
@@ -133,6 +138,51 @@ class ErasureTest {
         } finally {
             done.set(true);
             writer.join();
+        }
+    }
+
+    @ParameterizedTest(name = "it ends in time: {0}")
+    @ValueSource(booleans = {true, false})
+    void erasureWaitsBrieflyForAReaderThatBeganDuringTheCompaction(boolean endsInTime) {
+        Thread compactor = Thread.currentThread();
+        AtomicReference<Snapshot> reader = new AtomicReference<>();
+        SteppedClock time = new SteppedClock();
+        Clock clock = new Clock() {
+            @Override
+            public long nanos() {
+                return time.nanos();
+            }
+
+            @Override
+            public Instant now() {
+                return time.now();
+            }
+
+            /** No sync takes any time here, so the compaction sleeps only while it waits for the reader. */
+            @Override
+            public void sleep(long nanos) {
+                time.sleep(nanos);
+                if (endsInTime && Thread.currentThread() == compactor && reader.get() != null) {
+                    reader.get().close();
+                }
+            }
+        };
+        try (Store store = TestStores.open(HOME, Options.builder().build(), new Environment(disk, clock, true))) {
+            Table<String, String> table = store.table("t", Codecs.STRING, Codecs.STRING);
+            store.update(tx -> IntStream.range(0, 300).forEach(i -> tx.put(table, "k" + i, SECRET.repeat(10))));
+            store.checkpoint();
+            store.update(tx -> IntStream.range(0, 300).forEach(i -> tx.put(table, "k" + i, "harmless")));
+            disk.faults().beforeEachCall(call -> {
+                if (call.is(Call.Kind.WRITE, "pages-") && reader.get() == null) {
+                    time.advance(Duration.ofMillis(1));
+                    reader.set(store.snapshot());
+                }
+            });
+
+            store.compact();
+
+            assertThat(filesWithSecrets(disk).isEmpty()).isEqualTo(endsInTime);
+            reader.get().close();
         }
     }
 
