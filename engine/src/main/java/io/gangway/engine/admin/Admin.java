@@ -6,8 +6,6 @@ import io.gangway.engine.StoreDirectory;
 import io.gangway.engine.common.Deadline;
 import io.gangway.engine.common.HistoryPoint;
 import io.gangway.engine.common.Keys;
-import io.gangway.engine.common.Settings;
-import io.gangway.engine.common.Sizes;
 import io.gangway.engine.page.Identity;
 import io.gangway.engine.page.Root;
 import io.gangway.engine.spi.Monitor;
@@ -78,12 +76,6 @@ public final class Admin {
         } catch (IOException e) {
             return false;
         }
-    }
-
-    /** Creates a store whose page files have another size than usual, which no option can ask for. */
-    public static void create(Path directory, long pageFileBytes) {
-        Engine.open(Settings.defaults(directory, Environment.SYSTEM, Sizes.DEFAULT.withPageFileBytes(pageFileBytes)))
-                .close();
     }
 
     /** Quotes a user's text as the store's own messages do, so that it cannot forge a line or drive a terminal. */

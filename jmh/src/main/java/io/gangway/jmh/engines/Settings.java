@@ -14,6 +14,10 @@ public record Settings(int cacheMiB, int bufferMiB, Goal goal) {
     /** Gangway's default sizes. */
     public static final Settings DEFAULT = new Settings(256, 64, Goal.THROUGHPUT);
 
+    public Settings aimingAt(Goal other) {
+        return new Settings(cacheMiB, bufferMiB, other);
+    }
+
     public long cacheBytes() {
         return (long) cacheMiB << 20;
     }

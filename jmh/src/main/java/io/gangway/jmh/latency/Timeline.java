@@ -5,7 +5,6 @@ import io.gangway.engine.spi.Monitor;
 import io.gangway.jmh.data.ProcessCounters;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import org.HdrHistogram.Histogram;
@@ -13,10 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What a {@link Load} and its store did, window by window. Not thread-safe. */
 public final class Timeline {
-    public static final String P99 = "p99 ms";
-    public static final String P999 = "p99.9 ms";
-    public static final String MAX = "max ms";
-    public static final String SECONDS = "seconds";
 
     private static final int WINDOW_MILLIS = 100;
 
@@ -27,8 +22,7 @@ public final class Timeline {
             double medianMillis,
             double p99Millis,
             double maxMillis,
-            boolean checkpoint,
-            long loggedBytes) {}
+            boolean checkpoint) {}
 
     private final List<Window> windows = new ArrayList<>();
     private final List<Report> checkpoints = new ArrayList<>();
@@ -37,7 +31,7 @@ public final class Timeline {
     private final @Nullable Monitor store;
     private @Nullable Report lastReport;
     private boolean wasRunning;
-    private long loggedBytes;
+
     private long collectionMillis = ProcessCounters.collectionMillis();
     private long mostCollectionMillis;
 
@@ -45,7 +39,6 @@ public final class Timeline {
         this.store = store;
         if (store != null) {
             lastReport = store.lastCheckpoint();
-            loggedBytes = store.loggedBytes();
         }
     }
 
@@ -71,10 +64,10 @@ public final class Timeline {
         mostCollectionMillis = Math.max(mostCollectionMillis, collected - collectionMillis);
         collectionMillis = collected;
         boolean checkpoint = wasRunning;
-        long before = loggedBytes;
+
         if (store != null) {
             wasRunning = !Double.isNaN(store.checkpointProgress());
-            loggedBytes = store.loggedBytes();
+
             Report report = store.lastCheckpoint();
             checkpoint |= wasRunning;
             if (report != null && !report.equals(lastReport)) {
@@ -89,8 +82,7 @@ public final class Timeline {
                 millis(micros, 50),
                 millis(micros, 99),
                 millis(micros, 100),
-                checkpoint,
-                loggedBytes - before));
+                checkpoint));
     }
 
     private static double millis(Histogram micros, double percentile) {
@@ -114,40 +106,21 @@ public final class Timeline {
         return checkpoints.size();
     }
 
-    /** Adds the rate, the latencies, and the most time that the garbage collector took in one window. */
-    public void reportLatency(Map<String, Double> figures) {
-        figures.put(SECONDS, seconds());
-        figures.put("ops/s", requests() / seconds());
-        figures.put("mean ms", all.getMean() / 1000);
-        figures.put("p90 ms", millis(all, 90));
-        figures.put(P99, millis(all, 99));
-        figures.put(P999, millis(all, 99.9));
-        figures.put(MAX, millis(all, 100));
-        figures.put("max GC ms", (double) mostCollectionMillis);
+    public double meanMillis() {
+        return all.getMean() / 1000;
     }
 
-    /** Adds the number of checkpoints, and their means. */
-    public void reportCheckpoints(Map<String, Double> figures) {
-        figures.put("checkpoints", (double) checkpoints());
-        figures.put("checkpoint s", mean(Report::durationNanos) / 1e9);
-        figures.put("checkpoint MiB", mean(Report::bytes) / ProcessCounters.MIB);
-        figures.put("longest sync ms", mean(Report::longestSyncNanos) / 1e6);
+    public double millisAt(double percentile) {
+        return millis(all, percentile);
     }
 
-    private double mean(ToDoubleFunction<Report> figure) {
-        return checkpoints.stream().mapToDouble(figure).average().orElse(Double.NaN);
+    /** Returns the most time that the garbage collector took in one window. */
+    public long mostCollectionMillis() {
+        return mostCollectionMillis;
     }
 
-    /** Adds the log's bytes for each request, between checkpoints and during them. */
-    public void reportLog(Map<String, Double> figures) {
-        for (boolean during : new boolean[] {false, true}) {
-            List<Window> chosen = windows.stream()
-                    .filter(window -> window.checkpoint == during)
-                    .toList();
-            figures.put(
-                    during ? "log B/op in checkpoint" : "log B/op outside",
-                    chosen.stream().mapToDouble(Window::loggedBytes).sum()
-                            / chosen.stream().mapToDouble(Window::requests).sum());
-        }
+    /** Returns a figure's mean over the checkpoints, or zero if there were none. */
+    public double mean(ToDoubleFunction<Report> figure) {
+        return checkpoints.stream().mapToDouble(figure).average().orElse(0);
     }
 }

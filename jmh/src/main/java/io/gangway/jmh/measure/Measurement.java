@@ -71,8 +71,12 @@ public abstract class Measurement implements Callable<Results> {
     }
 
     /** Writes a result file, whose name ends in a suffix. */
-    protected void save(String suffix, String text) throws IOException {
-        Files.writeString(Files.createDirectories(out).resolve(title() + suffix), text);
+    private void save(String suffix, String text) throws IOException {
+        Files.writeString(resultFile(suffix), text);
+    }
+
+    Path resultFile(String suffix) throws IOException {
+        return Files.createDirectories(out).resolve(title() + suffix).toAbsolutePath();
     }
 
     private String title() {

@@ -35,14 +35,6 @@ public abstract class Scenario extends Measurement {
     /** Measures a row, and adds its figures to a map. Runs in the child, which ends abruptly afterwards. */
     protected abstract void run(Row row, Path directory, Map<String, Double> figures) throws Exception;
 
-    /** Returns options that a row's child gets beyond the command line. Runs in the parent. */
-    protected List<String> extraArguments(Row row) {
-        return List.of();
-    }
-
-    /** Hears of each trial's figures. Runs in the parent. */
-    protected void measured(Row row, Map<String, Double> figures) {}
-
     @Override
     protected List<Trial> trials() {
         return rows().stream().map(row -> new Trial(row, () -> runOnCopy(row))).toList();
@@ -53,9 +45,7 @@ public abstract class Scenario extends Measurement {
         Path directory =
                 template == null ? workspace().newDirectory() : workspace().copyOf(template);
         try {
-            Map<String, Double> figures = fork(row, directory, List.of());
-            measured(row, figures);
-            return figures;
+            return fork(row, directory, List.of());
         } finally {
             Directories.delete(directory);
         }
@@ -69,7 +59,7 @@ public abstract class Scenario extends Measurement {
         command.addAll(flags);
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), mainClass()));
         command.addAll(arguments());
-        command.addAll(extraArguments(row));
+
         command.addAll(List.of("--trial", row.group(), row.subject(), directory.toString()));
         Path log = workspace().root().resolve("trial.log");
         int status = new ProcessBuilder(command)

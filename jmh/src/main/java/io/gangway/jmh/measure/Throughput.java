@@ -1,24 +1,19 @@
 package io.gangway.jmh.measure;
 
 import io.gangway.jmh.benchmarks.DiskProfiler;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.openjdk.jmh.results.IterationResult;
 import org.openjdk.jmh.results.Result;
 import org.openjdk.jmh.results.RunResult;
-import org.openjdk.jmh.runner.Runner;
-import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 import picocli.CommandLine.Option;
 
-/** A measurement whose trials are forks of JMH benchmarks. */
-public abstract class Throughput extends Measurement {
+/** A measurement whose trials count the operations of JMH benchmarks. */
+public abstract class Throughput extends Forks {
     /** The name of the main figure. */
     public static final String RATE = "ops/s";
 
@@ -37,9 +32,6 @@ public abstract class Throughput extends Measurement {
     @Option(names = "--virtual", description = "Use virtual threads; needs --jdk with version 21 or later.")
     private boolean virtual;
 
-    @Option(names = "-p", paramLabel = "NAME=VALUE", description = "A parameter of the JMH benchmark.")
-    private Map<String, String> overrides = new LinkedHashMap<>();
-
     @Override
     protected List<String> compared() {
         return List.of(RATE);
@@ -52,35 +44,17 @@ public abstract class Throughput extends Measurement {
     /** Runs one fork of the benchmark method with a name. */
     Map<String, Double> fork(String method, int threads, double warmupSeconds, Map<String, String> parameters)
             throws Exception {
-        List<String> flags = new ArrayList<>(jvm.flags(workspace()));
-        if (virtual) {
-            flags.add("-Djmh.executor=VIRTUAL");
-        }
-        Path log = Files.createDirectories(workspace().root()).resolve("jmh.log");
         ChainedOptionsBuilder options = new OptionsBuilder()
-                .include("\\." + method + "$")
                 .threads(threads)
-                .warmupIterations(1)
+                .warmupIterations(warmupSeconds > 0 ? 1 : 0)
                 .warmupTime(TimeValue.milliseconds(Math.round(warmupSeconds * 1000)))
                 .measurementIterations(1)
                 .measurementTime(TimeValue.milliseconds(Math.round(seconds * 1000)))
-                .jvm(jvm.executable(workspace()).toString())
-                .jvmArgs(flags.toArray(String[]::new))
-                .addProfiler(DiskProfiler.class)
-                .shouldFailOnError(true)
-                .output(log.toString());
+                .addProfiler(DiskProfiler.class);
         if (gc) {
             options.addProfiler("gc");
         }
-        Map<String, String> all = new LinkedHashMap<>(parameters);
-        all.putAll(overrides);
-        all.forEach(options::param);
-        try {
-            return figures(new Runner(options.build()).runSingle());
-        } catch (RunnerException e) {
-            System.err.println(Files.readString(log));
-            throw e;
-        }
+        return figures(fork(method, options, parameters, virtual ? List.of("-Djmh.executor=VIRTUAL") : List.of()));
     }
 
     /**

@@ -6,9 +6,11 @@ import io.gangway.jmh.data.Directories;
 import io.gangway.jmh.data.ProcessCounters;
 import io.gangway.jmh.engines.Engine;
 import io.gangway.jmh.engines.GangwayDatabase;
+import io.gangway.jmh.engines.Settings;
 import io.gangway.jmh.measure.Scenario;
 import io.gangway.jmh.report.Results.Row;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Option;
@@ -73,7 +75,11 @@ public final class Recovery extends Scenario {
 
     /** The last commit adds a key, which recovery must find. */
     private void write(Path directory, Dataset data, long logBytes) {
-        GangwayDatabase gangway = GangwayDatabase.open(directory, Latency.withoutCheckpoints());
+        Options.Builder withoutCheckpoints = GangwayDatabase.options(Settings.DEFAULT)
+                .writeBufferBytes(Runtime.getRuntime().maxMemory() / 2)
+                .maxLogBytes(32L << 30)
+                .checkpointInterval(Duration.ofDays(1));
+        GangwayDatabase gangway = GangwayDatabase.open(directory, withoutCheckpoints);
         long end = gangway.monitor().loggedBytes() + logBytes;
         while (gangway.monitor().loggedBytes() < end) {
             gangway.putAll(data.randomBatch(BATCH));

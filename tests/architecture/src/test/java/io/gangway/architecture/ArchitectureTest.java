@@ -96,10 +96,10 @@ class ArchitectureTest {
             jmh.data:          jmh.engines
             jmh.latency:       checkpoint.policy engine.spi jmh.report jmh.data
             jmh.ycsb:          jmh.engines jmh.data jmh.latency
-            jmh.benchmarks:    api wal engine.spi jmh.engines jmh.data jmh.ycsb
+            jmh.benchmarks:    api io wal checkpoint checkpoint.policy engine.spi engine.admin jmh.engines jmh.data \
+                               jmh.ycsb jmh.latency jmh.orderentry
             jmh.measure:       jmh.report jmh.engines jmh.data jmh.ycsb jmh.benchmarks
-            jmh.scenarios:     api io checkpoint engine.spi engine.admin jmh.report jmh.orderentry jmh.engines \
-                               jmh.data jmh.latency jmh.measure
+            jmh.scenarios:     api io engine.spi engine.admin jmh.report jmh.engines jmh.data jmh.latency jmh.measure
             jmh.replicated:    api cluster jmh.report jmh.engines jmh.data jmh.measure
             jmh:               wal jmh.report jmh.data jmh.benchmarks jmh.measure jmh.scenarios jmh.replicated
             """;
