@@ -3,9 +3,6 @@ package io.gangway.io;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.io.Closeable;
 import java.io.IOException;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
@@ -29,7 +26,7 @@ final class Offload implements Closeable {
     private static final long SLOW_NANOS = TimeUnit.MICROSECONDS.toNanos(250);
     private static final int CALLS_AFTER_A_SLOW_ONE = 32;
     private static final int MAX_CALLS = 64;
-    private static final MethodHandle IS_VIRTUAL = findIsVirtual();
+
     private static final Semaphore FREE = new Semaphore(MAX_CALLS);
     private static final ReentrantLock LOCK = new ReentrantLock();
 
@@ -51,7 +48,7 @@ final class Offload implements Closeable {
     }
 
     <T> T run(Call<T> call) throws IOException {
-        if (!isVirtual()) {
+        if (!Threads.isVirtual()) {
             return call.run();
         }
         ThreadPool threads = callsToHandOver > 0 ? pool() : null;
@@ -114,25 +111,6 @@ final class Offload implements Closeable {
         }
         if (unused != null) {
             unused.close();
-        }
-    }
-
-    private static boolean isVirtual() {
-        try {
-            return (boolean) IS_VIRTUAL.invokeExact(Thread.currentThread());
-        } catch (RuntimeException | Error e) {
-            throw e;
-        } catch (Throwable e) {
-            throw new IllegalStateException(e);
-        }
-    }
-
-    private static MethodHandle findIsVirtual() {
-        try {
-            return MethodHandles.publicLookup()
-                    .findVirtual(Thread.class, "isVirtual", MethodType.methodType(boolean.class));
-        } catch (ReflectiveOperationException beforeJava19) {
-            return MethodHandles.dropArguments(MethodHandles.constant(boolean.class, false), 0, Thread.class);
         }
     }
 }

@@ -1,5 +1,8 @@
 package io.gangway.io;
 
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -7,6 +10,8 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Background threads, and waits that an interrupt neither ends nor loses. */
 public final class Threads {
+    private static final MethodHandle IS_VIRTUAL = findIsVirtual();
+
     private Threads() {}
 
     /** Returns an unstarted daemon thread that keeps nothing of its creator's context alive. */
@@ -57,6 +62,26 @@ public final class Threads {
     public static void restore(boolean interrupted) {
         if (interrupted) {
             Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Says whether the current thread is a virtual one. */
+    public static boolean isVirtual() {
+        try {
+            return (boolean) IS_VIRTUAL.invokeExact(Thread.currentThread());
+        } catch (RuntimeException | Error e) {
+            throw e;
+        } catch (Throwable e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static MethodHandle findIsVirtual() {
+        try {
+            return MethodHandles.publicLookup()
+                    .findVirtual(Thread.class, "isVirtual", MethodType.methodType(boolean.class));
+        } catch (ReflectiveOperationException beforeJava19) {
+            return MethodHandles.dropArguments(MethodHandles.constant(boolean.class, false), 0, Thread.class);
         }
     }
 }

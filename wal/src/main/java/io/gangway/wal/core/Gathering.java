@@ -9,7 +9,11 @@ package io.gangway.wal.core;
  * is skipped for longer and longer.
  */
 public final class Gathering {
+    /** About what a commit takes of a CPU. */
+    static final long COMMIT_NANOS = 4_000;
+
     private static final int MAX_MISSES = 7;
+    private static final int LARGE_GROUP = 128;
 
     /** About what it takes to wake a group of threads and have them back. */
     private static final long WAKING_NANOS = 200_000;
@@ -37,7 +41,9 @@ public final class Gathering {
 
     /** Returns how much longer this many waiting threads should wait; zero or less means flush now. */
     public long waitNanos(long now, int waiting) {
-        return waiting >= expected ? 0 : deadline - now;
+        // A group that takes longer to come back than a flush lasts does better to overlap with the next flush.
+        boolean plenty = waiting >= LARGE_GROUP && waiting * COMMIT_NANOS > flushNanos;
+        return waiting >= expected || plenty ? 0 : deadline - now;
     }
 
     /** Notes how a wait ended: how many threads there were at its start, and how many at its end. */

@@ -69,9 +69,6 @@ final class GroupCommit {
     @GuardedBy("lock")
     private boolean flushing;
 
-    /** Whether flushes are short enough for {@link Yielding}. Written under the lock. */
-    private volatile boolean fast;
-
     GroupCommit(LogSettings settings, long durableLsn, Failure failure, Flush flush) {
         this.clock = settings.environment().clock();
         this.threaded = settings.environment().threaded();
@@ -164,13 +161,8 @@ final class GroupCommit {
         boolean gathers = pause != Long.MAX_VALUE;
         WaitEvent event = gathers ? WaitEvent.LOG_GATHER : WaitEvent.LOG_FLUSH_FOLLOWER;
         long began = waits.begin(event);
-        long left = pause;
-        if (fast) {
-            State before = gathers ? State.SUCCESSOR : State.FOLLOWING;
-            long start = clock.nanos();
-            yielding.until(() -> self.state != before, pause);
-            left -= clock.nanos() - start;
-        }
+        State before = gathers ? State.SUCCESSOR : State.FOLLOWING;
+        long left = yielding.until(() -> self.state != before, pause);
         // The state is read last, because taking the lock may have used up the permit of a wake-up.
         if (gathers && self.state != State.RELEASED) {
             LockSupport.parkNanos(this, left);
@@ -222,7 +214,7 @@ final class GroupCommit {
             }
             long now = clock.nanos();
             gathering.flushed(now, now - start, before - waiterCount, waiterCount);
-            fast = threaded && gathering.flushNanos() < Yielding.MAX_NANOS;
+            yielding.flushed(gathering.flushNanos(), threaded ? before : 0);
             flushing = false;
             nextLeader = waiters;
             successor = nextLeader;

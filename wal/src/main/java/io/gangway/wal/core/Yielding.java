@@ -1,27 +1,37 @@
 package io.gangway.wal.core;
 
 import io.gangway.io.Clock;
+import io.gangway.io.Threads;
 import java.util.function.BooleanSupplier;
 
 /**
- * Lets a thread wait for a fast flush by yielding to other threads, which spares two system calls and an interrupt
- * between CPUs. Thread-safe.
+ * Lets a thread wait for a fast flush by yielding to other threads. That costs one system call, where a sleep and its
+ * wake-up cost three, and an interrupt between CPUs. Thread-safe.
  *
- * <p>That pays only while committers share few CPUs, and each yield's time shows whether they do. One that returns at
- * once had a CPU to itself, which more yields would only waste. One that takes long gave way to a busy thread, which
- * a parked thread would have preempted on waking; then nobody yields for a while.
+ * <p>It pays only while committers share few CPUs, and each yield's time shows whether they do. One that returns at
+ * once had a CPU to itself, which more yields would only waste. One that takes long gave way to a busy thread, which a
+ * parked thread would have preempted on waking; then nobody yields for a while. Every limit grows with the number of
+ * committers, since a yield lasts until each of the others has had its turn.
  */
 final class Yielding {
     /** A longer flush dwarfs the cost of parking. */
-    static final long MAX_NANOS = 300_000;
+    private static final long FAST_NANOS = 300_000;
 
     private static final long ALONE_NANOS = 2_500;
     private static final long CROWDED_NANOS = 1_500_000;
     private static final long PAUSE_NANOS = 20_000_000;
 
+    /** What a committer's turn may take, with room for the store's background work between the turns. */
+    private static final long TURN_NANOS = 50_000;
+
+    private static final int MAX_TURNS = 256;
+
     private final Clock clock;
     private final Runnable giveWay;
     private volatile long pausedUntil;
+
+    /** How long a turn of all committers may take, or zero if flushes are too slow for yielding. */
+    private volatile long roundNanos;
 
     Yielding(Clock clock, Runnable giveWay) {
         this.clock = clock;
@@ -29,20 +39,33 @@ final class Yielding {
         this.pausedUntil = clock.nanos();
     }
 
-    /** Yields until a condition holds, a time has passed, or parking is better. */
-    void until(BooleanSupplier done, long limitNanos) {
+    /** Notes how long recent flushes took, and how many threads the last one released or left waiting. */
+    void flushed(long flushNanos, int threads) {
+        int turns = Math.min(MAX_TURNS, threads);
+        roundNanos = flushNanos < FAST_NANOS + turns * Gathering.COMMIT_NANOS ? turns * TURN_NANOS : 0;
+    }
+
+    /** Yields until a condition holds, a time has passed, or parking is better. Returns what is left of that time. */
+    long until(BooleanSupplier done, long limitNanos) {
+        long round = roundNanos;
+        // Parking a virtual thread takes no system call.
+        if (round == 0 || Threads.isVirtual()) {
+            return limitNanos;
+        }
+        long patience = Math.min(limitNanos, FAST_NANOS + round);
         long start = clock.nanos();
         long now = start;
-        while (now - pausedUntil >= 0 && now - start < Math.min(limitNanos, MAX_NANOS) && !done.getAsBoolean()) {
+        while (now - pausedUntil >= 0 && now - start < patience && !done.getAsBoolean()) {
             long before = now;
             giveWay.run();
             now = clock.nanos();
             if (now - before < ALONE_NANOS) {
-                return;
+                break;
             }
-            if (now - before > CROWDED_NANOS) {
+            if (now - before > CROWDED_NANOS + round) {
                 pausedUntil = now + PAUSE_NANOS;
             }
         }
+        return limitNanos - (now - start);
     }
 }

@@ -38,6 +38,16 @@ class GatheringTest {
     }
 
     @Test
+    void aLargeGroupWaitsForASlowFlushButNotForAFastOne() {
+        Gathering fast = new Gathering();
+        fast.flushed(0, 500_000, 500, 500);
+        gathering.flushed(0, FLUSH, 500, 500);
+
+        assertThat(fast.waitNanos(0, 500)).isNotPositive();
+        assertThat(gathering.waitNanos(0, 500)).isPositive();
+    }
+
+    @Test
     void oneStallDoesNotLengthenTheWait() {
         gathering.flushed(0, FLUSH, 3, 2);
         gathering.flushed(0, 1000 * FLUSH, 3, 2);
