@@ -101,7 +101,7 @@ public final class Log implements Closeable {
     /** Durably creates an empty log in a directory that has none, and returns its salt. */
     public static long create(LogSettings settings) throws IOException {
         return new Segments(settings, List.of(), new Failure())
-                .add(settings.firstSegmentBytes(), () -> Segments.HURRIED)
+                .add(settings.firstSegmentBytes(), Segments.Slicer.NONE)
                 .salt;
     }
 

@@ -1,6 +1,7 @@
 package io.gangway.wal.core;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.gangway.io.Clock;
 import io.gangway.io.Failure;
 import io.gangway.io.NoSpaceException;
 import io.gangway.io.Text;
@@ -12,13 +13,13 @@ import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.LongSupplier;
 
 /** Keeps the log supplied with segments, and takes back those that are discarded. Thread-safe. */
 final class LogSpace implements Closeable {
     private static final Logger LOG = System.getLogger(LogSpace.class.getName());
-    private static final long MIN_SLICE_NANOS = TimeUnit.MICROSECONDS.toNanos(1500);
+
     private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private interface Change {
@@ -35,9 +36,12 @@ final class LogSpace implements Closeable {
     private final OpenSegments files;
     private final Backlog backlog;
     private final Failure failure;
-    private final FlushTimes flushes;
+    private final FillPacer pacer;
     private final Worker worker;
     private final ReentrantLock lock = new ReentrantLock();
+
+    /** How many appends wait for room. A close counts as one for good. */
+    private final AtomicInteger urgent = new AtomicInteger();
 
     @GuardedBy("lock")
     private boolean closed;
@@ -67,7 +71,7 @@ final class LogSpace implements Closeable {
             long currentSegment) {
         this.files = files;
         this.openedThrough = currentSegment;
-        this.flushes = flushes;
+        this.pacer = new FillPacer(settings.environment(), new Demand(flushes));
         this.settings = settings;
         this.segments = segments;
         this.backlog = backlog;
@@ -115,7 +119,8 @@ final class LogSpace implements Closeable {
                 openOneAhead();
                 lookForRoomAgain();
                 if (runningLow()) {
-                    add(nextSize(0), this::sliceNanos);
+                    pacer.startSegment();
+                    add(nextSize(0), this::syncSliceIfDue);
                     openOneAhead();
                 }
             });
@@ -153,14 +158,22 @@ final class LogSpace implements Closeable {
         }
     }
 
-    /** A slice's sync may queue behind a flush, and then take a little longer than one, unless an append waits. */
-    private long sliceNanos() {
-        return lock.hasQueuedThreads() ? Segments.HURRIED : Math.max(MIN_SLICE_NANOS, flushes.usualNanos() * 5 / 2);
+    private boolean syncSliceIfDue(long unsyncedBytes, double done, Segments.Sync sync) throws IOException {
+        if (!pacer.isSliceFull(unsyncedBytes)) {
+            return false;
+        }
+        Clock clock = settings.environment().clock();
+        long start = clock.nanos();
+        sync.run();
+        pacer.endSlice(clock.nanos() - start, done);
+        // The writer may have moved on meanwhile, and would otherwise have to wait for the whole filling.
+        openOneAhead();
+        return true;
     }
 
     /** Adds and opens segments until an append would fit. */
     void makeRoom(int recordBytes, Reservation reservation) throws IOException {
-        change(() -> {
+        urgentChange(() -> {
             try {
                 addUntilItFits(recordBytes, reservation);
             } catch (NoSpaceException e) {
@@ -190,7 +203,7 @@ final class LogSpace implements Closeable {
         for (long lacking; (lacking = backlog.shortfall(recordBytes, reservation)) > 0; ) {
             int size = Math.min(limit, nextSize(lacking));
             try {
-                add(size, () -> Segments.HURRIED);
+                add(size, Segments.Slicer.NONE);
             } catch (NoSpaceException e) {
                 if (size <= LogSettings.MIN_SEGMENT_BYTES) {
                     dropSpares(spareBefore);
@@ -228,7 +241,7 @@ final class LogSpace implements Closeable {
             int size = settings.firstSegmentBytes();
             do {
                 try {
-                    add(size, () -> Segments.HURRIED);
+                    add(size, Segments.Slicer.NONE);
                     size = (int) Math.min(largestSize(), 4L * size);
                 } catch (NoSpaceException e) {
                     addSmallestOrGiveUp();
@@ -242,7 +255,7 @@ final class LogSpace implements Closeable {
 
     private void addSmallestOrGiveUp() throws IOException {
         try {
-            add((int) LogSettings.MIN_SEGMENT_BYTES, () -> Segments.HURRIED);
+            add((int) LogSettings.MIN_SEGMENT_BYTES, Segments.Slicer.NONE);
         } catch (NoSpaceException e) {
             dropSpares(0);
             throw e;
@@ -257,15 +270,15 @@ final class LogSpace implements Closeable {
     Segment addSmallSegment() throws IOException {
         change(() -> {
             dropSpares(0);
-            add(settings.firstSegmentBytes(), () -> Segments.HURRIED);
+            add(settings.firstSegmentBytes(), Segments.Slicer.NONE);
         });
         return segments.last();
     }
 
-    private void add(int size, LongSupplier sliceNanos) throws IOException {
+    private void add(int size, Segments.Slicer slicer) throws IOException {
         long began = settings.waits().begin(WaitEvent.LOG_SEGMENT);
         try {
-            backlog.addUnopened(segments.add(size, sliceNanos).capacity());
+            backlog.addUnopened(segments.add(size, slicer).capacity());
         } finally {
             settings.waits().end(WaitEvent.LOG_SEGMENT, began);
         }
@@ -286,6 +299,15 @@ final class LogSpace implements Closeable {
         }
     }
 
+    private void urgentChange(Change change) throws IOException {
+        urgent.incrementAndGet();
+        try {
+            change(change);
+        } finally {
+            urgent.decrementAndGet();
+        }
+    }
+
     private void change(Change change) throws IOException {
         settings.waits().lock(lock, WaitEvent.LOG_INSERT);
         try {
@@ -302,12 +324,13 @@ final class LogSpace implements Closeable {
 
     /** Ends the background work only. */
     void stopPreparing() {
+        urgent.incrementAndGet();
         worker.close();
     }
 
     @Override
     public void close() {
-        // Waiting for the lock hurries a change that is under way.
+        urgent.incrementAndGet();
         lock.lock();
         try {
             closed = true;
@@ -315,5 +338,33 @@ final class LogSpace implements Closeable {
             lock.unlock();
         }
         worker.close();
+    }
+
+    private final class Demand implements FillPacer.Demand {
+        private final FlushTimes flushes;
+
+        Demand(FlushTimes flushes) {
+            this.flushes = flushes;
+        }
+
+        @Override
+        public long spareBytes() {
+            return backlog.spareBytes();
+        }
+
+        @Override
+        public long usualFlushNanos() {
+            return flushes.usualNanos();
+        }
+
+        @Override
+        public boolean isAwaited() {
+            return isUrgent() || lock.hasQueuedThreads();
+        }
+
+        @Override
+        public boolean isUrgent() {
+            return urgent.get() > 0;
+        }
     }
 }

@@ -1,6 +1,5 @@
 package io.gangway.wal.core;
 
-import io.gangway.io.Clock;
 import io.gangway.io.DamageException;
 import io.gangway.io.DirectBuffer;
 import io.gangway.io.Disk;
@@ -17,7 +16,6 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,18 +27,27 @@ import org.jspecify.annotations.Nullable;
  */
 final class Segments {
     static final String TEMPORARY = "next.tmp";
-    static final long HURRIED = -1;
 
     private static final int ZEROS_BYTES = 64 << 10;
-    private static final int MIN_SLICE_BYTES = 128 << 10;
-    private static final int MAX_SLICE_BYTES = 16 << 20;
+
+    /** Syncs a new segment's zeros bit by bit, so that flushes get between them. */
+    interface Slicer {
+        /** For a segment that somebody waits for, which is synced once. */
+        Slicer NONE = (unsyncedBytes, done, sync) -> false;
+
+        /** Runs a sync if a slice is full, and says whether it did. A part of the segment is done. */
+        boolean syncIfDue(long unsyncedBytes, double done, Sync sync) throws IOException;
+    }
+
+    interface Sync {
+        void run() throws IOException;
+    }
 
     private final LogSettings settings;
     private final Disk disk;
     private final Failure failure;
     private final ConcurrentNavigableMap<Long, Segment> byNumber = new ConcurrentSkipListMap<>();
     private final AtomicLong fileBytes = new AtomicLong();
-    private int sliceBytes = 4 * MIN_SLICE_BYTES;
 
     Segments(LogSettings settings, List<Segment> found, Failure failure) {
         this.failure = failure;
@@ -116,19 +123,15 @@ final class Segments {
         }
     }
 
-    /**
-     * Adds a zero-filled segment at the end. It syncs in slices, so that flushes get between them.
-     *
-     * @param sliceNanos how long the sync of a slice should take, or {@link #HURRIED} for no slices
-     */
-    Segment add(int size, LongSupplier sliceNanos) throws IOException {
+    /** Adds a zero-filled segment at the end. */
+    Segment add(int size, Slicer slicer) throws IOException {
         Segment segment = byNumber.isEmpty()
                 ? new Segment(settings.directory(), 1, size, new SecureRandom().nextLong())
                 : new Segment(settings.directory(), last().number + 1, size, last().salt);
         Path temporary = settings.directory().resolve(TEMPORARY);
         disk.delete(temporary);
         try {
-            zeroFill(temporary, segment, sliceNanos);
+            zeroFill(temporary, segment, slicer);
             disk.rename(temporary, segment.path);
         } catch (IOException e) {
             // If the rename took place after all, the next attempt replaces the file.
@@ -148,14 +151,13 @@ final class Segments {
         }
     }
 
-    private void zeroFill(Path path, Segment segment, LongSupplier sliceNanos) throws IOException {
+    private void zeroFill(Path path, Segment segment, Slicer slicer) throws IOException {
         try (DiskFile file = disk.open(path, Disk.Mode.CREATE);
                 DirectBuffer buffer = new DirectBuffer(ZEROS_BYTES)) {
             byte[] zeros = new byte[ZEROS_BYTES];
             segment.writeHeader(buffer.bytes().put(0, zeros));
             for (int offset = 0, synced = 0; offset < segment.size; offset += ZEROS_BYTES) {
-                if (offset - synced >= sliceBytes && sliceNanos.getAsLong() != HURRIED) {
-                    syncSlice(file, sliceNanos.getAsLong());
+                if (slicer.syncIfDue(offset - synced, (double) offset / segment.size, () -> sync(file))) {
                     synced = offset;
                 }
                 file.writeInBlocks(buffer.bytes().clear().limit(Math.min(ZEROS_BYTES, segment.size - offset)), offset);
@@ -167,14 +169,6 @@ final class Segments {
                 file.dropFromCache(0, segment.size);
             }
         }
-    }
-
-    private void syncSlice(DiskFile file, long wantedNanos) throws IOException {
-        Clock clock = settings.environment().clock();
-        long start = clock.nanos();
-        sync(file);
-        boolean quick = clock.nanos() - start <= wantedNanos;
-        sliceBytes = Math.max(MIN_SLICE_BYTES, Math.min(MAX_SLICE_BYTES, quick ? sliceBytes * 2 : sliceBytes / 2));
     }
 
     /** Moves the first segment to the end, and returns it, or null if a full disk made it delete the file instead. */
