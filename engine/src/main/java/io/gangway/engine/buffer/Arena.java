@@ -21,6 +21,11 @@ final class Arena {
 
     private static final int ADOPTED_BYTES = 16 << 10;
 
+    /** The next chunk is asked for when this part of the present one is left. */
+    private static final int LAST_PART = 32;
+
+    private final Spare<int[]> nextInts = new Spare<>(int[]::new, Integer.BYTES);
+    private final Spare<byte[]> nextBytes = new Spare<>(byte[]::new, 1);
     private final int firstChunkBytes;
     private volatile int[][] intChunks = new int[8][];
     private volatile byte[][] byteChunks = new byte[8][];
@@ -38,6 +43,8 @@ final class Arena {
 
     Arena(long expectedBytes) {
         firstChunkBytes = (int) Math.min(MAX_CHUNK_BYTES, Math.max(MIN_CHUNK_BYTES, expectedBytes / 12));
+        nextBytes.ask(nextChunkBytes(0));
+        nextBytes.provide();
     }
 
     /** Returns the address of some zeroed ints. The first is 0. */
@@ -57,7 +64,7 @@ final class Arena {
     }
 
     private int[] newInts(int count) {
-        int[] ints = new int[nextChunkBytes((long) count * Integer.BYTES) / Integer.BYTES];
+        int[] ints = nextInts.take(nextChunkBytes((long) count * Integer.BYTES) / Integer.BYTES);
         heapBytes += HeapCost.ofArray((long) ints.length * Integer.BYTES);
         return ints;
     }
@@ -66,15 +73,30 @@ final class Arena {
     void reserve(int recordBytes, int ints) {
         if (spareInts == null && intsUsed + ints > intChunks[intChunkCount - 1].length) {
             spareInts = newInts(ints);
+        } else if (spareInts == null && isNearlyFull(intsUsed, intChunks[intChunkCount - 1].length)) {
+            nextInts.ask(nextChunkBytes(0) / Integer.BYTES);
         }
         if (recordBytes < ADOPTED_BYTES) {
             makeRoom(recordBytes);
+            if (isNearlyFull(bytesUsed, byteChunks[currentBytes].length)) {
+                nextBytes.ask(nextChunkBytes(0));
+            }
         }
+    }
+
+    private static boolean isNearlyFull(int used, int length) {
+        return length - used < length / LAST_PART;
+    }
+
+    /** Allocates the chunks that will soon be needed. Any thread may call it. */
+    void provide() {
+        nextInts.provide();
+        nextBytes.provide();
     }
 
     private void makeRoom(int recordBytes) {
         if (currentBytes < 0 || bytesUsed + recordBytes > byteChunks[currentBytes].length) {
-            currentBytes = addChunk(new byte[nextChunkBytes(4L * recordBytes)]);
+            currentBytes = addChunk(nextBytes.take(nextChunkBytes(4L * recordBytes)));
             bytesUsed = 0;
         }
     }
@@ -115,7 +137,7 @@ final class Arena {
     }
 
     long heapBytes() {
-        return heapBytes;
+        return heapBytes + nextInts.heapBytes() + nextBytes.heapBytes();
     }
 
     private int addChunk(byte[] chunk) {

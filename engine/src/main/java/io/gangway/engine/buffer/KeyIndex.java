@@ -19,6 +19,7 @@ final class KeyIndex {
     private final Arena arena;
     private final Nodes nodes;
     private final KeyOrder order;
+    private final Spare<long[]> nextSlots = new Spare<>(long[]::new, Long.BYTES);
 
     /** Open addressing, at most half full; a slot is a hash and a node. */
     private volatile long[] slots;
@@ -73,14 +74,22 @@ final class KeyIndex {
         while (count + more > slots.length / 2) {
             grow();
         }
+        if (count > slots.length / 2 - slots.length / 256) {
+            nextSlots.ask(slots.length * 2);
+        }
+    }
+
+    /** Allocates the larger table, if it will soon be needed. Any thread may call it. */
+    void provide() {
+        nextSlots.provide();
     }
 
     long heapBytes() {
-        return HeapCost.ofArray((long) Long.BYTES * slots.length);
+        return HeapCost.ofArray((long) Long.BYTES * slots.length) + nextSlots.heapBytes();
     }
 
     private void grow() {
-        long[] larger = new long[slots.length * 2];
+        long[] larger = nextSlots.take(slots.length * 2);
         for (long slot : slots) {
             if (slot != 0) {
                 insert(larger, slot);

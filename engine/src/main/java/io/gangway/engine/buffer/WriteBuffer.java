@@ -77,6 +77,12 @@ public final class WriteBuffer implements Buffer {
         keys.reserve(record.keyCount());
     }
 
+    /** Allocates the large arrays that later records will need. Any thread may call it, without a lock. */
+    public void provide() {
+        arena.provide();
+        keys.provide();
+    }
+
     /** Applies a {@link Batch}, which must never change again. */
     public void apply(long lsn, byte[] record) {
         write(lsn, record, Versions.DELETE);

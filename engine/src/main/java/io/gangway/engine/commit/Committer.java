@@ -107,6 +107,7 @@ public final class Committer {
         commit.record = commit.record.asLayerFrom(state.account().largeCommitBytes());
         do {
             try (Admission.Pass pass = admit(commit)) {
+                state.provide();
                 state.lock.lock();
                 try {
                     while (check(commit) && !handOver(commit)) {

@@ -161,6 +161,11 @@ public final class StoreState implements Usage {
         }
     }
 
+    /** Allocates what {@link #reserve} will soon need. Call it outside the lock, so that other commits go on. */
+    public void provide() {
+        buffers.active().provide();
+    }
+
     /** Allocates the large arrays that applying a record will need, while a lack of memory does no harm. */
     @GuardedBy("lock")
     public void reserve(StoreRecord record) {
