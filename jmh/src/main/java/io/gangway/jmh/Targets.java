@@ -16,7 +16,7 @@ final class Targets {
     private static final String GANGWAY = "gangway";
     private static final String BARE = "bare";
     private static final String ROCKSDB = "rocksdb";
-    private static final Map<Integer, Double> COMMIT_LEADS = Map.of(1, 1.0, 16, 2.0, 64, 2.5, 256, 2.5);
+    private static final Map<Integer, Double> COMMIT_LEADS = Map.of(1, 1.0, 16, 2.2, 64, 2.5, 256, 2.5);
 
     private final StringBuilder table =
             new StringBuilder("| Work | Against | Ratio | Target | Met |\n|---|---|--:|--:|---|\n");
@@ -56,7 +56,7 @@ final class Targets {
     void gets(Results results, Results fullBuffer) {
         for (Row ours : ours(results)) {
             double lmdb = results.median(new Row(ours.group(), "lmdb"), RATE);
-            atLeast("gets, " + ours.group(), "lmdb", results.median(ours, RATE) / lmdb, 1.2);
+            atLeast("gets, " + ours.group(), "lmdb", results.median(ours, RATE) / lmdb, 1.3);
             atLeast("gets, full buffer, " + ours.group(), "lmdb", fullBuffer.median(ours, RATE) / lmdb, 0.8);
         }
     }

@@ -1,5 +1,8 @@
 package io.gangway.engine.common;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Comparator;
 
@@ -21,6 +24,8 @@ public final class Keys {
 
     @SuppressWarnings("MutablePublicArray") // it has no elements
     public static final byte[] EMPTY = new byte[0];
+
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
     private Keys() {}
 
@@ -50,7 +55,22 @@ public final class Keys {
     }
 
     public static byte[] userKey(byte[] key) {
-        return Arrays.copyOfRange(key, TABLE_BYTES, key.length);
+        byte[] userKey = new byte[key.length - TABLE_BYTES];
+        copy(key, TABLE_BYTES, userKey, 0, userKey.length);
+        return userKey;
+    }
+
+    /**
+     * Copies between two different arrays. For the few bytes of a key, two moves cost less than a call of arraycopy.
+     */
+    public static void copy(byte[] source, int from, byte[] target, int to, int length) {
+        if (length >= Long.BYTES && length <= 2 * Long.BYTES) {
+            int last = length - Long.BYTES;
+            LONGS.set(target, to, (long) LONGS.get(source, from));
+            LONGS.set(target, to + last, (long) LONGS.get(source, from + last));
+        } else {
+            System.arraycopy(source, from, target, to, length);
+        }
     }
 
     public static boolean isUnlogged(byte[] key) {

@@ -383,7 +383,7 @@ public final class Page {
 
     private static void copy(Object bytes, int at, byte[] target, int to, int length) {
         if (bytes instanceof byte[] array) {
-            System.arraycopy(array, at, target, to, length);
+            Keys.copy(array, at, target, to, length);
         } else {
             ((ByteBuffer) bytes).get(at, target, to, length);
         }

@@ -17,6 +17,11 @@ import org.lmdbjava.Txn;
 
 /** lmdbjava, on direct buffers, with a read transaction that each session renews. Its cache is the kernel's. */
 final class LmdbDatabase implements Database {
+    static {
+        // It is read when Env is first used, and lmdbjava's documentation recommends it for speed.
+        System.setProperty(Env.DISABLE_CHECKS_PROP, "true");
+    }
+
     private final Owned owned = new Owned();
     private final Env<ByteBuffer> env;
     private final Dbi<ByteBuffer> db;
