@@ -18,6 +18,8 @@ import io.gangway.testing.SmallSizes;
 import io.gangway.testing.StoreFixture;
 import io.gangway.testing.Task;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
@@ -74,6 +76,29 @@ class MechanismsTest extends StoreFixture {
             }
             pageWrites.release();
         }
+    }
+
+    @Test
+    void progressFollowsTheBytesOnceACheckpointHasShownWhereTheyGo() {
+        reopen(options.writeBufferBytes(64 * MIB).maxLogBytes(1024 * MIB));
+        Rows costly = Rows.of(store, 2000, 3000);
+        Rows cheap = new Rows(store, store.table("cheap", Codecs.INT, Codecs.BYTES), 18_000, 1);
+        Monitor monitor = TestStores.engine(store).monitor();
+        List<Double> atEachWrite = new ArrayList<>();
+        for (int version = 1; version <= 2; version++) {
+            costly.write(version);
+            cheap.write(version);
+            atEachWrite.clear();
+            disk.faults().beforeEachCall(call -> {
+                if (call.is(Kind.WRITE, "pages-")) {
+                    atEachWrite.add(monitor.checkpointProgress());
+                }
+            });
+            store.checkpoint();
+            disk.faults().beforeEachCall(call -> {});
+        }
+
+        assertThat(atEachWrite.get(atEachWrite.size() / 2)).isBetween(0.3, 0.9);
     }
 
     @Test

@@ -11,7 +11,8 @@ import java.time.Duration;
 public sealed interface Pacing permits SyncPolicy {
     /**
      * Returns the default: small slices, each synced, and after a sync that took over twice as long as recent ones, a
-     * sleep as long as that sync.
+     * sleep as long as that sync. A checkpoint also sleeps on for as long as the log's flushes stay slow, which shows
+     * that others are using the disk. Once it has met them, it works ahead of its schedule between their bursts.
      */
     static Pacing adaptive() {
         return SyncPolicy.RELATIVE;
@@ -19,7 +20,7 @@ public sealed interface Pacing permits SyncPolicy {
 
     /**
      * As {@link #adaptive()}, but a sync is slow if it takes longer than a threshold, and the sleep is its time
-     * multiplied by a ratio.
+     * multiplied by a ratio. The log's flushes do not lengthen it.
      *
      * @throws IllegalArgumentException if either is negative, or the ratio is not finite
      */

@@ -14,9 +14,9 @@ import java.util.function.LongSupplier;
 /**
  * Paces one checkpoint: says when a slice is complete, times its sync, and sleeps. One thread at a time.
  *
- * <p>It sleeps for two reasons: after a sync, as the {@link SyncPolicy} says, and while it is ahead of the {@link
- * Schedule}. Compaction and backup have no deadline, and instead leave the disk idle for as long as they used it,
- * while there are commits.
+ * <p>It sleeps for three reasons: after a sync, as the {@link SyncPolicy} says; while {@link Contention} finds others
+ * on the disk; and while it is ahead of the {@link Schedule}. Compaction and backup have no deadline, and instead leave
+ * the disk idle for as long as they used it, while there are commits.
  */
 public final class Pacer {
     /** What the pacer needs to know of the store. */
@@ -97,6 +97,7 @@ public final class Pacer {
     private final Waits waits;
     private final long start;
     private int sliceLimit;
+
     private long sliceBytes;
     private long sliceSyncNanos;
     private long pages;
@@ -121,6 +122,9 @@ public final class Pacer {
         this.clock = clock;
         this.waits = waits;
         this.start = clock.nanos();
+        if (cause.scheduled()) {
+            disk.contention().checkpointBegins();
+        }
         this.sliceLimit = nextSliceLimit(false);
     }
 
@@ -166,19 +170,57 @@ public final class Pacer {
         long afterSync = policy.slices() ? policy.sleepNanos(sliceSyncNanos, disk.recentSyncNanos()) : 0;
         long sliceEnd = clock.nanos();
         sleep(sliceEnd, () -> (long) (afterSync * Math.max(0, Math.min(1, 1 - lag() / NO_SLEEP_LAG))));
+        long longestFlushNanos = watchesLog() ? yieldToOthers(sliceEnd) : 0;
+        boolean ahead = lag() < -lead();
         long stretch = (long) (sliceBytes / MIN_BYTES_PER_NANO) - sliceSyncNanos;
-        sleep(sliceEnd, () -> lag() < 0 ? stretch : 0);
+        sleep(sliceEnd, () -> lag() < -lead() ? stretch : 0);
 
         // Read after the sleep, when a flush that queued behind the sync has ended too.
-        long longestFlushNanos = gauges.takeLongestFlushNanos();
+        longestFlushNanos = Math.max(longestFlushNanos, gauges.takeLongestFlushNanos());
         if (!scheduled() && longestFlushNanos > 0) {
             sleep(sliceEnd, () -> sliceSyncNanos);
         }
         if (policy.slices()) {
-            disk.learn(sliceSyncNanos, longestFlushNanos, gauges.usualFlushNanos());
+            disk.learn(sliceSyncNanos, longestFlushNanos, gauges.usualFlushNanos(), ahead);
         }
         sliceLimit = nextSliceLimit(longestFlushNanos == 0);
         startSlice();
+    }
+
+    /**
+     * After a slow sync, sleeps for as long as the log's flushes stay slow, or the schedule allows. Returns the longest
+     * flush beside the slice itself, or zero.
+     */
+    private long yieldToOthers(long sliceEnd) {
+        Contention contention = disk.contention();
+
+        if (!contention.isSuspect(sliceSyncNanos, gauges.usualFlushNanos()) || !mayYield()) {
+
+            return 0;
+        }
+        sleep(sliceEnd, contention::settlingNanos);
+        long besideSlice = gauges.takeLongestFlushNanos();
+        long longest = sliceSyncNanos / 2;
+        do {
+            long watchNanos = 2 * longest;
+            sleep(clock.nanos(), () -> mayYield() ? watchNanos : 0);
+            longest = gauges.takeLongestFlushNanos();
+        } while (contention.isBusy(longest) && mayYield());
+        return besideSlice;
+    }
+
+    /** A greater lag would be paid for with larger slices, which delay commits more than the sleep has spared them. */
+    private boolean mayYield() {
+        return !hurried() && lag() < NO_SLEEP_LAG;
+    }
+
+    private boolean watchesLog() {
+        return policy.watchesLog() && scheduled();
+    }
+
+    /** Returns how far ahead of its schedule the work should be. */
+    private double lead() {
+        return watchesLog() && disk.contention().isShared() ? Contention.LEAD : 0;
     }
 
     /** Forgets syncs that belong to no slice, such as the root's. */

@@ -40,6 +40,11 @@ public record SyncPolicy(String name, boolean slices, long thresholdNanos, doubl
         return fixedNanos + (slow ? (long) (syncNanos * ratio) : 0);
     }
 
+    /** Says whether it also sleeps for as long as the log's flushes show that others are using the disk. */
+    boolean watchesLog() {
+        return thresholdNanos < 0;
+    }
+
     @Override
     public String toString() {
         return name;

@@ -33,9 +33,26 @@ class DiskModelTest {
     void slicesSettleNearWhatTheLogTolerates() {
         for (int i = 0; i < 1000; i++) {
             long syncNanos = MILLI * disk.sliceBytes(0) / (256 << 10);
-            disk.learn(syncNanos, MILLI + syncNanos, MILLI);
+            disk.learn(syncNanos, MILLI + syncNanos, MILLI, false);
         }
         assertThat(disk.sliceBytes(0)).isBetween(256 << 10, 512 << 10);
+    }
+
+    @Test
+    void workThatIsAheadGivesUpSlicesThatWorkOnTimeWouldKeep() {
+        learn(100, MILLI, 2 * MILLI);
+        int onTime = disk.sliceBytes(0);
+        for (int i = 0; i < 20; i++) {
+            disk.learn(MILLI, 2 * MILLI, MILLI, true);
+        }
+
+        assertThat(onTime).isGreaterThan(1 << 20);
+        assertThat(disk.sliceBytes(0)).isEqualTo(DiskModel.MIN_SLICE_BYTES);
+    }
+
+    @Test
+    void aSmallLagLeavesSlicesSmall() {
+        assertThat(disk.sliceBytes(0.15)).isLessThan(2 * disk.sliceBytes(0));
     }
 
     @Test
@@ -56,7 +73,7 @@ class DiskModelTest {
 
     private void learn(int slices, long syncNanos, long longestFlushNanos) {
         for (int i = 0; i < slices; i++) {
-            disk.learn(syncNanos, longestFlushNanos, MILLI);
+            disk.learn(syncNanos, longestFlushNanos, MILLI, false);
         }
     }
 }

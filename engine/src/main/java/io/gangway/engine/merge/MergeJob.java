@@ -55,6 +55,7 @@ public final class MergeJob implements Job {
     private final RootPublisher roots;
     private final LogRetention retention;
     private final Planner planner;
+    private final Profile profile = new Profile();
     private @Nullable Merge merge;
 
     public MergeJob(Settings settings, StoreState state, Log log, RootPublisher roots, LogRetention retention) {
@@ -119,8 +120,12 @@ public final class MergeJob implements Job {
         Plan plan = current.plan;
         long bytesBefore = pacer.bytes();
         long keys = current.frozen.keyCount();
+        boolean whole = current.keysDone == 0;
+        profile.start();
         ToDoubleFunction<Changes> part = changes -> plan.expectedBytes() == 0
-                ? Math.min(keys, current.keysDone + changes.keysDone()) / (keys + 1.0)
+                ? profile.progress(
+                        Math.min(keys, current.keysDone + changes.keysDone()) / (keys + 1.0),
+                        pacer.bytes() - bytesBefore)
                 : Math.min(plan.expectedBytes(), pacer.bytes() - bytesBefore) / (plan.expectedBytes() + 1.0);
         UnaryOperator<Changes> reporting =
                 changes -> new Reporting(changes, () -> progress.accept(part.applyAsDouble(changes)));
@@ -139,6 +144,8 @@ public final class MergeJob implements Job {
                     reporting.apply(
                             new ChangesWithin(current.frozen, plan.merged().complement())),
                     pacer);
+        } else if (whole) {
+            profile.finish();
         }
     }
 
