@@ -16,9 +16,6 @@ final class Contention {
     /** Shorter delays may come from the CPU's scheduler, and not from the disk. */
     private static final long MIN_SLOW_NANOS = 1_000_000;
 
-    /** One slow flush may have met a pause of the collector. */
-    private static final int SLOW_WATCHES_FOR_PROOF = 2;
-
     private static final int CHECKPOINTS_REMEMBERED = 3;
 
     /** The least usual time of a flush during this checkpoint, since a long burst raises the usual time itself. */
@@ -27,7 +24,7 @@ final class Contention {
     /** How long a flush takes while others use the disk. */
     private long busyFlushNanos;
 
-    private int slowWatches;
+    private long lastSlowNanos;
     private int checkpointsLeft;
 
     void checkpointBegins() {
@@ -41,7 +38,7 @@ final class Contention {
             return false;
         }
         calmFlushNanos = Math.min(calmFlushNanos, usualFlushNanos);
-        slowWatches = 0;
+        lastSlowNanos = 0;
         return isSlow(syncNanos);
     }
 
@@ -52,13 +49,17 @@ final class Contention {
 
     /** Takes the longest flush while the checkpoint slept, or zero, and says whether the disk is busy. */
     boolean isBusy(long longestFlushNanos) {
-        if (isSlow(longestFlushNanos) && ++slowWatches >= SLOW_WATCHES_FOR_PROOF) {
-            checkpointsLeft = CHECKPOINTS_REMEMBERED;
-            busyFlushNanos = busyFlushNanos == 0
-                    ? longestFlushNanos
-                    : busyFlushNanos + (Math.min(longestFlushNanos, 2 * busyFlushNanos) - busyFlushNanos) / 8;
+        if (!isSlow(longestFlushNanos)) {
+            return false;
         }
-        return isSlow(longestFlushNanos);
+        if (lastSlowNanos > 0) {
+            // It takes two in a row, and the lesser counts, since one may have met a pause of the collector.
+            long nanos = Math.min(lastSlowNanos, longestFlushNanos);
+            busyFlushNanos = isShared() ? busyFlushNanos + (nanos - busyFlushNanos) / 8 : nanos;
+            checkpointsLeft = CHECKPOINTS_REMEMBERED;
+        }
+        lastSlowNanos = longestFlushNanos;
+        return true;
     }
 
     private boolean isSlow(long nanos) {

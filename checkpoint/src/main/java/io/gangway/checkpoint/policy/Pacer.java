@@ -82,6 +82,9 @@ public final class Pacer {
     /** Reads pay for a frozen buffer, so a little work is not stretched below this rate. */
     private static final double MIN_BYTES_PER_NANO = (4 << 20) / 1e9;
 
+    /** How much longer than that rate allows a checkpoint may take by leaving the disk to others. */
+    private static final long MAX_STRETCH_NANOS = TimeUnit.SECONDS.toNanos(5);
+
     /** The longest sleep between two looks at the gauges. */
     private static final long NAP_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
@@ -211,7 +214,8 @@ public final class Pacer {
 
     /** A greater lag would be paid for with larger slices, which delay commits more than the sleep has spared them. */
     private boolean mayYield() {
-        return !hurried() && lag() < NO_SLEEP_LAG;
+        boolean crawls = clock.nanos() - start > bytes / MIN_BYTES_PER_NANO + MAX_STRETCH_NANOS;
+        return !hurried() && !crawls && lag() < NO_SLEEP_LAG;
     }
 
     private boolean watchesLog() {

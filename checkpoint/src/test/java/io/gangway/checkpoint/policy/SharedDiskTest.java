@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 class SharedDiskTest {
     private static final long MILLI = 1_000_000;
     private static final long SECOND = 1000 * MILLI;
-    private static final long INTERVAL = 10 * SECOND;
+
     private static final long NEIGHBOURS_SYNC = 10 * MILLI;
     private static final int BYTES = 64 << 20;
     private static final int PAGE_BYTES = 4096;
@@ -42,6 +42,14 @@ class SharedDiskTest {
     }
 
     @Test
+    void aDiskThatIsAlwaysBusyDoesNotStretchItOverALongInterval() throws IOException {
+        Model model = new Model(nanos -> true);
+        model.intervalNanos = 300 * SECOND;
+
+        assertThat(model.checkpoint(Pacing.adaptive()).nanos).isLessThan(25 * SECOND);
+    }
+
+    @Test
     void itsLeadIsForgottenOnceTheNeighbourHasGone() throws IOException {
         long alone = new Model(nanos -> false).checkpoint(Pacing.adaptive()).nanos;
         Model model = new Model(nanos -> nanos < 5 * SECOND && BURSTS.test(nanos));
@@ -57,6 +65,7 @@ class SharedDiskTest {
         private final DiskModel disk = new DiskModel(DiskModel.MIN_SLICE_BYTES, DiskModel.MAX_SLICE_BYTES);
         private final long start = clock.nanos();
         private final LongPredicate flooded;
+        private long intervalNanos = 10 * SECOND;
         private double progress;
         private long lastSyncNanos;
 
@@ -66,7 +75,7 @@ class SharedDiskTest {
 
         Outcome checkpoint(Pacing pacing) throws IOException {
             progress = 0;
-            Schedule schedule = new Schedule(INTERVAL, 1 << 30, 64 << 20);
+            Schedule schedule = new Schedule(intervalNanos, 1 << 30, 64 << 20);
             Pacer pacer = new Pacer(Cause.TIME, (SyncPolicy) pacing, schedule, disk, this, clock, new Waits());
             int slicesInBursts = 0;
             for (int written = PAGE_BYTES, synced = 0; written <= BYTES; written += PAGE_BYTES) {

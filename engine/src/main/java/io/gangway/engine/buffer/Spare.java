@@ -1,9 +1,7 @@
 package io.gangway.engine.buffer;
 
 import io.gangway.engine.common.HeapCost;
-import java.lang.reflect.Array;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -17,11 +15,20 @@ final class Spare<A> {
     /** A smaller array is allocated in less time than a flush takes. */
     private static final long MIN_BYTES = 500 << 10;
 
+    /** One array that was asked for. If it comes too late, it is garbage together with its order. */
+    private final class Order {
+        final int length;
+        final AtomicBoolean claimed = new AtomicBoolean();
+        volatile @Nullable A array;
+
+        Order(int length) {
+            this.length = length;
+        }
+    }
+
     private final IntFunction<A> allocator;
     private final int elementBytes;
-    private final AtomicInteger wantedLength = new AtomicInteger();
-    private final AtomicReference<@Nullable A> ready = new AtomicReference<>();
-    private int askedLength;
+    private volatile @Nullable Order order;
 
     Spare(IntFunction<A> allocator, int elementBytes) {
         this.allocator = allocator;
@@ -30,30 +37,30 @@ final class Spare<A> {
 
     /** Asks for an array, unless one was asked for since the last {@link #take}. */
     void ask(int length) {
-        if (askedLength == 0 && (long) length * elementBytes >= MIN_BYTES) {
-            askedLength = length;
-            wantedLength.set(length);
+        if (order == null && (long) length * elementBytes >= MIN_BYTES) {
+            order = new Order(length);
         }
     }
 
     /** Allocates the array that was asked for, unless another thread does. */
     void provide() {
-        int length = wantedLength.get();
-        if (length != 0 && wantedLength.compareAndSet(length, 0)) {
-            ready.set(allocator.apply(length));
+        Order open = order;
+        if (open != null && !open.claimed.get() && open.claimed.compareAndSet(false, true)) {
+            open.array = allocator.apply(open.length);
         }
     }
 
-    /** Returns an array of zeros, which is a new one unless the spare has that length. */
+    /** Returns an array of zeros, which is a new one unless the spare is ready and has that length. */
     A take(int length) {
-        askedLength = 0;
-        wantedLength.set(0);
-        A spare = ready.getAndSet(null);
-        return spare != null && Array.getLength(spare) == length ? spare : allocator.apply(length);
+        Order last = order;
+        order = null;
+        A spare = last != null && last.length == length ? last.array : null;
+        return spare != null ? spare : allocator.apply(length);
     }
 
     /** Returns the memory of the array that was asked for. */
     long heapBytes() {
-        return askedLength == 0 ? 0 : HeapCost.ofArray((long) askedLength * elementBytes);
+        Order open = order;
+        return open == null ? 0 : HeapCost.ofArray((long) open.length * elementBytes);
     }
 }

@@ -23,6 +23,7 @@ final class Profile {
             .mapToDouble(step -> (double) step / STEPS)
             .toArray();
     private final long[] bytesThrough = new long[STEPS + 1];
+    private long lastBytes = MIN_BYTES;
 
     /** Starts to watch a merge, or another attempt at one. */
     void start() {
@@ -34,7 +35,10 @@ final class Profile {
         int step = (int) (keys * STEPS);
         bytesThrough[step + 1] = bytes;
         double work = workThrough[step] + (workThrough[step + 1] - workThrough[step]) * (keys * STEPS - step);
-        return KEYS_WEIGHT * keys + (1 - KEYS_WEIGHT) * work;
+        double byPattern = KEYS_WEIGHT * keys + (1 - KEYS_WEIGHT) * work;
+        double byBytes = (double) bytes / lastBytes;
+        // The middle one of the three counts, so the other two outvote a pattern that no longer holds.
+        return Math.max(Math.min(keys, byPattern), Math.min(Math.max(keys, byPattern), byBytes));
     }
 
     /** Takes the merge that has just ended as the pattern for the next. */
@@ -43,6 +47,7 @@ final class Profile {
             bytesThrough[step] = Math.max(bytesThrough[step], bytesThrough[step - 1]);
         }
         if (bytesThrough[STEPS] >= MIN_BYTES) {
+            lastBytes = bytesThrough[STEPS];
             Arrays.setAll(workThrough, step -> (double) bytesThrough[step] / bytesThrough[STEPS]);
         }
     }

@@ -45,6 +45,24 @@ class SpareTest {
     }
 
     @Test
+    void anArrayThatComesTooLateIsNotKept() {
+        Runnable[] meanwhile = {() -> {}};
+        Spare<byte[]> late = new Spare<>(
+                length -> {
+                    Runnable once = meanwhile[0];
+                    meanwhile[0] = () -> {};
+                    once.run();
+                    return allocate(length);
+                },
+                1);
+        meanwhile[0] = () -> late.take(LARGE);
+        late.ask(LARGE);
+        late.provide();
+
+        assertThat(late.take(LARGE)).isNotSameAs(allocated.get(1));
+    }
+
+    @Test
     void aSmallArrayIsNotAllocatedAhead() {
         spare.ask(1000);
         spare.provide();

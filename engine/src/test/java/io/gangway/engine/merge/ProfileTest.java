@@ -17,16 +17,23 @@ class ProfileTest {
     void theNextIsMeasuredByWhereTheLastWroteItsBytes() {
         mergeWithAllBytesInTheFirstQuarter(100 << 20);
 
-        assertThat(profile.progress(0.125, 0)).isBetween(0.4, 0.5);
-        assertThat(profile.progress(0.25, 0)).isBetween(0.85, 0.95);
-        assertThat(profile.progress(0.9, 0)).isStrictlyBetween(profile.progress(0.8, 0), 1.0);
+        assertThat(profile.progress(0.125, 50 << 20)).isBetween(0.4, 0.5);
+        assertThat(profile.progress(0.25, 100 << 20)).isBetween(0.85, 0.95);
+        assertThat(profile.progress(0.9, 100 << 20)).isStrictlyBetween(profile.progress(0.8, 100 << 20), 1.0);
+    }
+
+    @Test
+    void aPatternThatNoLongerHoldsIsOutvoted() {
+        mergeWithAllBytesInTheFirstQuarter(100 << 20);
+
+        assertThat(profile.progress(0.25, 25 << 20)).isCloseTo(0.25, within(0.001));
     }
 
     @Test
     void aSmallMergeIsNoPattern() {
         mergeWithAllBytesInTheFirstQuarter(1 << 20);
 
-        assertThat(profile.progress(0.25, 0)).isCloseTo(0.25, within(0.001));
+        assertThat(profile.progress(0.25, 100 << 20)).isCloseTo(0.25, within(0.001));
     }
 
     private void mergeWithAllBytesInTheFirstQuarter(long bytes) {

@@ -84,10 +84,10 @@ public class PacingBenchmark extends LatencyBenchmark {
     @Param("8")
     public int intervalSeconds;
 
-    @Param("14")
+    @Param("15")
     public double warmupSeconds;
 
-    @Param("26")
+    @Param("17")
     public double seconds;
 
     private final List<Store> stores = new ArrayList<>();

@@ -20,7 +20,7 @@ public final class PacingTable extends Latency {
     private List<Sharing> sharings = List.of(Sharing.values());
 
     public PacingTable() {
-        super(1000, 14, 26);
+        super(1000, 15, 17);
     }
 
     @Override

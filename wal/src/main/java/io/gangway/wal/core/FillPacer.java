@@ -24,6 +24,7 @@ final class FillPacer {
     }
 
     static final int MIN_SLICE_BYTES = 64 << 10;
+    private static final int AWAITED_SLICE_BYTES = 256 << 10;
     private static final int MAX_SLICE_BYTES = 16 << 20;
 
     /** Each sync also changes the file's size, so on a fast disk shorter slices would cost more than they save. */
@@ -43,7 +44,9 @@ final class FillPacer {
     private final Environment environment;
     private final Demand demand;
     private int sliceBytes = MIN_SLICE_BYTES;
+    private int quickSliceBytes = MIN_SLICE_BYTES;
     private long spareAtStart;
+    private long spareAfterLastSlice;
 
     FillPacer(Environment environment, Demand demand) {
         this.environment = environment;
@@ -52,6 +55,8 @@ final class FillPacer {
 
     void startSegment() {
         spareAtStart = Math.max(1, demand.spareBytes());
+        // The last filling may have ended in a hurry.
+        sliceBytes = Math.min(sliceBytes, quickSliceBytes);
     }
 
     /** Says whether so many bytes should be synced before more are written. */
@@ -63,7 +68,13 @@ final class FillPacer {
     void endSlice(long syncNanos, double done) {
         // A sync may queue behind one flush, and then last as long as another.
         long quickNanos = Math.max(MIN_SLICE_NANOS, demand.usualFlushNanos() * 5 / 4);
-        if (syncNanos <= quickNanos || lag(done) > MAX_LAG) {
+        quickSliceBytes = syncNanos <= quickNanos ? sliceBytes : quickSliceBytes;
+        long spareBytes = demand.spareBytes();
+        boolean logIdle = spareBytes == spareAfterLastSlice;
+        spareAfterLastSlice = spareBytes;
+        // A checkpoint's end waits for the filling, and so may a close or writers that are held back.
+        boolean hurried = demand.isAwaited() && (logIdle || sliceBytes < AWAITED_SLICE_BYTES);
+        if (syncNanos <= quickNanos || lag(done) > MAX_LAG || hurried) {
             sliceBytes = Math.min(MAX_SLICE_BYTES, 2 * sliceBytes);
         } else if (syncNanos > 2 * quickNanos) {
             sliceBytes = Math.max(MIN_SLICE_BYTES, sliceBytes / 2);

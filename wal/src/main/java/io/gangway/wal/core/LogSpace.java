@@ -167,7 +167,11 @@ final class LogSpace implements Closeable {
         sync.run();
         pacer.endSlice(clock.nanos() - start, done);
         // The writer may have moved on meanwhile, and would otherwise have to wait for the whole filling.
-        openOneAhead();
+        try {
+            openOneAhead();
+        } catch (IOException e) {
+            LOG.log(Level.DEBUG, "The next segment will be opened after the filling, which holds a descriptor", e);
+        }
         return true;
     }
 

@@ -61,6 +61,22 @@ class FillPacerTest {
     }
 
     @Test
+    void anAwaitedFillingTakesLargeSlicesOnlyWhileTheLogIsIdle() {
+        log.awaited = true;
+        for (int i = 0; i < 8; i++) {
+            log.spareBytes--;
+            endSlices(1, 2 * MILLI);
+        }
+        assertThat(pacer.isSliceFull(256 << 10)).isTrue();
+
+        endSlices(4, 10 * MILLI);
+        assertThat(pacer.isSliceFull(2 << 20)).isFalse();
+
+        pacer.startSegment();
+        assertThat(pacer.isSliceFull(FillPacer.MIN_SLICE_BYTES)).isTrue();
+    }
+
+    @Test
     void onlyAnUrgentWaiterEndsTheSlicing() {
         log.awaited = true;
         assertThat(pacer.isSliceFull(SPARE)).isTrue();
