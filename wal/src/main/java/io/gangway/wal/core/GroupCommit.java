@@ -214,7 +214,9 @@ final class GroupCommit {
             }
             long now = clock.nanos();
             gathering.flushed(now, now - start, before - waiterCount, waiterCount);
-            yielding.flushed(gathering.flushNanos(), threaded ? before : 0);
+            // Threads that an earlier flush released, and that have yet to run, take their turns too.
+            int threads = (int) Math.max(before, waits.waiting(WaitEvent.LOG_FLUSH_FOLLOWER));
+            yielding.flushed(gathering.flushNanos(), threaded ? threads : 0);
             flushing = false;
             nextLeader = waiters;
             successor = nextLeader;

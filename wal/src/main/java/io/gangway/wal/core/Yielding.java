@@ -39,7 +39,7 @@ final class Yielding {
         this.pausedUntil = clock.nanos();
     }
 
-    /** Notes how long recent flushes took, and how many threads the last one released or left waiting. */
+    /** Notes how long recent flushes took, and how many threads are committing. */
     void flushed(long flushNanos, int threads) {
         int turns = Math.min(MAX_TURNS, threads);
         roundNanos = flushNanos < FAST_NANOS + turns * Gathering.COMMIT_NANOS ? turns * TURN_NANOS : 0;
