@@ -196,9 +196,7 @@ public final class Pacer {
      */
     private long yieldToOthers(long sliceEnd) {
         Contention contention = disk.contention();
-
         if (!contention.isSuspect(sliceSyncNanos, gauges.usualFlushNanos()) || !mayYield()) {
-
             return 0;
         }
         sleep(sliceEnd, contention::settlingNanos);
