@@ -200,7 +200,7 @@ class AdapterTest {
     }
 
     @Test
-    @DisabledOnOs(OS.WINDOWS)
+    @DisabledOnOs(value = OS.WINDOWS, disabledReason = "A directory with open files cannot be moved there")
     @Timeout(60)
     void aFailedStoreIsReportedAndReopenedButNeverCreatedAnew(@TempDir Path elsewhere) throws Exception {
         deploy(definition()).put(table(), "kept", 1L);
