@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * 36  u32  owed         bytes still to come, from here on, of a record that an earlier frame began
  * 40  u32  previous     the first field of the frame before
  * 44  u32  nonce        drawn at each open; with previous, it disowns what an earlier crash left behind
- * 48  u32  flags        1: the rest of the segment is unused
+ * 48  u32  flags        1 if the rest of the segment is unused, or else 0
  * 52  u32  zero
  * 56  the payload: owed bytes, then records as a u32 length and bytes. A length is never split.
  * </pre>
@@ -51,6 +51,7 @@ record Frame(
     private static final int PREVIOUS = 40;
     private static final int NONCE = 44;
     private static final int FLAGS = 48;
+    private static final int UNUSED = 52;
 
     /** Returns a bound on the log space that one flush of this many payload bytes takes. */
     static long cost(long payloadBytes) {
@@ -99,7 +100,8 @@ record Frame(
                 .putInt(OWED, owed)
                 .putInt(PREVIOUS, previous)
                 .putInt(NONCE, nonce)
-                .putLong(FLAGS, endsSegment ? 1 : 0);
+                .putInt(FLAGS, endsSegment ? 1 : 0)
+                .putInt(UNUSED, 0);
         int sum = headerChecksum(bytes, salt);
         bytes.putInt(CHECKSUM, sum);
         return sum;
