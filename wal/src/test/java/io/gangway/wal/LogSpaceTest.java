@@ -5,12 +5,15 @@ import static io.gangway.wal.Logs.flush;
 import static io.gangway.wal.Logs.flushEach;
 import static io.gangway.wal.Logs.read;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.gangway.io.Call;
 import io.gangway.io.Call.Kind;
+import io.gangway.io.Environment;
 import io.gangway.io.NoSpaceException;
 import io.gangway.io.SimulatedDisk;
+import io.gangway.io.SteppedClock;
 import io.gangway.wal.core.Log;
 import io.gangway.wal.core.Payload;
 import io.gangway.wal.core.Reservation;
@@ -18,6 +21,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -78,6 +82,33 @@ class LogSpaceTest {
         calls.clear();
         flushEach(log, 15, 100);
         assertThat(calls).noneMatch(call -> call.kind() == Kind.CREATE);
+    }
+
+    @Test
+    void aSegmentIsFilledToItsEndWhileNoOtherCanBeOpened() throws IOException {
+        SimulatedDisk other = new SimulatedDisk();
+        Environment unthreaded = new Environment(other, new SteppedClock(), false);
+        try (StandaloneLog large =
+                StandaloneLog.open(Logs.DIRECTORY, LogOptions.builder().build(), unthreaded)) {
+            // The writer nears the end of a segment of 3 MiB. The two small ones before it are recycled, and not open.
+            flushEach(large, 60, 60_000);
+            large.discardBefore(large.lastLsn());
+            long bytesBefore = large.log().fileBytes();
+            AtomicBoolean movedOn = new AtomicBoolean();
+            other.faults().failEach(call -> movedOn.get() && call.is(Kind.OPEN, ".log"));
+            other.faults().beforeEachCall(call -> {
+                if (call.is(Kind.SYNC, "next.tmp") && !movedOn.getAndSet(true)) {
+                    assertThatCode(() -> flushEach(large, 10, 60_000)).doesNotThrowAnyException();
+                }
+            });
+
+            large.log().step();
+
+            assertThat(other.faults().failures()).isGreaterThan(1);
+            assertThat(large.log().fileBytes()).isGreaterThan(bytesBefore);
+            other.faults().heal();
+            assertThat(flushEach(large, 30, 60_000)).isEqualTo(read(large, 71));
+        }
     }
 
     @Test
