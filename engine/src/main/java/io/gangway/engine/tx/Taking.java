@@ -1,5 +1,6 @@
 package io.gangway.engine.tx;
 
+import io.gangway.engine.commit.Lifecycle;
 import io.gangway.engine.commit.LockDeadline;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.Footprint;
@@ -25,7 +26,8 @@ final class Taking {
         LOOK_AGAIN
     }
 
-    private final Txn txn;
+    private final Locking locking;
+    private final Lifecycle lifecycle;
     private final Workspace work;
     private final StoreState state;
     private final KeyRange range;
@@ -39,8 +41,9 @@ final class Taking {
 
     private boolean waited;
 
-    Taking(Txn txn, Workspace work, StoreState state, KeyRange range) {
-        this.txn = txn;
+    Taking(Locking locking, Lifecycle lifecycle, Workspace work, StoreState state, KeyRange range) {
+        this.locking = locking;
+        this.lifecycle = lifecycle;
         this.work = work;
         this.state = state;
         this.range = range;
@@ -74,7 +77,7 @@ final class Taking {
                 }
             }
             if (turn != null) {
-                txn.await(turn, deadline);
+                locking.await(turn, deadline);
                 turn = null;
                 waited = true;
             }
@@ -93,14 +96,14 @@ final class Taking {
         Footprint reads = work.reads.footprint();
         state.lock.lock();
         try {
-            txn.lifecycle().checkActive();
-            if (state.locks().passOver(txn.lifecycle().owner(), key)) {
+            lifecycle.checkActive();
+            if (state.locks().passOver(lifecycle.owner(), key)) {
                 return Attempt.PASSED_OVER;
             }
             if (state.firstChanged(Footprint.ofKeys(List.of(key)), lsn) != null) {
                 return Attempt.LOOK_AGAIN;
             }
-            turn = txn.tryLock(work, reads, key);
+            turn = locking.tryLock(work, reads, key);
             return turn == null ? Attempt.TAKEN : Attempt.LOOK_AGAIN;
         } finally {
             state.lock.unlock();
@@ -110,7 +113,7 @@ final class Taking {
     private void giveBackTurn() {
         state.lock.lock();
         try {
-            state.locks().releaseBorrowed(txn.lifecycle().owner());
+            state.locks().releaseBorrowed(lifecycle.owner());
         } finally {
             state.lock.unlock();
         }

@@ -6,13 +6,11 @@ import io.gangway.engine.commit.Admission;
 import io.gangway.engine.commit.Commit;
 import io.gangway.engine.commit.Conflicts;
 import io.gangway.engine.commit.Lifecycle;
-import io.gangway.engine.commit.LockDeadline;
 import io.gangway.engine.commit.LockWaits;
 import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.Footprint;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Layer;
-import io.gangway.engine.lock.Request;
 import io.gangway.engine.record.PreparedId;
 import io.gangway.engine.record.PreparedState;
 import io.gangway.engine.record.StoreRecord;
@@ -22,10 +20,8 @@ import io.gangway.engine.view.DeadlineProbe;
 import io.gangway.engine.view.Pin;
 import io.gangway.engine.view.Reads;
 import io.gangway.engine.view.Scan;
-import io.gangway.io.Headroom;
 import java.lang.ref.Reference;
 import java.time.Instant;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -65,8 +61,9 @@ public final class Txn implements Reads {
     private long version;
 
     private boolean hasWrites;
-    private boolean hasLocked;
-    private boolean followsLocks;
+
+    /** Null until it is needed, since most transactions lock nothing. */
+    private @Nullable Locking locking;
 
     /** Whether something that it read is known to have changed. */
     private boolean stale;
@@ -220,16 +217,7 @@ public final class Txn implements Reads {
     public byte @Nullable [] getForUpdate(byte[] key) {
         Workspace work = enter();
         try {
-            Headroom.check();
-            work.reserveLock(key);
-            context.nesting.beforeLocking(this, key);
-            pin().holdValues();
-            Footprint reads = work.reads.footprint();
-            LockDeadline deadline = new LockDeadline();
-            for (Request request; (request = tryLock(work, reads, key)) != null; ) {
-                await(request, deadline);
-            }
-            noteLocked(work, key);
+            locking().lock(work, key);
             return read(work, key);
         } finally {
             leave();
@@ -240,69 +228,21 @@ public final class Txn implements Reads {
     public Map.@Nullable Entry<byte[], byte[]> firstForUpdate(KeyRange range) {
         Workspace work = enter();
         try {
-            Headroom.check();
-            context.nesting.beforeLocking(this, null);
-            pin().holdValues();
-            Map.Entry<byte[], byte[]> taken = new Taking(this, work, state, range).run();
-            if (taken != null) {
-                noteLocked(work, taken.getKey());
-            }
-            return taken;
+            return locking().lockFirst(work, range);
         } finally {
             leave();
         }
     }
 
-    /** A lock does not keep a cluster's other members out, so there the verdict must check the key. */
-    private void noteLocked(Workspace work, byte[] key) {
-        if (state.marks().isReplicated()) {
-            work.addRead(key);
+    private Locking locking() {
+        if (locking == null) {
+            locking = new Locking(this, context);
         }
-    }
-
-    void await(Request request, LockDeadline deadline) {
-        try {
-            context.lockWaits.await(request, deadline);
-        } catch (RuntimeException e) {
-            lifecycle.fail(e);
-            throw e;
-        }
-    }
-
-    /** Returns what to wait for, or null once the key is locked and the pin shows its newest value. */
-    @Nullable
-    Request tryLock(Workspace work, Footprint reads, byte[] key) {
-        state.lock.lock();
-        try {
-            lifecycle.checkActive();
-            hasLocked = true;
-            int held = lifecycle.owner().lockCount();
-            Request request = state.locks().lock(lifecycle.owner(), key);
-            if (lifecycle.owner().lockCount() > held) {
-                work.addLock(key);
-            }
-            if (request == null && followsLocks) {
-                // Only locked keys count as read here, and only a cluster's other members can have changed those.
-                context.conflicts.checkUnchanged(lifecycle, reads);
-                advance(work);
-            } else if (request == null && state.firstChanged(Footprint.ofKeys(List.of(key)), pin().lsn()) != null) {
-                if (!serializable) {
-                    throw context.conflicts.changed(lifecycle.owner(), key);
-                }
-                context.conflicts.checkUnchanged(lifecycle, reads);
-                advance(work);
-            }
-            return request;
-        } catch (RuntimeException e) {
-            lifecycle.fail(e);
-            throw e;
-        } finally {
-            state.lock.unlock();
-        }
+        return locking;
     }
 
     /** Moves the snapshot to the applied LSN. If nothing that it read has changed, it might as well have begun now. */
-    private void advance(Workspace work) {
+    void advance(Workspace work) {
         state.views().advance(pin());
         work.forgetGaps();
         version++;
@@ -370,7 +310,7 @@ public final class Txn implements Reads {
             throw new IllegalStateException("A transaction that wrote to an unlogged table cannot be prepared");
         }
         Footprint reads = work.reads.footprint();
-        Footprint locked = lockedKeys();
+        Footprint locked = locking == null ? Footprint.none() : locking.lockedKeys();
         long bytes = work.writes.replayBytes() + work.reads.heapBytes() + Batch.deleteAllBytes(locked);
         work.reserve(bytes);
         try {
@@ -389,18 +329,6 @@ public final class Txn implements Reads {
                 .writing(written, work.writes.tables());
     }
 
-    private Footprint lockedKeys() {
-        if (!hasLocked) {
-            return Footprint.none();
-        }
-        state.lock.lock();
-        try {
-            return Footprint.ofKeys(lifecycle.owner().lockedKeys());
-        } finally {
-            state.lock.unlock();
-        }
-    }
-
     /** Rolls back, or throws if it is too late for that. Any thread may call it. */
     public void rollBack() {
         close();
@@ -417,9 +345,15 @@ public final class Txn implements Reads {
         }
     }
 
-    /** Has each lock move the snapshot, unchecked. A serializable transaction never does that. */
+    /** Under snapshot isolation, has each lock move the snapshot to the newest state, in place of a conflict. */
     public void followLocks() {
-        followsLocks = !serializable;
+        if (!serializable) {
+            locking().advanceAtEachLock();
+        }
+    }
+
+    boolean isSerializable() {
+        return serializable;
     }
 
     public boolean hasWrites() {
