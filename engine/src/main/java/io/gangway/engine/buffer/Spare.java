@@ -6,14 +6,12 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A large array that is allocated shortly before the write buffer needs it, and outside the commit lock. Clearing
+ * An array that is allocated shortly before the write buffer needs it, and outside the commit lock. Clearing
  * megabytes of memory that the process has never touched takes milliseconds, for which every commit would wait.
  *
  * <p>The buffer's writer asks and takes, and any thread may provide. An array is handed out at most once.
  */
 final class Spare<A> {
-    /** A smaller array is allocated in less time than a flush takes. */
-    private static final long MIN_BYTES = 500 << 10;
 
     /** One array that was asked for. If it comes too late, it is garbage together with its order. */
     private final class Order {
@@ -37,7 +35,7 @@ final class Spare<A> {
 
     /** Asks for an array, unless one was asked for since the last {@link #take}. */
     void ask(int length) {
-        if (order == null && (long) length * elementBytes >= MIN_BYTES) {
+        if (order == null) {
             order = new Order(length);
         }
     }

@@ -63,14 +63,6 @@ class SpareTest {
     }
 
     @Test
-    void aSmallArrayIsNotAllocatedAhead() {
-        spare.ask(1000);
-        spare.provide();
-
-        assertThat(allocated).isEmpty();
-    }
-
-    @Test
     void aBufferThatIsProvidedForAllocatesNothingLargeWhileItIsWritten() {
         com.sun.management.ThreadMXBean threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
         WriteBuffer buffer = new WriteBuffer(0, null);
@@ -88,6 +80,6 @@ class SpareTest {
             most = Math.max(most, threads.getCurrentThreadAllocatedBytes() - before);
         }
 
-        assertThat(most).isBetween(100_000L, 1_000_000L);
+        assertThat(most).isLessThan(1_000_000L);
     }
 }
