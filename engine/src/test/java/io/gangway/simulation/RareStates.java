@@ -7,6 +7,7 @@ import io.gangway.StoreException;
 import io.gangway.StoreFailedException;
 import io.gangway.TestStores;
 import io.gangway.engine.buffer.LargeCommit;
+import io.gangway.engine.buffer.WriteBuffer;
 import io.gangway.engine.page.RunEntry;
 import io.gangway.engine.state.Frozen;
 import io.gangway.io.Call;
@@ -67,7 +68,12 @@ final class RareStates {
         UPGRADE_HALF_DONE,
         /** A crash came while expired keys were being removed. */
         REMOVAL,
-        SEQUENCE_RESERVED
+        SEQUENCE_RESERVED,
+        /** A crash came between two slices of the zeros that fill a segment. */
+        SEGMENT_FILLED_IN_SLICES,
+        /** A crash came while a checkpoint wrote prepared transactions that no write buffer had held. */
+        MERGE_OF_POSTPONED_ENTRIES,
+        BACKUP_OF_PREPARED
     }
 
     private final Map<Rare, Long> counts = new EnumMap<>(Rare.class);
@@ -111,6 +117,10 @@ final class RareStates {
             count(Rare.DRAIN, includes(callers, "MergeJob.drain"));
             count(Rare.RUNS_IN_A_COMPACTION, includes(callers, "Compaction.") && hasRuns(life));
             count(Rare.MERGE_OF_A_LARGE_COMMIT, life.store() != null && mergesALargeCommit(life.store()));
+            count(Rare.MERGE_OF_POSTPONED_ENTRIES, life.store() != null && mergesPostponedEntries(life.store()));
+        }
+        if (call.is(Kind.SYNC, "next.tmp")) {
+            count(Rare.SEGMENT_FILLED_IN_SLICES, includes(call.callers(CALLERS), "LogSpace.syncSliceIfDue"));
         }
         if (call.is(Kind.WRITE, ".log")) {
             List<String> callers = call.callers(CALLERS);
@@ -123,6 +133,10 @@ final class RareStates {
         count(Rare.SEGMENT_RECYCLED, call.is(Kind.RENAME, ".log"));
         count(Rare.SEGMENT_DELETED, open && call.is(Kind.DELETE, ".log"));
         count(Rare.BACKUP_CUT_SHORT, life.isBackingUp());
+        count(
+                Rare.BACKUP_OF_PREPARED,
+                life.isBackingUp()
+                        && !TestStores.engine(life.store()).state().prepared().isEmpty());
         count(Rare.BACKUP_OF_RUNS, life.isBackingUp() && hasRuns(life));
     }
 
@@ -150,6 +164,14 @@ final class RareStates {
         return frozen != null
                 && frozen.buffers().size() > 2
                 && frozen.buffers().stream().anyMatch(LargeCommit.class::isInstance);
+    }
+
+    /** Without a large commit, only those entries make a second frozen buffer. */
+    private static boolean mergesPostponedEntries(Store store) {
+        Frozen frozen = TestStores.engine(store).state().frozen();
+        return frozen != null
+                && frozen.buffers().size() == 2
+                && frozen.buffers().stream().allMatch(WriteBuffer.class::isInstance);
     }
 
     long timesMet(Rare state) {

@@ -137,8 +137,12 @@ final class Simulation {
         int fullAt = random.nextInt(2 * STEPS);
         // What a larger buffer leaves in the log makes a recovery with the smallest one checkpoint.
         long bufferBytes = random.nextInt(4) == 0 ? 512 << 10 : 64 << 10;
-        boolean alive = life.survives(() ->
-                life.open(Stores.smallOptions().writeBufferBytes(bufferBytes).syncMethod(anyMethod())));
+        // A larger log has segments that take more than one slice to fill.
+        long logBytes = bufferBytes > 64 << 10 ? 2 << 20 : 1 << 20;
+        boolean alive = life.survives(() -> life.open(Stores.smallOptions()
+                .writeBufferBytes(bufferBytes)
+                .maxLogBytes(logBytes)
+                .syncMethod(anyMethod())));
         for (int step = 0; step < STEPS && alive && heir == null; step++) {
             if (step == fullAt) {
                 machine.leaveFree(random.nextBoolean() ? 0 : random.nextInt(200_000));

@@ -8,6 +8,7 @@ import io.gangway.engine.common.Changes;
 import io.gangway.engine.common.HistoryPoint;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.engine.common.Keys;
+import io.gangway.engine.common.MergedChanges;
 import io.gangway.engine.merge.RootPublisher;
 import io.gangway.engine.page.Identity;
 import io.gangway.engine.record.HiddenKeys;
@@ -19,6 +20,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.UUID;
 import java.util.function.LongConsumer;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,8 +29,9 @@ import org.jspecify.annotations.Nullable;
  * that it holds, and its own positions go on from there.
  */
 public final class Backup {
-    /** A snapshot, and its last commit, if that is known to be durable. */
-    private record Moment(Pin pin, HistoryPoint point, Identity.@Nullable Origin origin) {}
+    /** A snapshot, its last commit if that is known to be durable, and the prepared transactions as of an LSN. */
+    private record Moment(
+            Pin pin, HistoryPoint point, Identity.@Nullable Origin origin, LongFunction<Changes> prepared) {}
 
     private Backup() {}
 
@@ -38,10 +41,7 @@ public final class Backup {
         Moment moment = pinDurable(engine);
         try (Pin pin = moment.pin) {
             StoreDirectory.backUp(
-                    engine.settings(),
-                    target,
-                    moment.point.lsn(),
-                    content(engine, pin, moment.point, moment.origin, engine::maintained));
+                    engine.settings(), target, moment.point.lsn(), content(engine, moment, engine::maintained));
         }
         engine.pages().note(old -> old.backedUpAt(beganMicros));
         engine.archive().hurry();
@@ -53,7 +53,8 @@ public final class Backup {
         StoreState state = engine.state();
         Pin pin = state.views().pin(Pin.Use.MAINTENANCE);
         try {
-            HistoryPoint point = advance(engine, pin);
+            Moment applied = advance(engine, pin);
+            HistoryPoint point = applied.point;
             engine.log().sync(point.lsn());
             // A copy of a backup stands for the same moment of the same history.
             Identity.Origin same =
@@ -63,25 +64,36 @@ public final class Backup {
             return new Moment(
                     pin,
                     point,
-                    same != null ? same : new Identity.Origin(engine.log().salt(), point.lsn(), point.timeMicros()));
+                    same != null ? same : new Identity.Origin(engine.log().salt(), point.lsn(), point.timeMicros()),
+                    applied.prepared);
         } catch (IOException e) {
             // A store that has stopped writing needs its backup all the more, and gets one of what is visible.
             pin.close();
-            return new Moment(state.views().pin(Pin.Use.MAINTENANCE), HistoryPoint.START, null);
+            return pinVisible(state);
         } catch (RuntimeException | Error e) {
             pin.close();
             throw e;
         }
     }
 
+    private static Moment pinVisible(StoreState state) {
+        state.lock.lock();
+        try {
+            LongFunction<Changes> prepared = state.prepared().entries();
+            return new Moment(state.views().pin(Pin.Use.MAINTENANCE), HistoryPoint.START, null, prepared);
+        } finally {
+            state.lock.unlock();
+        }
+    }
+
     /** Only the time and the hash of the last applied commit are known, so the pin moves there. */
-    private static HistoryPoint advance(Engine engine, Pin pin) {
+    private static Moment advance(Engine engine, Pin pin) {
         StoreState state = engine.state();
         state.lock.lock();
         try {
             state.views().advance(pin);
             engine.archive().cutAfter(pin.lsn());
-            return state.marks().point();
+            return new Moment(pin, state.marks().point(), null, state.prepared().entries());
         } finally {
             state.lock.unlock();
         }
@@ -94,21 +106,27 @@ public final class Backup {
         return origin != null && origin.position() == engine.state().marks().applied() ? origin : null;
     }
 
-    /** Returns what writes a snapshot as a new store's pages and root, and reports the bytes of each entry. */
+    /**
+     * Returns what writes a read-only store's snapshot as a new store's pages and root, and reports each entry's bytes.
+     */
     static StoreDirectory.Content content(
             Engine engine, Pin pin, HistoryPoint point, Identity.@Nullable Origin origin, LongConsumer progress) {
+        return content(engine, new Moment(pin, point, origin, lsn -> Changes.NONE), progress);
+    }
+
+    private static StoreDirectory.Content content(Engine engine, Moment moment, LongConsumer progress) {
         Identity source = engine.pages().identity();
         UUID store = source == null ? UUID.randomUUID() : source.store();
         return (target, rootFile, logSalt) -> {
             Pacer pacer = engine.checkpointer().newPacer(Cause.BACKUP);
-            try (Scan scan = pin.scanStored(KeyRange.LOGGED)) {
+            try (Scan scan = moment.pin.scanStored(KeyRange.LOGGED)) {
                 RootPublisher.publishFirst(
                         target,
                         rootFile,
                         engine.pages().fullFileBytes(),
-                        new Identity(store, logSalt, origin, false),
-                        point,
-                        entriesOf(scan, progress),
+                        new Identity(store, logSalt, moment.origin, false),
+                        moment.point,
+                        new MergedChanges(moment.prepared.apply(moment.pin.lsn()), entriesOf(scan, progress)),
                         pacer);
             }
             engine.checkpointer().reports().add(pacer.report());

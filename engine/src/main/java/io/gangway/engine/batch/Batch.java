@@ -276,6 +276,11 @@ public final class Batch {
         return keyOffset;
     }
 
+    /** Copies the whole write. */
+    public void copyTo(ByteBuffer target) {
+        target.put(bytes, start, position - start);
+    }
+
     public long deadline() {
         return deadline(bytes, start);
     }

@@ -3,6 +3,7 @@ package io.gangway.engine.record;
 import io.gangway.engine.batch.Batch;
 import io.gangway.engine.batch.MalformedException;
 import io.gangway.engine.batch.PackedBatch;
+import io.gangway.engine.common.Changes;
 import io.gangway.engine.common.Footprint;
 import io.gangway.engine.common.KeyRange;
 import io.gangway.wal.core.Log;
@@ -25,9 +26,17 @@ import org.jspecify.annotations.Nullable;
  *       the keys that it locked, as a batch of deletes
  *       the keys and ranges that it read, as a batch of deletes and clears
  * </pre>
+ *
+ * @param value all of it, from index 0 to the limit
  */
 public record PreparedState(
-        PreparedId id, Instant preparedAt, byte[] globalId, Section writes, Section locked, Section reads) {
+        PreparedId id,
+        Instant preparedAt,
+        byte[] globalId,
+        Section writes,
+        Section locked,
+        Section reads,
+        ByteBuffer value) {
     /**
      * The most bytes that a heuristic outcome may have. With its record's time, that is what format version 1 set
      * aside.
@@ -44,7 +53,8 @@ public record PreparedState(
             ByteBuffer globalSection = section(value);
             byte[] globalId = new byte[globalSection.remaining()];
             globalSection.get(globalId);
-            PreparedState state = new PreparedState(id, preparedAt, globalId, batch(value), batch(value), batch(value));
+            PreparedState state =
+                    new PreparedState(id, preparedAt, globalId, batch(value), batch(value), batch(value), value);
             if (!value.hasRemaining()) {
                 return state;
             }
@@ -63,6 +73,19 @@ public record PreparedState(
 
     private static Section batch(ByteBuffer value) {
         return Section.read(section(value));
+    }
+
+    /** Returns its entry in the hidden table. */
+    public Changes.Change toEntry() {
+        return new Changes.Change(
+                HiddenKeys.ofPrepared(id), null, ByteBuffer.wrap(value.array(), value.arrayOffset(), value.limit()));
+    }
+
+    /** Returns a batch that puts that entry. */
+    public byte[] toBatch() {
+        byte[] key = HiddenKeys.ofPrepared(id);
+        ByteBuffer batch = Batch.startPut(Batch.allocate(Batch.putBytes(key, value.limit())), key, value.limit());
+        return batch.put(value.array(), value.arrayOffset(), value.limit()).array();
     }
 
     /** Returns the record that prepares a transaction. */
@@ -110,11 +133,11 @@ public record PreparedState(
         return StoreRecord.ofLayer(writes.footprint(), record.array());
     }
 
-    /** Returns a heuristic outcome, or throws if it is too long. */
+    /** Returns a heuristic outcome, or throws if it is empty or too long. */
     public static byte[] checkHeuristic(byte[] heuristic) {
-        if (heuristic.length > MAX_HEURISTIC_BYTES) {
+        if (heuristic.length == 0 || heuristic.length > MAX_HEURISTIC_BYTES) {
             throw new IllegalArgumentException(
-                    "A heuristic outcome may have " + MAX_HEURISTIC_BYTES + " bytes, but has " + heuristic.length);
+                    "A heuristic outcome may have 1 to " + MAX_HEURISTIC_BYTES + " bytes, but has " + heuristic.length);
         }
         return heuristic;
     }

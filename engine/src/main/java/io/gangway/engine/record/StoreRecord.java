@@ -9,6 +9,7 @@ import io.gangway.engine.common.Keys;
 import io.gangway.wal.core.Payload;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -261,6 +262,20 @@ public final class StoreRecord {
     /** Returns the logged writes that go into the write buffer. */
     public byte[] logged() {
         return logged;
+    }
+
+    /** As {@link #logged}, without the writes to hidden tables. */
+    public byte[] loggedForUsers() {
+        if (keyCount + clearCount == hiddenChanges.size()) {
+            return Keys.EMPTY;
+        }
+        ByteBuffer kept = Batch.allocate(logged.length);
+        for (Batch write = new Batch(logged); write.next(); ) {
+            if (!HiddenKeys.isHidden(write.table())) {
+                write.copyTo(kept);
+            }
+        }
+        return Arrays.copyOf(kept.array(), kept.position());
     }
 
     public byte[] unlogged() {

@@ -76,12 +76,14 @@ final class Buffers {
         return Unmerged.of(active, sealed, now.frozen(), layerBytes);
     }
 
-    /** Returns the buffers as they are once those through an LSN are frozen, and another is the active one. */
-    Unmerged afterFreezing(HistoryPoint last, WriteBuffer next) {
+    /** Returns the buffers as they are once those through an LSN are frozen, with any newest one to add to them. */
+    Unmerged afterFreezing(HistoryPoint last, @Nullable WriteBuffer newest, WriteBuffer next) {
         if (unmerged().frozen() != null) {
             throw new IllegalStateException("A write buffer is frozen already");
         }
-        return Unmerged.of(next, List.of(), new Frozen(unmerged().all(), last), layerBytes);
+        List<Buffer> frozen = Stream.concat(Stream.ofNullable(newest), unmerged().all().stream())
+                .toList();
+        return Unmerged.of(next, List.of(), new Frozen(frozen, last), layerBytes);
     }
 
     /** Returns the buffers as they are once the tree holds all of the frozen ones. */

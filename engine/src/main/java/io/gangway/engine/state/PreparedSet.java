@@ -1,6 +1,8 @@
 package io.gangway.engine.state;
 
 import io.gangway.engine.batch.PackedBatch;
+import io.gangway.engine.common.Changes;
+import io.gangway.engine.common.Keys;
 import io.gangway.engine.lock.Claims;
 import io.gangway.engine.lock.LockTable;
 import io.gangway.engine.record.HiddenChange;
@@ -11,15 +13,19 @@ import io.gangway.engine.record.StoreRecord;
 import io.gangway.io.Clock;
 import io.gangway.wal.core.Reservation;
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The prepared transactions, as their hidden table has them. Any thread may look; {@link StoreState} makes the changes.
  * The lock table holds the claims of exactly those that are here as of the applied LSN.
  *
- * <p>Each is stored by an ordinary commit. So it lives in the log and the write buffer, reaches a page only if it
- * outlives a checkpoint, and pins no log.
+ * <p>Each is stored by an ordinary commit. So it lives in the log and in memory, reaches a page only if it outlives a
+ * checkpoint, and pins no log.
  */
 public final class PreparedSet {
     private static final class Entry extends Roster.Member {
@@ -99,6 +105,22 @@ public final class PreparedSet {
     /** Returns those whose prepare is durable, and whose outcome is not, in no order. */
     public List<PreparedState> inDoubt() {
         return entries.durable().stream().map(entry -> entry.state).toList();
+    }
+
+    /**
+     * Returns what gives their entries in the hidden table as of an LSN, which a snapshot may lack; see {@link
+     * Postponed}. The LSN must be the visible or the applied one, read later in the same hold of the commit lock.
+     */
+    public LongFunction<Changes> entries() {
+        Set<Entry> known = entries.all();
+        return lsn -> {
+            Iterator<Changes.Change> sorted = known.stream()
+                    .filter(entry -> entry.existsAt(lsn))
+                    .map(entry -> entry.state.toEntry())
+                    .sorted(Comparator.comparing(Changes.Change::key, Keys.ORDER))
+                    .iterator();
+            return () -> sorted.hasNext() ? sorted.next() : null;
+        };
     }
 
     /** Returns the age of the oldest in doubt, or zero. */

@@ -66,11 +66,15 @@ final class Roster<K, V extends Roster.Member> {
      */
     List<V> durable() {
         long lsn = marks.settled();
-        // A member joins the leaving before it quits the present, so this order of reading finds one that is on its
-        // way.
+        return all().stream().filter(member -> member.existsAt(lsn)).toList();
+    }
+
+    /** Returns the present members, and those whose removal may not be durable yet. */
+    Set<V> all() {
+        // A member joins the leaving before it quits the present, so this order finds one that is on its way.
         Set<V> all = new HashSet<>(present.values());
         all.addAll(leaving);
-        return all.stream().filter(member -> member.existsAt(lsn)).toList();
+        return all;
     }
 
     /** Adds a member under a key that has none. */

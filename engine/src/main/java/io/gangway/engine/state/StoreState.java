@@ -53,7 +53,8 @@ import org.jspecify.annotations.Nullable;
  * <li>What a record sets does not depend on what was there. So it is harmless to apply one again over a tree that
  *     already holds it, or holds parts of later ones, provided that those follow.
  * <li>The applied mark moves last, so no reader meets a part of a record.
- * <li>The current view has exactly the unmerged buffers, over the tree of the last root.
+ * <li>The current view has exactly the unmerged buffers, over the tree of the last root. It lacks only the
+ *       entries of prepared transactions that are {@link Postponed}.
  * </ol>
  */
 public final class StoreState implements Usage {
@@ -69,6 +70,7 @@ public final class StoreState implements Usage {
     private final Catalog catalog;
     private final Watches watches;
     private final PreparedSet prepared;
+    private final Postponed postponed = new Postponed();
     private final Lingering lingering = new Lingering();
 
     /** The keys of the tree's prepared transactions, between {@link #load} and {@link #loadPrepared}. */
@@ -143,6 +145,7 @@ public final class StoreState implements Usage {
                 }
             }
             unloaded.clear();
+            postponed.begin(account.layerBytes());
         } finally {
             lock.unlock();
         }
@@ -193,7 +196,9 @@ public final class StoreState implements Usage {
             show(buffers.afterSealing(new LargeCommit(lsn, layer)));
         }
         if (record.hasLoggedWrites()) {
-            write(lsn, record.logged(), record.isRemoval());
+            // A cluster's member is copied from a snapshot alone, so there the buffers hold every entry.
+            byte[] writes = marks.isReplicated() ? record.logged() : postponed.writesOf(record, prepared);
+            write(lsn, writes, record.isRemoval());
         }
         write(lsn, record.unlogged(), record.isRemoval());
         List<HiddenChange> changes = record.hiddenChanges();
@@ -277,7 +282,8 @@ public final class StoreState implements Usage {
                 : new WriteBuffer(marks.applied(), active);
         lock.lock();
         try {
-            show(buffers.afterFreezing(marks.point(), next));
+            show(buffers.afterFreezing(marks.point(), postponed.toBuffer(marks.applied()), next));
+            postponed.clear();
         } finally {
             lock.unlock();
         }
