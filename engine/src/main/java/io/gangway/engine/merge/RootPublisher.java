@@ -210,8 +210,15 @@ public final class RootPublisher {
     byte @Nullable [] compact(Relocation relocation, Pacer pacer, BooleanSupplier endEarly) throws IOException {
         return round(null, pacer, true, endEarly, (view, generation, enough) -> {
             TreeMerger.Result result = new TreeMerger(view.tree(), generation, readers, enough).compact(relocation);
-            // The sweep's cursor starts anew, since it may spell a key that was deleted.
-            return new Built(result.tree(), view.root().manifest().runs(), Keys.EMPTY, result.resumeAt(), false);
+            // The sweep's cursor starts anew, since it may spell a key that was deleted. So may the bounds of the runs
+            // that were spilled meanwhile, which come from the tree's old separators and from where the drain paused.
+            List<RunEntry> runs = view.root().manifest().runs();
+            if (result.resumeAt() == null) {
+                runs = runs.stream()
+                        .map(new RunWriter(pages.reader(), generation)::tighten)
+                        .toList();
+            }
+            return new Built(result.tree(), runs, Keys.EMPTY, result.resumeAt(), false);
         });
     }
 

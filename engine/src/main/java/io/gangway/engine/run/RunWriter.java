@@ -1,8 +1,11 @@
 package io.gangway.engine.run;
 
 import io.gangway.engine.common.Changes;
+import io.gangway.engine.common.Direction;
 import io.gangway.engine.common.KeyRange;
+import io.gangway.engine.common.Keys;
 import io.gangway.engine.common.RangeSet;
+import io.gangway.engine.common.Source;
 import io.gangway.engine.page.Generation;
 import io.gangway.engine.page.Heat;
 import io.gangway.engine.page.Lifetime;
@@ -11,6 +14,7 @@ import io.gangway.engine.page.Pointer;
 import io.gangway.engine.page.RunEntry;
 import io.gangway.engine.tree.Tree;
 import io.gangway.engine.tree.TreeMerger;
+import io.gangway.io.Gate;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -112,6 +116,37 @@ public final class RunWriter {
         }
         long hiddenBytes = (long) Math.ceil((double) run.hiddenBytes() * bytes / run.bytes());
         return new RunEntry(run.number(), bytes, hiddenBytes, tree.height(), tree.top(), run.filter(), coverage);
+    }
+
+    /** Returns a run whose ranges begin and end at its own keys, so that their bounds spell no other key. */
+    public RunEntry tighten(RunEntry run) {
+        Tree tree = Tree.of(reader, run);
+        List<KeyRange> ranges = new ArrayList<>();
+        for (KeyRange range : run.coverage().ranges()) {
+            byte[] first = firstKey(tree, range, Direction.FORWARD);
+            byte[] last = firstKey(tree, range, Direction.REVERSE);
+            if (first != null && last != null) {
+                ranges.add(new KeyRange(first, Keys.successor(last)));
+            }
+        }
+        if (ranges.isEmpty()) {
+            throw generation.refusal("a run has entries beyond its ranges");
+        }
+        return new RunEntry(
+                run.number(),
+                run.bytes(),
+                run.hiddenBytes(),
+                run.height(),
+                run.top(),
+                run.filter(),
+                RangeSet.of(ranges));
+    }
+
+    private static byte @Nullable [] firstKey(Tree tree, KeyRange range, Direction direction) {
+        // The store stays open while a generation is written, so the scan needs no gate that can be shut.
+        Source entries = tree.scan(range, direction, new Gate());
+        entries.seek(direction.start(range));
+        return entries.copyKey(Keys.EMPTY);
     }
 
     /** A merge would rewrite the leaf in which a range lies, even if that has nothing to delete. */
