@@ -174,7 +174,13 @@ public final class Remover implements Closeable {
     private void add(byte[] key, long deadline, Runnable findAgain) {
         removal.add(key, deadline, findAgain);
         if (removal.isFull()) {
-            commit();
+            try {
+                commit();
+            } catch (RuntimeException | Error e) {
+                // The pass ends within this key's leaf or layer, whose other keys the next pass must still find.
+                findAgain.run();
+                throw e;
+            }
             rest();
         }
     }
