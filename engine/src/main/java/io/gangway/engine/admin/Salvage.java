@@ -142,12 +142,21 @@ public final class Salvage {
         if (!losses.commits().isEmpty()) {
             losses.doubts().add("The keys of lost commits are unknown, and later commits may have relied on them");
         }
-        KeyRange prepared = KeyRange.ofTable(HiddenKeys.PREPARED);
-        if (losses.keys().stream()
-                .anyMatch(lost -> !lost.range().intersect(prepared).isEmpty())) {
-            losses.doubts().add("If any transactions were prepared, they may be lost");
-        }
+        doubtIfLost(
+                HiddenKeys.PREPARED,
+                "If any transactions were prepared, they may be lost, or be in doubt again although they were decided");
+        doubtIfLost(HiddenKeys.HEURISTICS, "If any XA branches were decided by hand, the records of that may be lost");
+        doubtIfLost(HiddenKeys.SEQUENCES, "Sequences, if there were any, may give numbers again that they have given");
         losses.doubts().addAll(target.mendCatalog());
+    }
+
+    /** Says what it means if keys of a hidden table are lost, since the list of lost ranges leaves those tables out. */
+    private void doubtIfLost(int hiddenTable, String doubt) {
+        KeyRange keys = KeyRange.ofTable(hiddenTable);
+        if (losses.keys().stream()
+                .anyMatch(lost -> !lost.range().intersect(keys).isEmpty())) {
+            losses.doubts().add(doubt);
+        }
     }
 
     private void copyPages(@Nullable Root root, PageRemains pages, TreeRemains.Sink sink, Rebuilder target) {
@@ -158,6 +167,8 @@ public final class Salvage {
         } else {
             nextLsn = manifest.lsn() + 1;
             reachLsn = manifest.reachLsn();
+            // The copy's time goes on from the source's, or expired keys would return if the clock is behind that.
+            target.apply(StoreRecord.decode(Keys.EMPTY).at(manifest.point().timeMicros()));
             if (manifest.top() != null) {
                 remains.readTree(manifest.top(), manifest.height());
             }

@@ -4,6 +4,7 @@ import static io.gangway.io.Disk.BLOCK_BYTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gangway.Codecs;
+import io.gangway.PreparedTransaction;
 import io.gangway.Store;
 import io.gangway.Table;
 import io.gangway.engine.common.Keys;
@@ -16,6 +17,7 @@ import io.gangway.testing.RunsFixture;
 import io.gangway.testing.StoredRoots;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -90,6 +92,59 @@ class SalvageOfRunsTest extends RunsFixture {
 
         ruin(first, first + 1);
         assertThat(salvage().keys()).anyMatch(lost -> lost.cause().contains("the list of runs is lost"));
+    }
+
+    @Test
+    void whatHasExpiredStaysSoInTheCopyAlthoughTheClockWasSetBack() {
+        open();
+        store.put(table, "lease", 1L, Duration.ofMinutes(1));
+        clock.advance(Duration.ofMinutes(1));
+        close();
+        clock.setBack(Duration.ofDays(1));
+
+        assertThat(salvage().isEmpty()).isTrue();
+
+        try (Store copy = openAt(TARGET)) {
+            assertThat(copy.get(copy.table(TABLE, Codecs.STRING, Codecs.LONG), "lease"))
+                    .isNull();
+        }
+    }
+
+    @Test
+    void aSequenceThatMayRepeatItsNumbersIsReported() throws IOException {
+        open();
+        long given = store.sequence("invoices").next();
+
+        assertReportedWhenever(copy -> copy.sequence("invoices").next() <= given, "Sequences");
+    }
+
+    @Test
+    void aDecidedTransactionThatMayBeInDoubtAgainIsReported() throws IOException {
+        open();
+        PreparedTransaction prepared = writing("payment").prepare(new byte[1]);
+        store.compact();
+        churn(1);
+        prepared.commit();
+
+        assertReportedWhenever(copy -> !copy.prepared().isEmpty(), "in doubt again");
+    }
+
+    /** Spills the last commits, and ruins each leaf of each run in turn. At least one must do the harm. */
+    private void assertReportedWhenever(Predicate<Store> harmed, String doubt) throws IOException {
+        churn(1);
+        close();
+        int harms = 0;
+        for (int block : blocksOfRuns(page -> page.level() == 0)) {
+            ruin(block);
+            Losses losses = salvage();
+            try (Store copy = openAt(TARGET)) {
+                if (harmed.test(copy)) {
+                    harms++;
+                    assertThat(losses.doubts()).anyMatch(sentence -> sentence.contains(doubt));
+                }
+            }
+        }
+        assertThat(harms).isPositive();
     }
 
     private StoredRoots roots() {
