@@ -44,7 +44,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Checkpointer implements Closeable {
     private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
-    /** Nobody waits for a drain, and each attempt that fails may have read and written much. */
+    /** The pause after a failed drain. It is long, since nobody waits for a drain, and each attempt may write much. */
     private static final long DRAIN_RETRY_NANOS = TimeUnit.SECONDS.toNanos(30);
 
     /** Work that writes pages, but is no checkpoint. */
@@ -233,7 +233,7 @@ public final class Checkpointer implements Closeable {
                 setback = null;
             }
             if (!cause.paced()) {
-                // Writers may have been held up by it.
+                // It may have held writers up, so their pace meanwhile must not count as a lull.
                 budget.watchWritesAfter(0);
             }
             reports.add(pacer.report());

@@ -210,7 +210,10 @@ public final class Pacer {
         return besideSlice;
     }
 
-    /** A greater lag would be paid for with larger slices, which delay commits more than the sleep has spared them. */
+    /**
+     * Says whether the checkpoint may go on leaving the disk to others. It stops once it lags, since catching up takes
+     * larger slices, which delay commits more than the sleep has spared them.
+     */
     private boolean mayYield() {
         boolean crawls = clock.nanos() - start > bytes / MIN_BYTES_PER_NANO + MAX_STRETCH_NANOS;
         return !hurried() && !crawls && lag() < NO_SLEEP_LAG;
@@ -249,7 +252,10 @@ public final class Pacer {
         return scheduled() ? lagOfSchedule() : 0;
     }
 
-    /** Runs slow reads, so a checkpoint that only holds up their drain is paced as the drain is. */
+    /**
+     * Says whether the work is spread out over its schedule. A checkpoint that is ahead and only holds up the drain is
+     * not, because reads are slower for as long as there are runs.
+     */
     private boolean scheduled() {
         return cause.scheduled() && !(gauges.drainWaits() && lagOfSchedule() < 0);
     }

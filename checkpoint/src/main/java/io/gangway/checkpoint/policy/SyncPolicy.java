@@ -35,7 +35,7 @@ public record SyncPolicy(String name, boolean slices, long thresholdNanos, doubl
     }
 
     /** Returns how long to sleep after a sync, given the usual time of recent ones, or zero if there were none. */
-    public long sleepNanos(long syncNanos, long recentNanos) {
+    long sleepNanos(long syncNanos, long recentNanos) {
         boolean slow = thresholdNanos < 0 ? recentNanos > 0 && syncNanos > 2 * recentNanos : syncNanos > thresholdNanos;
         return fixedNanos + (slow ? (long) (syncNanos * ratio) : 0);
     }

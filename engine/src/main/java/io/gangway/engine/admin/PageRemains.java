@@ -96,7 +96,10 @@ final class PageRemains {
         return Manifest.read(read(block, Manifest.lengthAt(littleEndian(read(block, Disk.BLOCK_BYTES)))));
     }
 
-    /** A generation rewrites every page above one that it changes, so the newest one's highest page is the top. */
+    /**
+     * Guesses the tree's top page: the highest page of the newest generation. A generation rewrites every page above
+     * one that it changes, so it always writes the top.
+     */
     Optional<Found> newestTop(long lastGeneration) {
         return pagesAt(present.stream())
                 .filter(page -> page.run == Tree.NO_RUN && page.pointer.generation() <= lastGeneration)

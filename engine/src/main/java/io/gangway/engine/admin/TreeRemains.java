@@ -157,7 +157,7 @@ final class TreeRemains {
         }
     }
 
-    /** The cause's message lacks the advice to salvage. */
+    /** Describes a loss by the failure's cause, since the failure's own message advises a salvage. */
     private static LostKeys lost(KeyRange range, StoreException failure) {
         Throwable cause = failure.getCause();
         return new LostKeys(range, String.valueOf((cause == null ? failure : cause).getMessage()));

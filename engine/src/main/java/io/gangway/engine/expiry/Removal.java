@@ -71,7 +71,10 @@ final class Removal {
         return 0;
     }
 
-    /** The condition holds only on this member of a cluster, so the verdict must check the keys as well. */
+    /**
+     * Commits the deletes, and says false if one of the keys has changed or is taken. In a cluster the condition is
+     * tested only on this member, so the verdict must check the keys as well.
+     */
     private boolean commit(Commit commit, PackedBatch deletes) {
         try {
             return committer.commit(
@@ -104,7 +107,7 @@ final class Removal {
         return StoreRecord.decode(deletes.encoded(false), deletes.encoded(true)).asRemoval();
     }
 
-    /** Has the remaining candidates found again. */
+    /** Makes the next pass find the candidates again that this commit had to leave. */
     void putOffRest() {
         candidates.forEach(candidate -> candidate.findAgain.run());
     }

@@ -41,7 +41,7 @@ public final class Remover implements Closeable {
     private static final Logger LOG = System.getLogger(Remover.class.getName());
     private static final long PASS_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    /** Until a key has waited this long, the remover rests as long as it works. */
+    /** The remover rests for as long as it works, to spare commits, until a key is overdue by this much. */
     private static final long RELAXED_MICROS = TimeUnit.SECONDS.toMicros(3);
 
     private final Settings settings;
@@ -108,7 +108,10 @@ public final class Remover implements Closeable {
         return PASS_NANOS;
     }
 
-    /** One member of a cluster removes for all. Its barrier moves their time on, even if nobody writes. */
+    /**
+     * Says whether this store removes keys itself. In a cluster only the leader does, for all members. It first passes
+     * a barrier, which moves the cluster's time on even if nobody writes.
+     */
     private boolean isOwnWork() {
         Cluster cluster = committer.cluster();
         if (cluster == null) {
@@ -139,7 +142,8 @@ public final class Remover implements Closeable {
             Pin.State now = pin.state();
             List<Layer> layers = now.view().layers();
             for (int i = 0; i < layers.size(); i++) {
-                // The first layer is still written to, with any deadline, and itself gets the deletes of its keys.
+                // The first layer is searched whole each time, since it may still get a key with any deadline. It does
+                // not give a removed key again, because the delete goes into that same layer.
                 search(
                         layers.get(i),
                         i == 0 ? notBegun() : nextDue.computeIfAbsent(layers.get(i), absent -> notBegun()),

@@ -30,7 +30,7 @@ public final class Compaction {
     /** A page can only move into space that an earlier round freed, so a pass may leave some behind. */
     private static final int MAX_PASSES = 4;
 
-    /** Sliding needs room for one window beyond the end of the files. */
+    /** How many windows {@link #slide} divides the files into. It needs room for one more beyond their end. */
     private static final int WINDOWS = 8;
 
     private static final long MIN_SHARE_LEAVES = 64;
@@ -97,7 +97,10 @@ public final class Compaction {
         }
     }
 
-    /** Beside a reader from before the compaction, erasure is not promised, so there is no point in waiting. */
+    /**
+     * Waits briefly for the readers that still hold old pages, so that those can be wiped. It does not wait if one of
+     * them began before the compaction, since erasure is then not promised.
+     */
     private void awaitReadersSince(long startNanos) {
         long generation = roots.manifest().generation();
         long began = environment.clock().nanos();

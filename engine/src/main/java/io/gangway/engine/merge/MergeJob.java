@@ -36,7 +36,7 @@ public final class MergeJob implements Job {
         byte @Nullable [] resumeAt = Keys.EMPTY;
 
         long keysDone;
-        /** The room that the plan needed which was given up on a full disk, if one was. */
+        /** If a full disk made it give up a plan with a spill, the room that this plan needed. */
         long givenUpBytes = Long.MAX_VALUE;
 
         Merge(Frozen frozen, Plan plan) {
@@ -68,7 +68,8 @@ public final class MergeJob implements Job {
 
     @Override
     public boolean hasChanges() {
-        // Emptying the unlogged tables has no record, and the record of a commit to them has no writes.
+        // Neither test is enough alone: recovery empties the unlogged tables without a record, which only the buffer
+        // shows, and a record without writes moves only the LSN.
         return state.fillingBytes() > 0
                 || state.marks().applied() > roots.manifest().lsn();
     }
@@ -163,7 +164,10 @@ public final class MergeJob implements Job {
         return true;
     }
 
-    /** Reading a page throws what a user's read would. The checkpointer expects the I/O failure behind that. */
+    /**
+     * Runs work, and throws the I/O failure behind a page that could not be read. The reader wraps that for users, but
+     * the checkpointer retries only after an {@link IOException}.
+     */
     private static void unwrapping(Reading work) throws IOException {
         try {
             work.run();

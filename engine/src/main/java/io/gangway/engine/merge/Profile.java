@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 final class Profile {
     private static final int STEPS = 32;
 
-    /** A smaller merge says too little of the next. */
+    /** A merge that writes less than this is no pattern for the next. */
     private static final long MIN_BYTES = 4 << 20;
 
     /** The weight of the keys, which keeps progress moving where the last merge wrote nothing. */

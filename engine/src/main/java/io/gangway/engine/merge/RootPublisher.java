@@ -283,7 +283,7 @@ public final class RootPublisher {
         if (roundHalvings == 0) {
             return usual;
         }
-        // Under a quota the disk always seems to have room, so only what it has gained since counts.
+        // Under a quota the disk always seems to have room, so only what it has gained since it was full counts.
         long affordable = Math.max(Math.min(usual, pages.liveBytes()) >> roundHalvings, roomGained() / 4);
         return Math.max(Math.min(roundBytes, SHORTEST_ROUND_BYTES), Math.min(usual, affordable));
     }

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes and cuts runs within one generation. One thread. */
 public final class RunWriter {
-    /** Coverage is searched by every get, and stored with every root, so it is kept short. */
+    /** The most ranges in a run's coverage. Every get searches them, and every root stores them. */
     private static final int MAX_RANGES = 32;
 
     /**
@@ -149,7 +149,7 @@ public final class RunWriter {
         return entries.copyKey(Keys.EMPTY);
     }
 
-    /** A merge would rewrite the leaf in which a range lies, even if that has nothing to delete. */
+    /** Says whether a run has an entry in a range. Cutting a range without any would rewrite a leaf for nothing. */
     private static boolean hasEntry(RunEntry run, Tree tree, KeyRange range) {
         return run.coverage().overlaps(range.lower(), range.upper())
                 && tree.changesIn(RangeSet.of(List.of(range)), 1).next() != null;
@@ -166,7 +166,8 @@ public final class RunWriter {
     }
 
     /**
-     * Many small cuts would fragment the coverage. The sweep's must show, since the policy goes by what it has left.
+     * Takes cuts out of a coverage. If that leaves too many ranges, it takes out only the swept ones, since the policy
+     * plans the next sweep by what is still covered.
      */
     private static RangeSet without(RangeSet coverage, RangeSet cuts, RangeSet swept) {
         RangeSet exact = coverage.minus(cuts);

@@ -46,7 +46,7 @@ final class RunsSource implements LayerSource {
         }
     }
 
-    /** This is an insertion sort, since there are few runs. */
+    /** Puts a source into {@link #order}, unless it has ended. An insertion sort will do, since runs are few. */
     private void enqueue(int index) {
         byte[] key = sources.get(index).key();
         if (key != null) {
