@@ -82,8 +82,13 @@ public final class Archives {
      * Reads all of an archive, and so throws at any damage or gap. {@code progress} hears of the bytes of each file.
      */
     public static Info info(Path archive, LongConsumer progress) {
+        return info(Environment.SYSTEM, archive, progress);
+    }
+
+    /** As {@link #info(Path, LongConsumer)}, on any disk. */
+    public static Info info(Environment environment, Path archive, LongConsumer progress) {
         try {
-            ArchiveFiles files = ArchiveFiles.of(Environment.SYSTEM.disk(), archive.toAbsolutePath());
+            ArchiveFiles files = ArchiveFiles.of(environment.disk(), archive.toAbsolutePath());
             try (ArchiveReader records = new ArchiveReader(files, 0)) {
                 Instant firstTime = records.skip() ? records.point().time() : null;
                 long bytes = 0;
@@ -122,6 +127,8 @@ public final class Archives {
             Verifier.verify(base.engine());
             int needless = files.indexOf(base.point().lsn() + 1);
             long bytes = 0;
+            // The store may just have begun the file that stays, and a crash must not lose its name and the others too.
+            disk.syncDirectory(files.directory());
             for (int i = 0; i < needless; i++) {
                 bytes += files.size(i);
                 disk.delete(files.path(i));
@@ -134,7 +141,10 @@ public final class Archives {
         }
     }
 
-    /** Only the hash at the backup's position shows that it is not that of a copy of the store which has diverged. */
+    /**
+     * Returns the archive's files once they reach the backup's position. Only the hash there shows that the backup does
+     * not come from a copy of the store which has diverged.
+     */
     private static ArchiveFiles reaching(Base base, Environment environment, Path archive) throws IOException {
         for (int attempt = 1; ; attempt++) {
             ArchiveFiles files = ArchiveFiles.of(environment.disk(), archive);

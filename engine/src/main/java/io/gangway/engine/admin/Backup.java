@@ -29,7 +29,12 @@ import org.jspecify.annotations.Nullable;
  * that it holds, and its own positions go on from there.
  */
 public final class Backup {
-    /** A snapshot, its last commit if that is known to be durable, and the prepared transactions as of an LSN. */
+    /**
+     * What a backup copies.
+     *
+     * @param origin null if the snapshot's last commit is not known to be durable
+     * @param prepared gives the entries of the prepared transactions as of an LSN, which the snapshot may lack
+     */
     private record Moment(
             Pin pin, HistoryPoint point, Identity.@Nullable Origin origin, LongFunction<Changes> prepared) {}
 
@@ -43,12 +48,16 @@ public final class Backup {
             StoreDirectory.backUp(
                     engine.settings(), target, moment.point.lsn(), content(engine, moment, engine::maintained));
         }
-        engine.pages().note(old -> old.backedUpAt(beganMicros));
+        // An archive that was begun anew recognises a backup by this time, so it must rise even if the clock has not.
+        engine.pages().note(old -> old.backedUpAt(Math.max(beganMicros, old.backupMicros() + 1)));
         engine.archive().hurry();
         return moment.point;
     }
 
-    /** The log is synced first, since a crash could otherwise take the position back, and give it to another commit. */
+    /**
+     * Pins the last commit, and makes it durable. A crash could otherwise take its position back, and give that to
+     * another commit.
+     */
     private static Moment pinDurable(Engine engine) {
         StoreState state = engine.state();
         Pin pin = state.views().pin(Pin.Use.MAINTENANCE);
@@ -86,7 +95,10 @@ public final class Backup {
         }
     }
 
-    /** Only the time and the hash of the last applied commit are known, so the pin moves there. */
+    /**
+     * Moves the pin to the last applied commit, since no other's time and hash are known. It has the archive begin a
+     * new file there.
+     */
     private static Moment advance(Engine engine, Pin pin) {
         StoreState state = engine.state();
         state.lock.lock();

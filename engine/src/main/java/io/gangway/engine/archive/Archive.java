@@ -37,7 +37,7 @@ public interface Archive extends Closeable {
     }
 
     /**
-     * Has a new file begin after a record that has yet to be archived, or is the last, so that a prune can cut there.
+     * Has a new file begin after a record, so that a prune can cut there. No later record may be durable yet.
      */
     default void cutAfter(long lsn) {}
 

@@ -28,7 +28,10 @@ public final class ArchiveFiles {
 
     private static final Pattern NAME = Pattern.compile("0[0-8]\\d{18}\\.archive");
 
-    /** The mark may be read while it is written, or just before a new file appears. */
+    /**
+     * How often to look for a usable mark. One that is read while it is written, or just before a new file appears, is
+     * useless.
+     */
     private static final int ATTEMPTS = 3;
 
     private final Disk disk;
@@ -97,7 +100,7 @@ public final class ArchiveFiles {
         return firstLsns.isEmpty();
     }
 
-    /** Throws if the directory has no archive, but other files, among which none is begun. */
+    /** Throws if the directory holds other files and no archive, since an archive must not be begun among them. */
     void checkIsOwn() {
         if (isEmpty() && stranger != null) {
             throw refusal("holds " + Text.quote(stranger) + "; an archive needs a directory of its own");

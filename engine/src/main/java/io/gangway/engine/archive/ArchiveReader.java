@@ -91,6 +91,7 @@ public final class ArchiveReader implements Closeable {
             }
             throw unreadable();
         }
+        in.checkHolds(length);
         digest.reset();
         record = keep ? new byte[(int) length] : Keys.EMPTY;
         byte[] target = keep ? record : scratch;

@@ -99,7 +99,7 @@ final class ArchiveWriter implements Closeable {
         adopt(bytes.length);
     }
 
-    /** Makes the names of the last file and of the mark durable, and then the mark. */
+    /** Goes on at the end of a durable file. Its name is made durable before the mark names it. */
     private void adopt(long fileLength) throws IOException {
         length = fileLength;
         offset = fileLength;
@@ -110,7 +110,10 @@ final class ArchiveWriter implements Closeable {
         }
     }
 
-    /** Takes the next part of a record. One that starts a record discards any that is unfinished. */
+    /**
+     * Takes the next piece of a record. A first piece discards the record before it, if a crash had left that
+     * unfinished in the log.
+     */
     void append(Piece piece, byte[] bytes) throws IOException {
         if (buffer.remaining() < piece.length() + FRAMING_BYTES) {
             writeBuffer();
@@ -154,7 +157,7 @@ final class ArchiveWriter implements Closeable {
     private void writeMark(DiskFile end) throws IOException {
         byte[] tail = new byte[EndMark.tailBytesOf(length)];
         if (file().size() != length || !file().readFully(buffer.clear().limit(tail.length), length - tail.length)) {
-            throw new IOException(Text.quote(path()) + " was changed by somebody else");
+            throw changedByAnother();
         }
         buffer.get(0, tail);
         closeFile();
@@ -163,9 +166,20 @@ final class ArchiveWriter implements Closeable {
         buffer.clear();
     }
 
-    /** Throws if the last file was deleted, moved or replaced. */
+    /**
+     * Throws if the last file was deleted, moved, replaced or cut short, since an append would then leave a hole. All
+     * records so far must be synced.
+     */
     void checkInPlace() throws IOException {
-        disk.open(path(), Disk.Mode.READ).close();
+        try (DiskFile last = disk.open(path(), Disk.Mode.READ)) {
+            if (last.size() != length) {
+                throw changedByAnother();
+            }
+        }
+    }
+
+    private IOException changedByAnother() {
+        return new IOException(Text.quote(path()) + " was changed by somebody else");
     }
 
     /** Returns where the whole records so far have led. */

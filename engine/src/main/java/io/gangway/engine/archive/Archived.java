@@ -29,12 +29,16 @@ public record Archived(Settings settings, Path rootFile, Log log, PageStore page
         return identity == null ? new UUID(0, 0) : identity.store();
     }
 
-    /** The archiver may be behind the drop of a table, so the tables that were there at the point are listed too. */
-    FileHeader headerAfter(HistoryPoint point, List<TableEntry> tablesThen) {
+    /**
+     * Returns the header of a file that begins after a point. It lists the tables of that moment beside the present
+     * ones, since some may have been dropped while the archiver was behind.
+     */
+    FileHeader headerAfter(HistoryPoint point, long anewAfterBackup, List<TableEntry> tablesThen) {
         return new FileHeader(
                 id(),
                 log.salt(),
                 point,
+                anewAfterBackup,
                 Stream.concat(tablesThen.stream(), tables.get().stream())
                         .distinct()
                         .toList());

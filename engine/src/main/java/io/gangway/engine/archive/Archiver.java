@@ -36,6 +36,10 @@ import org.jspecify.annotations.Nullable;
  * <p>It shares no lock with commits while it waits for the archive's disk. A failure ends its {@link Session}. The next
  * round starts another, which checks anew that the directory holds this store's archive. The log keeps every record
  * after {@link #position} meanwhile.
+ *
+ * <p>If the usual directory is empty at an opening, its volume may only be unmounted. The archive that is then begun
+ * anew says so in its own headers, so it is recognised after any crash, and however often the volume comes and goes.
+ * While it is the one in use, the log keeps all records for the old archive, until a backup makes that needless.
  */
 public final class Archiver implements Archive {
     private static final Logger LOG = System.getLogger(Archiver.class.getName());
@@ -50,6 +54,9 @@ public final class Archiver implements Archive {
     private static final String BEGUN_ANEW = "was empty or absent, and has begun anew. The log keeps what the old one"
             + " lacks, until that is back or the running store is backed up";
 
+    /** How far the archive that was last reached is durable, and its {@link FileHeader#anewAfterBackup}. */
+    private record Progress(long position, long anewAfterBackup) {}
+
     private final Settings settings;
     private final Path directory;
     private final Archived store;
@@ -58,10 +65,13 @@ public final class Archiver implements Archive {
     private final Clock clock;
     private final Worker worker;
     private final ReentrantLock working = new ReentrantLock();
+
+    /** The LSNs after which a new file is to begin, each with the tables that the store had then. */
     private final NavigableMap<Long, List<TableEntry>> cuts = new ConcurrentSkipListMap<>();
+
     private final AtomicLong roundsBegun = new AtomicLong();
 
-    /** Counts all that shows the archive to be answering. */
+    /** Rises whenever the archive takes more, so that a waiter can tell a slow disk from one that hangs. */
     private final AtomicLong signsOfLife = new AtomicLong();
 
     @GuardedBy("working")
@@ -75,8 +85,7 @@ public final class Archiver implements Archive {
     private long toldNeedsAfter = -1;
 
     private volatile Listener listener = () -> {};
-    private volatile long position;
-
+    private volatile Progress progress = new Progress(0, FileHeader.NOT_ANEW);
     private volatile long caughtUpNanos;
     private volatile long roundsEnded;
     private volatile @Nullable String failure;
@@ -97,15 +106,15 @@ public final class Archiver implements Archive {
     @Override
     public void attach() throws IOException {
         HistoryPoint root = pages.current().manifest().point();
-
-        position = log.firstLsn() - 1;
+        progress = new Progress(log.firstLsn() - 1, FileHeader.NOT_ANEW);
         caughtUpNanos = clock.nanos();
         if (!pages.safekeeping().archivesTo(directory)) {
             Pairing.checkPlace(settings, directory);
-            connectFirst(root, false);
+            connectFirst(store.headerAfter(root, FileHeader.NOT_ANEW, List.of()));
             return;
         }
-        FutureTask<Boolean> attempt = new FutureTask<>(() -> connectFirst(root, true));
+        FileHeader anew = store.headerAfter(root, pages.safekeeping().backupMicros(), List.of());
+        FutureTask<Boolean> attempt = new FutureTask<>(() -> connectFirst(anew));
         if (settings.environment().threaded()) {
             Thread thread = Threads.daemon("archiver", attempt);
             thread.start();
@@ -129,16 +138,12 @@ public final class Archiver implements Archive {
         }
     }
 
-    private boolean connectFirst(HistoryPoint root, boolean isUsual) throws IOException {
+    /** Connects to the archive, or begins one with a header if the directory has none. */
+    private boolean connectFirst(FileHeader first) throws IOException {
         working.lock();
         try {
-            known = root;
-            Session first = connect(true);
-            if (first.hasFounded() && isUsual) {
-                // Its volume may only be unmounted, so the log keeps all that the old archive lacks.
-                pages.note(old -> old.withBegunAnewAt(first.firstLsn()));
-                LOG.log(Level.WARNING, "The archive {0} {1}", Text.quote(directory), BEGUN_ANEW);
-            }
+            known = first.before();
+            connect(first);
             return true;
         } finally {
             working.unlock();
@@ -147,16 +152,21 @@ public final class Archiver implements Archive {
     }
 
     @GuardedBy("working")
-    private Session connect(boolean mayFound) throws IOException {
-        Session opened = Session.open(store, known, mayFound);
+    private Session connect(@Nullable FileHeader first) throws IOException {
+        Session opened = Session.open(store, known, first);
         session = opened;
-        known = opened.writer().point();
-        position = known.lsn();
-        if (!opened.hasFounded()) {
-            // Any archive of this history but the one that was begun anew is the old one, which is back.
-            pages.note(old -> old.begunAnewAt() == opened.firstLsn() ? old : old.withBegunAnewAt(0));
+        boolean warned = awaitsBackup(progress);
+        noteDurable(opened);
+        if (!warned && awaitsBackup(progress)) {
+            LOG.log(Level.WARNING, "The archive {0} {1}", Text.quote(directory), BEGUN_ANEW);
         }
         return opened;
+    }
+
+    @GuardedBy("working")
+    private void noteDurable(Session current) {
+        known = current.writer().point();
+        progress = new Progress(known.lsn(), current.anewAfterBackup());
     }
 
     @Override
@@ -178,14 +188,14 @@ public final class Archiver implements Archive {
         long began = clock.nanos();
         try {
             long through = log.durableLsn();
-            if (position >= through) {
+            if (position() >= through) {
                 caughtUpNanos = began;
             }
             if (log.lastLsn() > through) {
                 // Nobody else may want a flush for the record of a commit to unlogged tables.
                 log.flushSoon();
             }
-            copy(session != null ? session : connect(false), through);
+            copy(session != null ? session : connect(null), through);
             caughtUpNanos = began;
             recover();
             return ROUND_NANOS - (clock.nanos() - began);
@@ -209,8 +219,9 @@ public final class Archiver implements Archive {
             Map.Entry<Long, List<TableEntry>> cut = cuts.floorEntry(lsn);
             if (writer.fileHasRecords()
                     && (cut != null || writer.fileBytes() >= settings.sizes().archiveFileBytes())) {
-                sync(writer);
-                writer.beginFile(store.headerAfter(writer.point(), cut == null ? List.of() : cut.getValue()));
+                sync(current);
+                writer.beginFile(store.headerAfter(
+                        writer.point(), current.anewAfterBackup(), cut == null ? List.of() : cut.getValue()));
             }
             if (cut != null) {
                 cuts.headMap(cut.getKey(), true).clear();
@@ -221,15 +232,14 @@ public final class Archiver implements Archive {
             current.copyRecord(signsOfLife::incrementAndGet);
         }
         current.rest();
-        sync(writer);
+        sync(current);
     }
 
     @GuardedBy("working")
-    private void sync(ArchiveWriter writer) throws IOException {
-        if (writer.point().lsn() > position) {
-            writer.sync();
-            known = writer.point();
-            position = known.lsn();
+    private void sync(Session current) throws IOException {
+        if (current.writer().point().lsn() > position()) {
+            current.writer().sync();
+            noteDurable(current);
             signsOfLife.incrementAndGet();
         }
         try {
@@ -269,7 +279,7 @@ public final class Archiver implements Archive {
                 ended.close();
             }
         } catch (IOException e) {
-            LOG.log(Level.DEBUG, "All that counts was synced before", e);
+            LOG.log(Level.DEBUG, "The archive could not be closed, which loses nothing that was synced", e);
         }
     }
 
@@ -285,16 +295,18 @@ public final class Archiver implements Archive {
 
     @Override
     public long position() {
-        return position;
+        return progress.position;
     }
 
     @Override
     public long needsAfter() {
-        return hasBegunAnew() ? log.firstLsn() - 1 : position;
+        Progress now = progress;
+        return awaitsBackup(now) ? log.firstLsn() - 1 : now.position;
     }
 
-    private boolean hasBegunAnew() {
-        return pages.safekeeping().begunAnewAt() > 0;
+    /** Says whether the archive was begun anew, and the store has had no backup since. */
+    private boolean awaitsBackup(Progress of) {
+        return of.anewAfterBackup == pages.safekeeping().backupMicros();
     }
 
     @Override
@@ -313,9 +325,10 @@ public final class Archiver implements Archive {
         }
         worker.wake();
         awaitWhileAlive(() -> roundsEnded >= wanted);
-        return position >= through;
+        return position() >= through;
     }
 
+    /** Waits for a condition, but gives up once the archive has shown no sign of life for {@link #PATIENCE_NANOS}. */
     private void awaitWhileAlive(BooleanSupplier done) {
         long signs = signsOfLife.get();
         for (long since = clock.nanos(); !done.getAsBoolean() && clock.nanos() - since < PATIENCE_NANOS; ) {
@@ -334,14 +347,15 @@ public final class Archiver implements Archive {
 
     @Override
     public Duration lag() {
-        return position >= log.durableLsn()
+        return position() >= log.durableLsn()
                 ? Duration.ZERO
                 : Duration.ofNanos(Math.max(0, clock.nanos() - caughtUpNanos));
     }
 
     @Override
     public @Nullable String failure() {
-        return failure == null && hasBegunAnew() ? "The archive " + BEGUN_ANEW : failure;
+        String cause = failure;
+        return cause == null && awaitsBackup(progress) ? "The archive " + BEGUN_ANEW : cause;
     }
 
     /** A thread that hangs in the archive's disk is left behind, and frees its session if it ever returns. */

@@ -23,6 +23,11 @@ final class FileInput implements Closeable {
     private final byte[] tail;
     private final long length;
 
+    /** Where the mark's copy of the last block takes over from the file. */
+    private final long tailOffset;
+
+    private final long fileBytes;
+
     /** Where the bytes in the buffer end. */
     private long filledTo;
 
@@ -32,7 +37,9 @@ final class FileInput implements Closeable {
             file = resources.add(disk.open(path, Disk.Mode.READ));
             buffer = resources.add(new DirectBuffer(BUFFER_BYTES)).bytes().limit(0);
             tail = mark == null ? Keys.EMPTY : mark.tail();
-            length = mark == null ? file.size() : mark.length();
+            fileBytes = file.size();
+            length = mark == null ? fileBytes : mark.length();
+            tailOffset = length - tail.length;
         } catch (IOException | RuntimeException | Error e) {
             resources.closeAfter(e);
             throw e;
@@ -49,6 +56,15 @@ final class FileInput implements Closeable {
 
     long remaining() {
         return length - position();
+    }
+
+    /**
+     * Throws if the file ends before so many more bytes, whatever its mark says. Call it before allocating for them.
+     */
+    void checkHolds(long count) throws DamageException {
+        if (Math.min(position() + count, tailOffset) > fileBytes) {
+            throw cutShort(fileBytes);
+        }
     }
 
     int readByte() throws IOException {
@@ -68,16 +84,20 @@ final class FileInput implements Closeable {
 
     private ByteBuffer filled() throws IOException {
         if (!buffer.hasRemaining()) {
-            long inFile = length - tail.length - filledTo;
-            if (inFile == 0 && tail.length > 0) {
+            long inFile = Math.min(tailOffset, fileBytes) - filledTo;
+            if (filledTo == tailOffset && tail.length > 0) {
                 buffer.clear().put(tail);
             } else if (inFile <= 0
                     || !file.readFully(buffer.clear().limit((int) Math.min(BUFFER_BYTES, inFile)), filledTo)) {
-                throw damage(file.size(), "the file is cut short");
+                throw cutShort(file.size());
             }
             filledTo += buffer.flip().remaining();
         }
         return buffer;
+    }
+
+    private DamageException cutShort(long size) {
+        return damage(size, "the file is cut short");
     }
 
     DamageException damage(long offset, String what) {

@@ -39,7 +39,7 @@ public final class Pairing {
         }
     }
 
-    /** Looks at a directory that a store has not archived to before. */
+    /** Checks that a directory which a store has not archived to before can hold its archive, and returns its files. */
     static ArchiveFiles checkPlace(Settings settings, Path archive) throws IOException {
         Disk disk = settings.disk();
         Path realArchive = disk.resolve(archive);
@@ -75,7 +75,8 @@ public final class Pairing {
             throw files.refusal("belongs to another history: it reaches position " + end.lsn() + ", and the store only "
                     + log.durableLsn() + ", so the store is an older copy" + REMEDY);
         }
-        // The log may still have what a checkpoint has passed, but whether a gap is accepted must not be up to chance.
+        // A store that ran without the archive is refused even if its log happens to have the missing records still, so
+        // that the outcome does not depend on when segments were recycled.
         if (end.lsn() + 1 < log.firstLsn() || (ranWithout && end.lsn() < known.lsn())) {
             throw files.refusal(
                     "has a gap after position " + end.lsn() + ", because the store ran without it" + REMEDY);
@@ -109,7 +110,8 @@ public final class Pairing {
     /**
      * Opens an archive just after a backup's last commit, or at its own end if that comes first.
      *
-     * @param last the backup's last commit, in the history of the log with a salt
+     * @param logSalt names the history that the backup was taken from
+     * @param last the backup's last commit
      */
     public static ArchiveReader openAfter(ArchiveFiles files, UUID store, long logSalt, HistoryPoint last)
             throws IOException {

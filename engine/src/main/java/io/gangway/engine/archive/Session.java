@@ -10,23 +10,24 @@ import io.gangway.wal.core.RecordReader;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The archive's lock, its writer and the reader of the log, from a check that they belong together to a failure. One
- * thread.
+ * One connection to the archive: its lock, its writer, and the reader of the log. It begins with a check that archive
+ * and log belong together, and lasts until the first failure. One thread.
  */
 final class Session implements Closeable {
     private final Archived store;
     private final Resources resources;
     private final ArchiveWriter writer;
-    private final long firstLsn;
-    private final boolean founded;
+    private final long anewAfterBackup;
     private final RecordReader records;
     private final byte[] bytes = new byte[ArchiveWriter.PIECE_BYTES];
 
-    private Session(Archived store, HistoryPoint known, boolean mayFound, Resources owned) throws IOException {
+    private Session(Archived store, HistoryPoint known, @Nullable FileHeader first, Resources owned)
+            throws IOException {
+        boolean mayFound = first != null;
         Disk disk = store.settings().disk();
         this.store = store;
         this.resources = owned;
@@ -35,12 +36,11 @@ final class Session implements Closeable {
         home.lock(true);
         ArchiveFiles files = look(disk, home.path(), mayFound);
         writer = owned.add(new ArchiveWriter(home));
-        founded = files.isEmpty();
-        firstLsn = founded ? known.lsn() + 1 : files.firstLsn(0);
-        if (founded) {
-            writer.found(store.headerAfter(known, List.of()));
+        if (first != null && files.isEmpty()) {
+            writer.found(first);
+            anewAfterBackup = first.anewAfterBackup();
         } else {
-            resume(files, known);
+            anewAfterBackup = resume(files, known).anewAfterBackup();
         }
         records = owned.add(store.log().read(writer.point().lsn() + 1));
     }
@@ -49,12 +49,12 @@ final class Session implements Closeable {
      * Goes on where the archive ends, or throws {@link StoreException} if it is not this store's.
      *
      * @param known a point of the store's history, after which the log has every record
-     * @param mayFound whether a directory that is empty or absent becomes an archive, from that point on
+     * @param first the header with which a directory that is empty or absent becomes an archive, or null if it must not
      */
-    static Session open(Archived store, HistoryPoint known, boolean mayFound) throws IOException {
+    static Session open(Archived store, HistoryPoint known, @Nullable FileHeader first) throws IOException {
         Resources owned = new Resources();
         try {
-            return new Session(store, known, mayFound, owned);
+            return new Session(store, known, first, owned);
         } catch (IOException | RuntimeException | Error e) {
             owned.closeAfter(e);
             throw e;
@@ -70,7 +70,8 @@ final class Session implements Closeable {
         return files;
     }
 
-    private void resume(ArchiveFiles files, HistoryPoint known) throws IOException {
+    /** Has the writer go on in the last file, and returns that file's header. */
+    private FileHeader resume(ArchiveFiles files, HistoryPoint known) throws IOException {
         try (ArchiveReader last = new ArchiveReader(files, files.count() - 1)) {
             Pairing.checkHistory(files, last.header(), store.id(), store.log());
             if (files.lacksLastFile()) {
@@ -81,16 +82,13 @@ final class Session implements Closeable {
             boolean ranWithout = store.pages().safekeeping().archive() == null;
             Pairing.checkContinues(files, last.point(), store.log(), known, ranWithout);
             writer.resume(files, last.point(), last.endOffset());
+            return last.header();
         }
     }
 
-    /** Returns the LSN that the archive begins with. */
-    long firstLsn() {
-        return firstLsn;
-    }
-
-    boolean hasFounded() {
-        return founded;
+    /** See {@link FileHeader#anewAfterBackup}. */
+    long anewAfterBackup() {
+        return anewAfterBackup;
     }
 
     ArchiveWriter writer() {
