@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.function.Consumer;
 
 /**
  * Edits a {@link Specimen} and mends its checksums, so that the readers behind them see the edits.
@@ -22,6 +23,7 @@ final class Forgery {
     private static final int FRAME_HEADER_BYTES = 56;
     private static final int ROOT_POINTER = 32;
     private static final int ROOT_FIELDS = 104;
+    private static final int MANIFEST_FIELDS = 88;
     private static final int PREFIX_LENGTH = 6;
     private static final int PAGE_HEADS = 16;
 
@@ -55,13 +57,31 @@ final class Forgery {
 
     /** Edits the root's fields, and the manifest that it points to. */
     static SimulatedDisk root(Specimen specimen, byte[] edits) throws IOException {
+        SimulatedDisk disk = specimen.copy();
+        editRoot(specimen, both -> edit(both, edits), disk);
+        return disk;
+    }
+
+    /** Edits only the manifest's entries for the runs, on a copy of the specimen. */
+    static void editRunEntries(Specimen specimen, byte[] edits, SimulatedDisk disk) throws IOException {
+        Manifest manifest = specimen.manifest();
+        int start = ROOT_FIELDS
+                + MANIFEST_FIELDS
+                + manifest.map().size() * Pointer.BYTES
+                + Character.BYTES
+                + manifest.sweepFrom().length;
+        editRoot(specimen, both -> edit(both.slice(start, both.limit() - start), edits), disk);
+    }
+
+    private static void editRoot(Specimen specimen, Consumer<ByteBuffer> editor, SimulatedDisk disk)
+            throws IOException {
         ByteBuffer root = copyOf(specimen, specimen.file("root"));
         Pointer pointer = Pointer.read(root, ROOT_POINTER);
         byte[] manifest = new byte[pointer.length()];
         specimen.files.get(specimen.file("pages-")).get((int) pointer.block() * BLOCK_BYTES, manifest);
         int firstCopy = Manifest.lengthAt(ByteBuffer.wrap(manifest).order(ByteOrder.LITTLE_ENDIAN));
         ByteBuffer both = ByteBuffer.allocate(ROOT_FIELDS + firstCopy).put(root.slice(0, ROOT_FIELDS));
-        edit(both.put(manifest, 0, firstCopy).flip(), edits);
+        editor.accept(both.put(manifest, 0, firstCopy).flip());
         both.get(root.array(), 0, ROOT_FIELDS).get(manifest, 0, firstCopy);
         ByteBuffer.wrap(manifest)
                 .order(ByteOrder.LITTLE_ENDIAN)
@@ -69,10 +89,8 @@ final class Forgery {
         root.putInt(ROOT_POINTER + 16, Pointer.checksumOf(ByteBuffer.wrap(manifest)));
         root.putInt(BLOCK_BYTES - 4, Pointer.checksumOf(root.slice(0, BLOCK_BYTES - 4)));
         root.put(BLOCK_BYTES, root.array(), 0, BLOCK_BYTES);
-        SimulatedDisk disk = specimen.copy();
         disk.damage(specimen.file("root")).overwrite(0, root.array());
         disk.damage(specimen.file("pages-")).overwrite(pointer.block() * BLOCK_BYTES, manifest);
-        return disk;
     }
 
     /** Edits pages and the free map. Each block's last four bytes are then chosen to keep its checksum as it was. */

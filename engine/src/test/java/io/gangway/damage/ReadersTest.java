@@ -1,7 +1,7 @@
 package io.gangway.damage;
 
+import static io.gangway.damage.Fuzzing.DURATION;
 import static io.gangway.testing.Bytes.bytes;
-import static io.gangway.testing.Bytes.noise;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
@@ -12,7 +12,6 @@ import io.gangway.Store;
 import io.gangway.StoreException;
 import io.gangway.Tuple;
 import io.gangway.io.SimulatedDisk;
-import io.gangway.testing.Seeds;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -25,7 +24,6 @@ import org.junit.jupiter.api.Timeout;
  * report damage, but never fail in another way, hang or make a huge allocation.
  */
 class ReadersTest {
-    private static final String DURATION = "10m";
     private static final Specimen CLOSED = new Specimen(false);
     private static final Specimen KILLED = new Specimen(true);
 
@@ -82,16 +80,11 @@ class ReadersTest {
     @Test
     @Timeout(value = 300, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void randomEditsAreSurvivedOrReported() {
-        Seeds.first(300).forEach(seed -> {
-            byte[] edits = noise(seed, 4 + 4 * (int) (seed % 3));
-            try {
-                frames(edits);
-                roots(edits);
-                pages(edits);
-                tuples(edits);
-            } catch (IOException | RuntimeException | Error e) {
-                throw new AssertionError("seed " + seed, e);
-            }
+        Fuzzing.seeded(300, edits -> {
+            frames(edits);
+            roots(edits);
+            pages(edits);
+            tuples(edits);
         });
     }
 

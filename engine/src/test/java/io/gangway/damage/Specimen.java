@@ -14,6 +14,7 @@ import io.gangway.Table;
 import io.gangway.TestStores;
 import io.gangway.Transaction;
 import io.gangway.engine.common.Sizes;
+import io.gangway.engine.page.Manifest;
 import io.gangway.io.Environment;
 import io.gangway.io.SimulatedDisk;
 import io.gangway.io.SteppedClock;
@@ -22,6 +23,7 @@ import io.gangway.testing.StoreFixture;
 import io.gangway.testing.StoredRoots;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
@@ -30,7 +32,7 @@ import java.util.SortedMap;
  * A small store to damage, with something of everything in its tree and its runs, and if it was killed, in its log too.
  */
 final class Specimen {
-    private static final Path HOME = Path.of("/store").toAbsolutePath();
+    static final Path HOME = Path.of("/store").toAbsolutePath();
     private static final Options OPTIONS =
             StoreFixture.smallest().cacheBytes(64 * KIB).build();
 
@@ -42,13 +44,19 @@ final class Specimen {
     private final SimulatedDisk image;
 
     Specimen(boolean killed) {
+        this(killed, 0);
+    }
+
+    private Specimen(boolean killed, int rowsWithDeadlines) {
         SimulatedDisk disk = new SimulatedDisk();
         SimulatedDisk atKill;
         try (Store store = open(disk)) {
             fill(store, 1, 120);
+            putWithDeadlines(store, rowsWithDeadlines, 1);
             store.checkpoint();
             change(store, 0);
             change(store, 1);
+            putWithDeadlines(store, rowsWithDeadlines, 3);
             prepare(store, 1);
             store.checkpoint();
 
@@ -62,6 +70,23 @@ final class Specimen {
         image = killed ? atKill : disk;
         files = image.contents();
         assertThat(StoredRoots.haveRuns(image, HOME)).isTrue();
+    }
+
+    /** Returns a closed store with a run of several pages, whose keys have deadlines. */
+    static Specimen withDeepRuns() {
+        return new Specimen(false, 400);
+    }
+
+    private static void putWithDeadlines(Store store, int rows, int step) {
+        if (rows == 0) {
+            return;
+        }
+        Table<byte[], byte[]> table = store.table("table1");
+        store.update(tx -> {
+            for (int i = 0; i < rows; i += step) {
+                tx.put(table, noise(1000 + i, 8), noise(i + step, 60), Duration.ofDays(1 + i));
+            }
+        });
     }
 
     private static void fill(Store store, int round, int rows) {
@@ -98,6 +123,10 @@ final class Specimen {
 
     SimulatedDisk copy() {
         return image.afterKill();
+    }
+
+    Manifest manifest() {
+        return StoredRoots.in(image, HOME).orElseThrow().manifest();
     }
 
     Path file(String partOfName) {

@@ -61,7 +61,7 @@ public record Restoration(
             StoreDirectory.checkTarget(disk, base.engine().settings().directory(), settings.directory());
             HistoryPoint last = findLast(base, files);
             try (Engine copy = Engine.openToFill(settings, into -> copy(base, into, progress))) {
-                // Its cache is of no more use, and the copy's needs the memory.
+                // Closing the backup now frees its cache for the copy's.
                 base.engine().close();
                 replay(base, files, last, copy, progress);
             }
@@ -119,6 +119,12 @@ public record Restoration(
             if (last.lsn() > base.point().lsn() && !records.point().equals(last)) {
                 throw files.refusal("has changed while it was being read");
             }
+        }
+        try {
+            // An opening would refuse such a catalog, so the restore must not report success.
+            copy.state().catalog().checkIds();
+        } catch (MalformedException e) {
+            throw new DamageException(files.directory(), 0, "the archive " + e.getMessage());
         }
         copy.checkpoint();
     }
