@@ -43,7 +43,10 @@ record Entry(
         return bytes.array();
     }
 
-    /** Returns an entry whose requests are views of the bytes, or throws {@link StoreException}. */
+    /**
+     * Returns an entry whose requests are views of the bytes, or throws {@link StoreException}. It checks every request
+     * too, so that a leader can refuse what would stop each member that applies it.
+     */
     static Entry decode(byte[] encoded) {
         if (encoded.length > 0 && encoded[0] != VERSION) {
             throw new StoreException("An entry of the cluster's log has format version " + (encoded[0] & 0xFF)
@@ -62,10 +65,23 @@ record Entry(
             while (bytes.hasRemaining()) {
                 entry.requests.add(take(bytes, bytes.getInt()));
             }
+            require(entry.timeMicros >= 0, "has a time before 1970");
+            entry.requests.forEach(Request::decode);
             return entry;
         } catch (BufferUnderflowException | IndexOutOfBoundsException | IllegalArgumentException e) {
-            throw new StoreException("An entry of the cluster's log is malformed", e);
+            throw malformed(e);
         }
+    }
+
+    /** Throws {@link StoreException} unless a condition holds. The problem ends a sentence about the entry. */
+    static void require(boolean condition, String problem) {
+        if (!condition) {
+            throw new StoreException("An entry of the cluster's log " + problem);
+        }
+    }
+
+    static StoreException malformed(RuntimeException cause) {
+        return new StoreException("An entry of the cluster's log is malformed", cause);
     }
 
     /** Returns a view of the next bytes, and moves past them. */
@@ -75,6 +91,7 @@ record Entry(
         return part;
     }
 
+    /** Returns a copy of the next bytes, and moves past them. */
     static byte[] copy(ByteBuffer bytes, int length) {
         ByteBuffer part = take(bytes, length);
         return Arrays.copyOfRange(part.array(), part.arrayOffset(), part.arrayOffset() + length);

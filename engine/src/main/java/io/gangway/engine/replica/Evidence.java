@@ -14,8 +14,9 @@ import java.util.Iterator;
 import java.util.List;
 
 /**
- * What a transaction saw, without its own writes, and a reader of that. Values are compared and not histories, because
- * write buffers differ between members, and vanish at a restart.
+ * The keys and ranges that a transaction read, each with a fingerprint of what was stored there. An instance reads such
+ * items in turn. Members compare values and not histories, because write buffers differ between members, and vanish at
+ * a restart.
  *
  * <pre>
  * each item: u16 length and a key; u16 length and a range's upper bound, or 0; u8 length and a {@link Stored}
@@ -60,6 +61,13 @@ final class Evidence {
                 .array();
     }
 
+    /** Reads every item, and so throws if any is malformed. */
+    static void check(ByteBuffer encoded) {
+        for (Evidence item = new Evidence(encoded); item.next(); ) {
+            Entry.require(item.key.length >= Keys.TABLE_BYTES, "has evidence of a key without a table");
+        }
+    }
+
     /** Returns the key, or the range's lower bound, of the item at a place. */
     static byte[] keyAt(ByteBuffer encoded, int place) {
         Evidence evidence = new Evidence(encoded);
@@ -75,7 +83,7 @@ final class Evidence {
         }
         key = Entry.copy(items, items.getChar());
         upper = Entry.copy(items, items.getChar());
-        fingerprint = Entry.copy(items, items.get());
+        fingerprint = Entry.copy(items, Byte.toUnsignedInt(items.get()));
         return true;
     }
 

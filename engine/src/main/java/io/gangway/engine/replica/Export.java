@@ -3,9 +3,11 @@ package io.gangway.engine.replica;
 import io.gangway.StoreException;
 import io.gangway.engine.Engine;
 import io.gangway.engine.common.Changes;
+import io.gangway.engine.common.Changes.Change;
 import io.gangway.engine.common.Deadline;
 import io.gangway.engine.common.HistoryPoint;
 import io.gangway.engine.common.KeyRange;
+import io.gangway.engine.common.Keys;
 import io.gangway.engine.page.Identity;
 import io.gangway.engine.view.Pin;
 import io.gangway.engine.view.Scan;
@@ -16,9 +18,9 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.Checksum;
@@ -37,6 +39,13 @@ import org.jspecify.annotations.Nullable;
 final class Export extends InputStream {
     private static final byte VERSION = 1;
     private static final int ENTRY_BYTES = Short.BYTES + Integer.BYTES + Deadline.BYTES;
+    private static final int MAX_KEY_BYTES = Keys.TABLE_BYTES + Keys.MAX_USER_KEY_BYTES;
+
+    /** The longest value that is allocated before any of it has arrived. */
+    private static final int TRUSTED_BYTES = 1 << 20;
+
+    /** No store comes near this LSN, and counting on from it cannot overflow. */
+    private static final long MAX_LSN = Long.MAX_VALUE / 2;
 
     /** What a stream holds. Its entries can be taken once, and throw {@link UncheckedIOException}. */
     record Content(UUID store, HistoryPoint point, Changes entries) {}
@@ -47,7 +56,7 @@ final class Export extends InputStream {
     private final Deque<ByteBuffer> parts = new ArrayDeque<>();
     private boolean ended;
 
-    /** Nothing may be applied meanwhile. */
+    /** No entry may be applied during this call, so that the pin and the point describe the same record. */
     Export(Engine engine) {
         Content content = contentOf(engine, Changes.NONE);
         pin = engine.state().views().pin(Pin.Use.MAINTENANCE);
@@ -59,7 +68,7 @@ final class Export extends InputStream {
                 .array());
     }
 
-    /** Describes some entries as those of a store's last record. */
+    /** Returns some entries together with a store's id and its last applied record. */
     static Content contentOf(Engine engine, Changes entries) {
         Identity identity = engine.pages().identity();
         engine.state().lock.lock();
@@ -134,38 +143,62 @@ final class Export extends InputStream {
             throw new StoreException(
                     "Another node's copy has format version " + version + "; run a newer Gangway on this node");
         }
-        AtomicBoolean ended = new AtomicBoolean();
-        return new Content(
-                new UUID(in.readLong(), in.readLong()),
-                new HistoryPoint(in.readLong(), in.readLong(), in.readLong()),
-                () -> {
-                    try {
-                        Changes.Change change = ended.get() ? null : next(in, checked.getChecksum());
-                        ended.set(change == null);
-                        return change;
-                    } catch (IOException e) {
-                        throw new UncheckedIOException(e);
-                    }
-                });
+        UUID store = new UUID(in.readLong(), in.readLong());
+        HistoryPoint point = new HistoryPoint(in.readLong(), in.readLong(), in.readLong());
+        require(point.lsn() >= 0 && point.lsn() <= MAX_LSN && point.timeMicros() >= 0);
+        return new Content(store, point, new Incoming(in, checked.getChecksum()));
     }
 
-    private static Changes.@Nullable Change next(DataInputStream in, Checksum checksum) throws IOException {
-        int keyLength = in.readUnsignedShort();
-        if (keyLength == 0) {
-            if ((int) checksum.getValue() != in.readInt()) {
-                throw new IOException("The copy was damaged on its way");
-            }
-            return null;
-        }
-        int valueLength = in.readInt();
-        if (valueLength < 0 || valueLength > Log.MAX_RECORD_BYTES) {
+    private static void require(boolean sound) throws IOException {
+        if (!sound) {
             throw new IOException("The copy was damaged on its way");
         }
-        long deadline = in.readLong();
-        byte[] key = new byte[keyLength];
-        byte[] value = new byte[valueLength];
-        in.readFully(key);
-        in.readFully(value);
-        return new Changes.Change(key, null, ByteBuffer.wrap(value), false, deadline);
+    }
+
+    /** The entries of a stream. Its checksum comes last, so each entry is checked before a tree is built from it. */
+    private static final class Incoming implements Changes {
+        private final DataInputStream in;
+        private final Checksum checksum;
+        private byte[] lastKey = Keys.EMPTY;
+        private boolean ended;
+
+        Incoming(DataInputStream in, Checksum checksum) {
+            this.in = in;
+            this.checksum = checksum;
+        }
+
+        @Override
+        public @Nullable Change next() {
+            try {
+                return ended ? null : readEntry();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+
+        private @Nullable Change readEntry() throws IOException {
+            int keyLength = in.readUnsignedShort();
+            if (keyLength == 0) {
+                require((int) checksum.getValue() == in.readInt());
+                ended = true;
+                return null;
+            }
+            int valueLength = in.readInt();
+            require(keyLength >= Keys.TABLE_BYTES && keyLength <= MAX_KEY_BYTES);
+            require(valueLength >= 0 && valueLength <= Log.MAX_RECORD_BYTES);
+            long deadline = in.readLong();
+            byte[] key = readBytes(keyLength);
+            require(Keys.compare(lastKey, key) < 0 && KeyRange.LOGGED.contains(key));
+            lastKey = key;
+            return new Change(key, null, ByteBuffer.wrap(readBytes(valueLength)), false, deadline);
+        }
+
+        /** Allocates a large array only once an eighth of its bytes has arrived, since its length may be damaged. */
+        private byte[] readBytes(int length) throws IOException {
+            byte[] start = length <= TRUSTED_BYTES ? Keys.EMPTY : readBytes(length / 8);
+            byte[] all = Arrays.copyOf(start, length);
+            in.readFully(all, start.length, length - start.length);
+            return all;
+        }
     }
 }

@@ -2,11 +2,16 @@ package io.gangway.engine.replica;
 
 import io.gangway.StoreException;
 import io.gangway.engine.batch.Batch;
+import io.gangway.engine.batch.MalformedException;
 import io.gangway.engine.common.Keys;
+import io.gangway.engine.record.HiddenKeys;
 import io.gangway.engine.record.PreparedId;
+import io.gangway.engine.record.PreparedState;
 import io.gangway.wal.core.Payload;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.Set;
 import java.util.TreeSet;
@@ -53,9 +58,33 @@ sealed interface Request {
             record.copyTo(bytes, 0, record.length());
             return bytes.flip();
         }
+
+        private static Write decode(ByteBuffer bytes) {
+            Write write = new Write(
+                    nextFlag(bytes),
+                    bytes.getLong(),
+                    Entry.take(bytes, bytes.getInt()),
+                    Entry.take(bytes, bytes.remaining()));
+            Evidence.check(write.evidence);
+            for (Batch each = new Batch(write.record); each.next(); ) {
+                if (HiddenKeys.isHidden(each.table())) {
+                    checkHidden(each);
+                }
+            }
+            return write;
+        }
+
+        private static void checkHidden(Batch write) {
+            Entry.require(write.kind() != Batch.Kind.CLEAR, "deletes a range of hidden keys");
+            Entry.require(write.table() != HiddenKeys.CLUSTER, "writes to the cluster's own table");
+            HiddenKeys.decode(write.key(), write.kind() == Batch.Kind.PUT ? write.valueInPlace() : null);
+        }
     }
 
-    /** The outcome of a prepared transaction. The time tells that from a later one with the same id. */
+    /**
+     * The outcome of a prepared transaction. The time of the prepare tells that transaction from a later one with the
+     * same id.
+     */
     record Resolve(PreparedId id, Instant preparedAt, boolean commit, byte @Nullable [] heuristic) implements Request {
         private static final int ID = 3 + Long.BYTES + Integer.BYTES + Short.BYTES;
 
@@ -74,12 +103,15 @@ sealed interface Request {
         }
 
         private static Resolve decode(ByteBuffer bytes) {
-            PreparedId.Space space = bytes.get() == 1 ? PreparedId.Space.XA : PreparedId.Space.USER;
-            boolean commit = bytes.get() == 1;
+            PreparedId.Space space = nextFlag(bytes) ? PreparedId.Space.XA : PreparedId.Space.USER;
+            boolean commit = nextFlag(bytes);
             Instant preparedAt = Instant.ofEpochSecond(bytes.getLong(), bytes.getInt());
             PreparedId id = new PreparedId(space, Entry.copy(bytes, bytes.getChar()));
             return new Resolve(
-                    id, preparedAt, commit, bytes.hasRemaining() ? Entry.copy(bytes, bytes.remaining()) : null);
+                    id,
+                    preparedAt,
+                    commit,
+                    bytes.hasRemaining() ? PreparedState.checkHeuristic(Entry.copy(bytes, bytes.remaining())) : null);
         }
     }
 
@@ -92,6 +124,19 @@ sealed interface Request {
                     .putInt(total)
                     .put(bytes.duplicate())
                     .flip();
+        }
+
+        /** The checks also ensure that no commit is longer than the pieces that were really sent. */
+        private static Piece decode(ByteBuffer bytes) {
+            Piece piece = new Piece(bytes.getInt(), bytes.getInt(), Entry.take(bytes, bytes.remaining()));
+            Entry.require(
+                    piece.total > PIECE_BYTES
+                            && piece.offset >= 0
+                            && piece.offset < piece.total
+                            && piece.offset % PIECE_BYTES == 0
+                            && piece.bytes.remaining() == Math.min(PIECE_BYTES, piece.total - piece.offset),
+                    "has a piece that does not fit its commit");
+            return piece;
         }
 
         boolean isLast() {
@@ -132,15 +177,29 @@ sealed interface Request {
         }
     }
 
-    /** Returns a request whose buffers are views of these bytes. */
+    /** Returns a request whose buffers are views of these bytes, or throws {@link StoreException}. */
     static Request decode(ByteBuffer encoded) {
         ByteBuffer bytes = encoded.slice().order(ByteOrder.LITTLE_ENDIAN);
+        try {
+            Request request = next(bytes);
+            Entry.require(!bytes.hasRemaining(), "has a request that is too long");
+            return request;
+        } catch (BufferUnderflowException
+                | IndexOutOfBoundsException
+                | IllegalArgumentException
+                | DateTimeException
+                | ArithmeticException
+                | MalformedException e) {
+            throw Entry.malformed(e);
+        }
+    }
+
+    private static Request next(ByteBuffer bytes) {
         byte kind = bytes.get();
         return switch (kind) {
-            case COMMIT ->
-                new Write(bytes.get() == 1, bytes.getLong(), Entry.take(bytes, bytes.getInt()), bytes.slice());
+            case COMMIT -> Write.decode(bytes);
             case RESOLVE -> Resolve.decode(bytes);
-            case PIECE -> new Piece(bytes.getInt(), bytes.getInt(), bytes.slice());
+            case PIECE -> Piece.decode(bytes);
             case TAKE_TURN -> TakeTurn.decode(bytes);
             case END_TURN -> new EndTurn(Entry.member(bytes));
             case START -> new Start();
@@ -148,6 +207,12 @@ sealed interface Request {
                 throw new StoreException("An entry of the cluster's log has a request of the unknown kind " + kind
                         + "; run a newer Gangway on this node");
         };
+    }
+
+    private static boolean nextFlag(ByteBuffer bytes) {
+        byte flag = bytes.get();
+        Entry.require(flag == 0 || flag == 1, "has a request with an unknown flag");
+        return flag == 1;
     }
 
     private static byte flag(boolean value) {

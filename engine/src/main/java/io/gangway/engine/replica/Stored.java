@@ -21,8 +21,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The entries that a store holds as of a pin, under any newer writes, with those that have expired and are not yet
- * removed. So what it says is the same on every member, whatever their clocks and buffers. One thread.
+ * Reads a store as of a pin, with some newer writes laid over it. Entries that have expired count until they are
+ * removed, so what it says is the same on every member, whatever their clocks and buffers. One thread.
  *
  * <p>A key's fingerprint is empty if the key is absent. Otherwise it is a u8 of flags, then the deadline if flag 1 says
  * that there is one, and then the value, or with flag 2 its SHA-256. A range's is the SHA-256 of each entry's key,
@@ -37,6 +37,7 @@ final class Stored {
     private final PackedBatch newer;
     private long deadline;
 
+    /** Notes the deadline of the entry that a read finds, and never lets it count as expired. */
     private final Moment noting = found -> {
         deadline = found;
         return false;
