@@ -2,6 +2,7 @@ package io.gangway.engine.replica;
 
 import io.gangway.Sequence;
 import io.gangway.SnapshotExpiredException;
+import io.gangway.StoreException;
 import io.gangway.UnavailableException;
 import io.gangway.engine.Backend;
 import io.gangway.engine.Engine;
@@ -17,6 +18,7 @@ import io.gangway.engine.state.TableInfo;
 import io.gangway.engine.view.Reads;
 import io.gangway.engine.view.Scan;
 import io.gangway.engine.view.Views;
+import io.gangway.io.Failure;
 import java.io.IOException;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
@@ -63,6 +65,9 @@ final class Member implements Backend {
     private final ReentrantLock replacing = new ReentrantLock();
     private volatile Opened opened;
 
+    /** What was given to {@link #fail}. It is kept here too, since an engine's own failure ends with that engine. */
+    private final Failure failure = new Failure();
+
     Member(Settings settings, Post post, Runnable closer) {
         this.settings = settings;
         this.post = post;
@@ -103,14 +108,20 @@ final class Member implements Backend {
         return opened.engine;
     }
 
+    /**
+     * Runs work again if it throws and the engine was replaced meanwhile. That includes a user's own exception, since it
+     * may rest on an old state, and a retired engine can no longer check what the work has read.
+     */
     @Override
     public <T extends @Nullable Object> T call(Function<Engine, T> work) {
         while (true) {
             Engine engine = engine();
             try {
                 return work.apply(engine);
-            } catch (SnapshotExpiredException | IllegalStateException e) {
-                if (engine() == engine) {
+            } catch (Exception e) {
+                // The store's other exceptions stand, since some say that a commit may still take effect.
+                boolean stands = e instanceof StoreException && !(e instanceof SnapshotExpiredException);
+                if (stands || engine() == engine) {
                     throw e;
                 }
             }
@@ -179,11 +190,25 @@ final class Member implements Backend {
             Opened fresh = open(settings, post);
             old.engine.state().catalog().continueIn(fresh.engine.state().catalog());
             opened = fresh;
+            passOnFailure();
         } catch (IOException | RuntimeException | Error e) {
             opened.engine.failure().set(e);
             throw e;
         } finally {
             replacing.unlock();
+        }
+    }
+
+    /** Stops the engine, and any that is taking its place. It does not wait for a replacement. */
+    void fail(Throwable cause) {
+        failure.set(cause);
+        passOnFailure();
+    }
+
+    private void passOnFailure() {
+        Throwable cause = failure.cause();
+        if (cause != null) {
+            opened.engine.failure().set(cause);
         }
     }
 

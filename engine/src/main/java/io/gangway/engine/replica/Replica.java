@@ -274,7 +274,7 @@ public final class Replica implements AutoCloseable {
 
     /** Stops the store. */
     public void fail(Throwable cause) {
-        member.engineNow().failure().set(cause);
+        member.fail(cause);
         tick();
     }
 

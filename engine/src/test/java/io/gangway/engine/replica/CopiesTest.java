@@ -2,6 +2,7 @@ package io.gangway.engine.replica;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.gangway.Codecs;
 import io.gangway.ConflictException;
@@ -12,9 +13,11 @@ import io.gangway.Sequence;
 import io.gangway.Snapshot;
 import io.gangway.SnapshotExpiredException;
 import io.gangway.Store;
+import io.gangway.StoreException;
 import io.gangway.Table;
 import io.gangway.TestStores;
 import io.gangway.Transaction;
+import io.gangway.engine.Engine;
 import io.gangway.engine.common.Sizes;
 import io.gangway.io.Clock;
 import io.gangway.io.Environment;
@@ -29,6 +32,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
@@ -101,6 +105,43 @@ class CopiesTest extends Pair {
 
             assertThat(reads.stream().map(CompletableFuture::join)).containsOnly(1L);
         }
+    }
+
+    @Test
+    void anUpdateThatThrowsOnAnOldStateRunsAgainOnTheCopy() {
+        fallBehind();
+
+        long balance = a.compute(writes -> {
+            Long seen = writes.get(onA, "key 7");
+            if (seen == null) {
+                one.pullFrom(two);
+                one.deaf = false;
+                throw new NoSuchElementException("no such account");
+            }
+            return seen;
+        });
+
+        assertThat(balance).isEqualTo(7);
+    }
+
+    @Test
+    void aFailureDuringTheSwapStopsTheNewCopyToo() {
+        fallBehind();
+        StoreException cause = new StoreException("The cluster's log cannot be written");
+        Engine old = one.engine();
+        one.disk.faults().beforeEachCall(call -> {
+            if (old.failure().cause() == null && isRetired(old)) {
+                one.replica.fail(cause);
+            }
+        });
+
+        one.pullFrom(two);
+
+        assertThat(one.replica.failure()).isSameAs(cause);
+    }
+
+    private static boolean isRetired(Engine engine) {
+        return catchThrowable(engine::checkOpen) != null;
     }
 
     @Test
