@@ -147,6 +147,16 @@ final class Outbox {
 
     /** Sends the next batch, unless one is in flight. Returns how long that still waits for more tickets, or 0. */
     long flush() {
+        try {
+            return sendNext();
+        } catch (OutOfMemoryError e) {
+            // The tickets are still queued or in flight, and a later step sends them. So their callers must go on
+            // waiting: one that left now would never learn its verdict, nor release its locks.
+            return 0;
+        }
+    }
+
+    private long sendNext() {
         Flight formed = null;
         long pause = 0;
         lock.lock();

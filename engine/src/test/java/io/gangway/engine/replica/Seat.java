@@ -37,6 +37,9 @@ final class Seat {
 
     boolean leaderless;
 
+    /** Runs whenever the replica is about to form a batch, or to send one again. */
+    Runnable beforeSending = () -> {};
+
     /** What a crash has left. Its replica runs on, but nothing that it does from then on counts. */
     SimulatedDisk remains;
 
@@ -168,6 +171,7 @@ final class Seat {
     final class Wire implements Sequencer {
         @Override
         public boolean hasLeader() {
+            beforeSending.run();
             return !leaderless && !hasCrashed();
         }
 
