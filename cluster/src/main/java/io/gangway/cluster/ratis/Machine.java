@@ -109,15 +109,22 @@ final class Machine extends BaseStateMachine {
         return transaction;
     }
 
-    /** If this throws, the store has stopped, and Ratis closes too. */
+    /**
+     * Applies an entry, and never throws. A failure stops the store, which then refuses all later entries, and {@link
+     * Upkeep} closes Ratis. If an exception met Ratis while it closes, it would wait for that entry for ever.
+     */
     @Override
     public CompletableFuture<Message> applyTransaction(TransactionContext transaction) {
         LogEntryProto entry = transaction.getLogEntry();
-        replica.apply(
-                entry.getTerm(),
-                entry.getIndex(),
-                entry.getStateMachineLogEntry().getLogData().toByteArray());
-        updateLastAppliedTermIndex(entry.getTerm(), entry.getIndex());
+        try {
+            replica.apply(
+                    entry.getTerm(),
+                    entry.getIndex(),
+                    entry.getStateMachineLogEntry().getLogData().toByteArray());
+            updateLastAppliedTermIndex(entry.getTerm(), entry.getIndex());
+        } catch (RuntimeException | Error e) {
+            replica.fail(e);
+        }
         return NO_REPLY;
     }
 

@@ -3,7 +3,6 @@ package io.gangway.cluster.ratis;
 import io.gangway.StoreException;
 import io.gangway.engine.replica.Position;
 import io.gangway.engine.replica.Replica;
-import io.gangway.io.Worker;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -35,10 +34,12 @@ final class Upkeep {
     /** One step; returns the nanoseconds until the next. */
     long step() {
         stopIfRemoved();
-        if (replica.failure() != null) {
-            // A node that cannot apply must not stay the leader.
-            group.running().ifPresent(RaftServer.Division::close);
-            return Worker.IDLE;
+        Throwable failure = replica.failure();
+        if (failure != null) {
+            // A node that cannot apply must neither lead nor vote. A join under way may yet start Ratis, so the steps
+            // go on.
+            group.running().ifPresent(own -> leave(own, failure));
+            return PAUSE_NANOS;
         }
         if (group.leads()) {
             helpNewMembers();
@@ -49,6 +50,11 @@ final class Upkeep {
             group.running().ifPresent(this::purge);
         }
         return PAUSE_NANOS;
+    }
+
+    private void leave(RaftServer.Division own, Throwable failure) {
+        LOG.log(Level.ERROR, "Node " + node.config().own() + " has stopped", failure);
+        own.close();
     }
 
     private void stopIfRemoved() {
