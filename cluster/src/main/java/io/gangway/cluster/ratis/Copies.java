@@ -86,7 +86,10 @@ final class Copies implements Closeable {
         return transfer.chunk(chunk);
     }
 
-    /** The other node has yet to verify its copy and to swap, which takes no longer than the transfer did. */
+    /**
+     * Ends a transfer, and keeps the log for as long again as it took, plus two seconds. The other node needs that time
+     * to verify its copy and to swap it in.
+     */
     private void end(long copy) {
         Transfer transfer = transfers.get(copy);
         if (transfer != null) {

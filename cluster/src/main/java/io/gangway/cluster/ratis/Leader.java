@@ -85,7 +85,9 @@ record Leader(Peers peers, RaftGroupId group, String address, GroupInfoReply sai
         change(Stream.concat(members().stream(), Stream.of(member)).toList());
     }
 
-    /** The change is made only if the members are still the same, so each is of one member. */
+    /**
+     * Changes the members, but only if they are still as the leader said. So each change adds or removes exactly one.
+     */
     private void change(List<RaftPeer> after) throws IOException {
         SetConfigurationRequest.Arguments arguments = SetConfigurationRequest.Arguments.newBuilder()
                 .setMode(SetConfigurationRequest.Mode.COMPARE_AND_SET)

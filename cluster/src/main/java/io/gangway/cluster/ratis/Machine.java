@@ -29,8 +29,10 @@ import org.apache.ratis.util.LifeCycle;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The replica, as Ratis's state machine. Its snapshot is the store itself, as far as that is durable, so taking one
- * copies nothing.
+ * The replica, as Ratis's state machine. Thread-safe.
+ *
+ * <p>Its snapshot is the store itself, as far as that is durable. So Ratis is never asked to take one, and {@link
+ * Upkeep} purges the log.
  */
 final class Machine extends BaseStateMachine {
     private record Snapshot(TermIndex getTermIndex, List<FileInfo> getFiles) implements SnapshotInfo {}
@@ -61,7 +63,10 @@ final class Machine extends BaseStateMachine {
         reinitialize();
     }
 
-    /** Ratis holds its server's lock here, and only needs to be told so. The copy is in place already. */
+    /**
+     * Only reports the state that Ratis demands before a reload, since the copy is in place already. It must not wait,
+     * because Ratis holds its server's lock.
+     */
     @Override
     public void pause() {
         state = LifeCycle.State.PAUSED;
@@ -80,7 +85,8 @@ final class Machine extends BaseStateMachine {
 
     @Override
     public @Nullable SnapshotInfo getLatestSnapshot() {
-        // A pulled copy may be ahead of the log, and Ratis can take that in only as the answer to a leader's notice.
+        // A pulled copy may be ahead of what Ratis has applied. It stays hidden until a leader asks for a snapshot,
+        // because only then can Ratis move its log past the gap.
         Position durable = replica.durablePosition();
         Position snapshot = show(durable.index() <= getLastAppliedTermIndex().getIndex() ? durable : Position.NONE);
         return snapshot.equals(Position.NONE) ? null : new Snapshot(termIndexOf(snapshot), List.of());
@@ -90,11 +96,6 @@ final class Machine extends BaseStateMachine {
     private synchronized Position show(Position durable) {
         shown = durable.index() > shown.index() ? durable : shown;
         return shown;
-    }
-
-    @Override
-    public long takeSnapshot() {
-        return Math.min(replica.sync().index(), getLastAppliedTermIndex().getIndex());
     }
 
     /** A leader logs no entry that it cannot read, since that would stop every node of its version. */
@@ -139,9 +140,9 @@ final class Machine extends BaseStateMachine {
     }
 
     /**
-     * The answer comes at once, and is "no snapshot" until the copy is in place; the leader keeps asking. While an
-     * answer is open Ratis refuses all entries, and only a leader that asks again can end that, which a new one may
-     * never do.
+     * Starts a pull if one is needed, and answers at once: "no snapshot" until the copy is in place, so the leader
+     * keeps asking. An answer that waited for the copy would make Ratis refuse all entries until a leader asked again,
+     * which a new leader may never do.
      */
     @Override
     public CompletableFuture<@Nullable TermIndex> notifyInstallSnapshotFromLeader(

@@ -46,10 +46,12 @@ final class Peers implements Closeable {
     private final ClientId client;
     private final Map<String, RaftClientRpc> open = new ConcurrentHashMap<>();
 
-    /** Closing a connection may wait for seconds. */
+    /** Closes connections in the background, since that may take seconds. */
     private final ThreadPool closers = new ThreadPool(Environment.SYSTEM, "cluster-disconnect", 64);
 
-    /** It begins anywhere, since Ratis takes a number that it has met for a repeat. */
+    /**
+     * The last call's number. It starts at random, since Ratis would take a number from before a restart for a repeat.
+     */
     private final AtomicLong calls = new AtomicLong(ThreadLocalRandom.current().nextLong(Long.MAX_VALUE / 2));
 
     private volatile boolean closed;

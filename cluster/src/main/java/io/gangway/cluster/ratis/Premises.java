@@ -17,7 +17,7 @@ import org.apache.ratis.util.FileUtils;
 final class Premises {
     private Premises() {}
 
-    /** Ratis binds its port only after it has begun to use its files. */
+    /** Throws unless the port is free. Ratis would find that out only after it has begun to change its files. */
     static void checkPort(Path directory, Address bind) throws IOException {
         try (ServerSocket probe = new ServerSocket()) {
             probe.bind(new InetSocketAddress(bind.host(), bind.port()));
@@ -41,7 +41,7 @@ final class Premises {
         Path seed = config.seed();
         if (seed != null && config.isFirst() && membership.stage() == Membership.Stage.NEW && Admin.lacksStore(seed)) {
             throw new StoreException("The seed " + Text.quote(seed)
-                    + " holds no store. Check the path, or leave the seed" + " out if the cluster exists already");
+                    + " holds no store. Check the path, or leave the seed out if the cluster exists already");
         }
     }
 
@@ -60,7 +60,10 @@ final class Premises {
         new LogFiles(membership.logDirectory()).mend(stored.index());
     }
 
-    /** Ratis would start whatever log it finds, but one that has made no promise may be incomplete. */
+    /**
+     * Deletes the log of a join that was cut short. It may be incomplete, Ratis would start it all the same, and the
+     * node has promised nothing in it.
+     */
     static void clearUnusedLog(Membership membership) throws IOException {
         if (membership.stage() == Membership.Stage.JOINING && Files.exists(membership.groupDirectory())) {
             FileUtils.deleteFully(membership.groupDirectory());

@@ -22,9 +22,6 @@ import org.jspecify.annotations.Nullable;
  * <p>Ratis tells a follower that an entry is committed only with the next entry or heartbeat, but a commit returns only
  * when its own node has applied it. So the heartbeat is sent at once for a follower's own entry, and soon for any
  * other.
- *
- * <p>Ratis also keeps telling a follower to get a snapshot when that follower's snapshot ends just before the leader's
- * log begins (RATIS-2500).
  */
 final class PromptAppender extends GrpcLogAppender {
     private static final long OTHERS_DELAY_MILLIS = 10;
@@ -83,7 +80,10 @@ final class PromptAppender extends GrpcLogAppender {
         return request;
     }
 
-    /** Ratis would ask without a pause for as long as the follower pulls its copy. */
+    /**
+     * Pauses between requests to get a snapshot, which Ratis would repeat at full speed while the follower pulls its
+     * copy.
+     */
     @Override
     public @Nullable TermIndex shouldNotifyToInstallSnapshot() {
         TermIndex firstInLog = super.shouldNotifyToInstallSnapshot();
@@ -94,6 +94,10 @@ final class PromptAppender extends GrpcLogAppender {
         return firstInLog;
     }
 
+    /**
+     * Lets entries go to a follower whose snapshot ends just before the leader's log begins. Ratis would ask it for a
+     * snapshot for ever, since the leader lacks the entry before. That entry needs no check, as it is committed.
+     */
     @Override
     public boolean shouldInstallSnapshot(boolean hasSnapshot) {
         FollowerInfo follower = getFollower();

@@ -128,7 +128,10 @@ public final class RatisNode implements Node {
         }
     }
 
-    /** The log names the members. Only a founder that has yet to log anything must be told that it is one. */
+    /**
+     * Returns the group that Ratis starts with, or null if the node has none yet. Its list of members is empty, since
+     * the log has them, except for a founder that may not have logged itself yet.
+     */
     private static @Nullable RaftGroup groupToRecover(Membership membership, Position stored) {
         if (!membership.hasLog()) {
             return null;

@@ -43,7 +43,8 @@ final class RatisSettings {
             RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMin(properties, millis(electionMillis / 10));
             RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMax(properties, millis(electionMillis / 5));
         }
-        // A leader that has lost its majority may have the longest log, and be the only one who can follow itself.
+        // A leader that stepped down for lack of a majority may stand again soon. It may have the longest log, and then
+        // no other node can win.
         RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(properties, millis(2 * electionMillis));
         // A node that was frozen for however long goes on, and does not close itself.
         RaftServerConfigKeys.setCloseThreshold(properties, TimeDuration.valueOf(3650, TimeUnit.DAYS));
@@ -68,7 +69,7 @@ final class RatisSettings {
         GrpcConfigKeys.Server.setLeaderOutstandingAppendsMax(properties, 4);
         GrpcConfigKeys.setMessageSizeMax(properties, SizeInBytes.valueOf(2L * SEGMENT_BYTES));
         RaftServerConfigKeys.Log.setPurgeGap(properties, 1);
-        // It would log, and sync, an entry more for each.
+        // Otherwise Ratis logs and syncs an extra entry whenever the commit index moves.
         RaftServerConfigKeys.Log.setLogMetadataEnabled(properties, false);
         // A follower that is too far behind is only told so, and pulls a copy.
         RaftServerConfigKeys.Log.Appender.setInstallSnapshotEnabled(properties, false);

@@ -71,7 +71,11 @@ final class Upkeep {
         }
     }
 
-    /** A copy needs an entry in it, and Ratis sees that a new member has caught up only when it takes an entry. */
+    /**
+     * Sends the entries that joining nodes need from an idle leader: a first one, since no copy is handed out before
+     * that; barriers during an addition, since Ratis notices that a node has caught up only when it takes an entry; and
+     * the start of commits, once all have joined.
+     */
     private void helpNewMembers() {
         boolean allHaveJoined = group.settled()
                 .filter(members ->
@@ -99,7 +103,7 @@ final class Upkeep {
                     own.getRaftLog().getNextIndex() - 1);
             if (through >= 0 && !node.puller().isPulling()) {
                 long durable = Math.min(replica.sync().index(), group.appliedIndex());
-                // The file of the members must outlive the entries that named them.
+                // Ratis keeps the members in a file, whose name must be durable before the entries that named them go.
                 files.sync();
                 if (!node.copies().needLog()) {
                     own.getRaftLog().purge(Math.min(through, durable));

@@ -85,7 +85,7 @@ final class Applier {
                 publish(entry.member());
             }
         } catch (RuntimeException | Error e) {
-            // The books may be ahead of the store.
+            // The books in memory may now be ahead of the store, so no later entry may be decided by them.
             member.engineNow().failure().set(e);
             throw e;
         } finally {
@@ -101,7 +101,10 @@ final class Applier {
         }
     }
 
-    /** The member's own verdicts are taken from the books, so a copy that has passed over its batch brings them too. */
+    /**
+     * Announces the store's position, and gives this member's senders their verdicts. Those are read from the books, so
+     * they also arrive with a pulled copy that includes the batch.
+     */
     @GuardedBy("lock")
     private void publish(@Nullable UUID sender) {
         position = books.position();

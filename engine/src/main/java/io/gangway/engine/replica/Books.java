@@ -128,8 +128,9 @@ final class Books {
     }
 
     /**
-     * Lets go of what a member that has restarted left behind. Every member's pieces go, since a member that was
-     * removed never comes back for its own; one that was still sending begins again.
+     * At the first batch of a member's new incarnation, drops its place in the queue for the turn, and all stored
+     * pieces. The other members' pieces go too, since a removed member would leave its own for ever. A member that was
+     * still sending begins again.
      */
     void begin(Entry entry, PackedBatch writes) {
         Sender last = senders.get(entry.member());

@@ -27,7 +27,10 @@ import org.jspecify.annotations.Nullable;
  * keeps its locks until its verdict is applied here, so the next in their queue reads what it wrote.
  */
 final class Forwarder implements Cluster {
-    /** A sender holds a large commit up to five times at once, and a member that cannot apply one stops. */
+    /**
+     * A commit may take the heap divided by this. Its sender holds up to five copies of it at once, and a member that
+     * has no memory to apply it stops.
+     */
     private static final int HEAP_SHARES = 8;
 
     private enum Next {
@@ -60,7 +63,7 @@ final class Forwarder implements Cluster {
                 } else if (caughtUp) {
                     return false;
                 } else {
-                    // What its precondition has failed on may be out of date.
+                    // The precondition has failed, but on a state that may be out of date. So it is tried once more.
                     catchUp();
                     caughtUp = true;
                 }
@@ -146,7 +149,10 @@ final class Forwarder implements Cluster {
                         + " commit in parts, or raise -Xmx on every node");
     }
 
-    /** It covers the request, its pieces and the applier's copy, which could not be refused any more. */
+    /**
+     * Reserves memory for three more copies: the request, its pieces and the applier's. That is done now, because the
+     * commit cannot be refused once it is sent.
+     */
     private static void charge(Charge charge, long requestBytes) {
         long total = charge.bytes() + 3 * requestBytes;
         if (!charge.tryCover(total)) {
@@ -162,7 +168,8 @@ final class Forwarder implements Cluster {
             verdict = ticket.verdict();
         } catch (RuntimeException e) {
             if (ticket.mayTakeEffect()) {
-                // It is too late for a rollback, by which XA tells a refusal from an unknown outcome.
+                // The commit may still take effect, so the transaction must not count as rolled back: XA would report
+                // that as a refusal.
                 transaction.conclude();
             } else {
                 transaction.takeBack();

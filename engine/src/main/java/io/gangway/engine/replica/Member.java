@@ -109,8 +109,8 @@ final class Member implements Backend {
     }
 
     /**
-     * Runs work again if it throws and the engine was replaced meanwhile. That includes a user's own exception, since it
-     * may rest on an old state, and a retired engine can no longer check what the work has read.
+     * Runs work again if it throws and the engine was replaced meanwhile. That includes a user's own exception, since
+     * it may rest on an old state, and a retired engine can no longer check what the work has read.
      */
     @Override
     public <T extends @Nullable Object> T call(Function<Engine, T> work) {
@@ -144,8 +144,9 @@ final class Member implements Backend {
     }
 
     /**
-     * A table that this member knows is handed out without a majority too, or nothing could be read locally. If it was
-     * dropped meanwhile, its first use through the store says so.
+     * Opens a table, after a barrier if the cluster answers. A table that this member knows opens without one too, or
+     * nothing could be read locally during an outage. If it was dropped meanwhile, its first use through the store says
+     * so.
      */
     @Override
     public TableInfo table(String name, boolean unlogged, int keyCodec, int valueCodec) {

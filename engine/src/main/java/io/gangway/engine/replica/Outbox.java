@@ -52,11 +52,14 @@ final class Outbox {
     @GuardedBy("lock")
     private @Nullable Flight flight;
 
-    /** A batch costs far more than a request in it, so it waits for the threads that the last one has released. */
+    /**
+     * Delays a batch briefly, so that the threads which the last one has released can join it. A batch costs far more
+     * than a request in it.
+     */
     @GuardedBy("lock")
     private final Gathering gathering = new Gathering();
 
-    /** How many tickets there were when that wait began, or 0. */
+    /** How many tickets were queued when that delay began, or 0 if there is no delay. */
     @GuardedBy("lock")
     private int gatheredFrom;
 
@@ -69,18 +72,8 @@ final class Outbox {
     @GuardedBy("lock")
     private @Nullable Supplier<RuntimeException> refusal;
 
-    /**
-     * Whether a ticket was added since the last batch was decided, or is left from before; since when; and the last
-     * time that one waited.
-     */
     @GuardedBy("lock")
-    private boolean unanswered;
-
-    @GuardedBy("lock")
-    private long unansweredSinceNanos;
-
-    @GuardedBy("lock")
-    private long waitedNanos;
+    private final Outage outage = new Outage();
 
     private volatile boolean started;
     private volatile boolean lost;
@@ -101,7 +94,7 @@ final class Outbox {
             if (refusal != null) {
                 ticket.fail(refusal, false);
             } else {
-                ticket.sinceNanos = startOfWait(ticket.calledNanos);
+                ticket.sinceNanos = outage.requested(clock.nanos(), ticket.calledNanos);
                 ticket.storedBytes = 0;
                 queue.add(ticket);
             }
@@ -111,35 +104,16 @@ final class Outbox {
         }
     }
 
-    /** Without a majority, threads that queue for one lock would otherwise take a whole timeout each, in turn. */
-    @GuardedBy("lock")
-    private long startOfWait(@Nullable Long calledNanos) {
-        long now = clock.nanos();
-        if (!isUnanswered(now)) {
-            unansweredSinceNanos = now;
-        }
-        unanswered = true;
-        waitedNanos = now;
-        return calledNanos == null ? now : calledNanos - unansweredSinceNanos > 0 ? calledNanos : unansweredSinceNanos;
-    }
-
-    /** An outage that nobody has waited in for a while may be over. */
-    @GuardedBy("lock")
-    private boolean isUnanswered(long now) {
-        return unanswered && now - waitedNanos < SILENCE_NANOS;
-    }
-
-    /** Returns the exception for a wait of some length, if nothing was answered for half of it or of the timeout. */
+    /**
+     * Returns the exception for a lock wait of some length that an outage is to blame for, or null. It is to blame if
+     * it has lasted for half of that wait, or for half of the timeout.
+     */
     @Nullable
     RuntimeException outage(long waitNanos) {
         lock.lock();
         try {
-            long now = clock.nanos();
-            return isUnanswered(now)
-                            && now - unansweredSinceNanos
-                                    >= Math.min(timeoutNanos, Math.max(SILENCE_NANOS, waitNanos)) / 2
-                    ? unavailable()
-                    : null;
+            long enough = Math.min(timeoutNanos, Math.max(SILENCE_NANOS, waitNanos)) / 2;
+            return outage.hasLasted(clock.nanos(), enough) ? unavailable() : null;
         } finally {
             lock.unlock();
         }
@@ -241,8 +215,7 @@ final class Outbox {
                 return List.of();
             }
             flight = null;
-            unanswered = !queue.isEmpty();
-            unansweredSinceNanos = clock.nanos();
+            outage.answered(clock.nanos(), !queue.isEmpty());
             if (goesOn(landed.tickets.get(0), verdicts)) {
                 return List.of();
             }
@@ -268,7 +241,10 @@ final class Outbox {
         return keptOut;
     }
 
-    /** Queues the rest of a request whose piece was stored. Those behind it have not waited in vain. */
+    /**
+     * If a piece of a request was stored, queues the rest first, and says so. That is progress, so the timeouts of all
+     * queued tickets start again.
+     */
     @GuardedBy("lock")
     private boolean goesOn(Ticket ticket, int[] verdicts) {
         if (!ticket.hasLaterPieces() || ticket.hasEnded() || Verdict.of(verdicts[0]) != Verdict.DONE) {
@@ -287,7 +263,9 @@ final class Outbox {
         lock.lock();
         try {
             long now = clock.nanos();
-            waitedNanos = isBusy() ? now : waitedNanos;
+            if (isBusy()) {
+                outage.waiting(now);
+            }
             end(ticket -> now - ticket.sinceNanos >= timeoutNanos, this::unavailable, this::unknown);
             if (flight != null && (lost || now - sentNanos >= SILENCE_NANOS) && sequencer.hasLeader()) {
                 again = flight.entry;
@@ -304,7 +282,10 @@ final class Outbox {
         return flush();
     }
 
-    /** A ticket that has ended stays in its batch, since the verdicts are matched by their places. */
+    /**
+     * Fails the chosen tickets: as unknown if they are commits in flight, and else as harmless. A ticket in flight
+     * stays in its batch, since verdicts are matched to tickets by their order.
+     */
     @GuardedBy("lock")
     private void end(Predicate<Ticket> which, Supplier<RuntimeException> harmless, Supplier<RuntimeException> unknown) {
         List<Ticket> unsent = queue.stream().filter(which).toList();

@@ -21,7 +21,10 @@ final class Post {
     final Outbox outbox;
     final Turns turns;
 
-    /** Not an engine's, since those close with it, and an asynchronous commit may outlive it. */
+    /**
+     * Runs the callbacks of asynchronous commits. An engine's own executor would not do, since a commit may outlive the
+     * engine when a copy replaces that.
+     */
     final Callbacks callbacks;
 
     private final Environment environment;

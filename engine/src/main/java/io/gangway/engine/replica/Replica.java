@@ -119,7 +119,7 @@ public final class Replica implements AutoCloseable {
         Entry.decode(entry);
     }
 
-    /** The class is hidden, so that the public package offers users nothing of this. */
+    /** Makes the public package's facade by reflection. Its class is not public, so that users see nothing of it. */
     private static Facade facadeFor(Options options) {
         try {
             Constructor<? extends Facade> constructor = Class.forName("io.gangway.TypedFacade")
@@ -213,7 +213,7 @@ public final class Replica implements AutoCloseable {
                 Pin pin = engine.state().views().pin(Pin.Use.MAINTENANCE);
                 Scan scan = pin.scanStored(KeyRange.LOGGED)) {
             Export.Content content = Export.contentOf(engine, Backup.entriesOf(scan, bytes -> {}));
-            // The books tell a seed by its LSN, so even an empty one has a record.
+            // The books recognise a seed by an LSN above 0, so an empty seed is given LSN 1.
             HistoryPoint point = content.point().lsn() > 0 ? content.point() : new HistoryPoint(1, 0, 0);
             copied = swap.receive(member.engine(), new Export.Content(content.store(), point, content.entries()));
         }
@@ -230,7 +230,10 @@ public final class Replica implements AutoCloseable {
         return applier.isStarted();
     }
 
-    /** Sends an entry unless one is on its way, and does not wait. It tells that all have joined, or is a barrier. */
+    /**
+     * Sends an entry unless one is on its way, and does not wait. If all first members have joined, the entry lets
+     * commits begin. Otherwise it is a barrier.
+     */
     public void nudge(boolean allHaveJoined) {
         if (!post.outbox.isBusyWithUpkeep()) {
             post.outbox.add(new Ticket(Ticket.Kind.UPKEEP, allHaveJoined ? new Request.Start().encode() : null));

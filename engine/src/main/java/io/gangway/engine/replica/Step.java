@@ -101,7 +101,8 @@ final class Step implements AutoCloseable {
     }
 
     /**
-     * Spares a read where its result is certain. Each entry is one record on every member, so their LSNs are the same.
+     * Says whether the buffers prove an item unchanged since the sender's snapshot, which spares reading it again. The
+     * sender's LSN is valid here too, since each entry is one record on every member.
      */
     private boolean isUntouched(Footprint item, long lsn) {
         return item.sharedWith(effects.writes()) == null && underLock(() -> state.provesUnchanged(item, lsn));

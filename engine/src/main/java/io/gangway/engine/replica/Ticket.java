@@ -15,7 +15,7 @@ final class Ticket {
         COMMIT,
         /** As {@code COMMIT}, with so many writes that it gets an entry to itself. */
         LARGE_COMMIT,
-        /** It takes the turn, and has then done its work. */
+        /** It asks for the turn, and is not sent again once its member has that. */
         CLAIM,
         BARRIER,
         /** It is the cluster's own, and is sent before commits may begin too. */
@@ -29,10 +29,13 @@ final class Ticket {
     /** Null for a barrier. */
     final @Nullable ByteBuffer request;
 
-    /** When it began to wait where it is now, or last got on. The lock of whoever holds it guards this and the next. */
+    /**
+     * When its timeout began. The lock of the {@link Outbox} or the {@link Turns} that holds the ticket guards this and
+     * the next two fields.
+     */
     long sinceNanos;
 
-    /** Since when its call has been waiting behind other threads' requests, or null. */
+    /** When its call first waited for a lock of this member's, or null if it never did. */
     @Nullable
     Long calledNanos;
 
@@ -88,7 +91,7 @@ final class Ticket {
         outcome.complete(new Outcome(verdict, null, false));
     }
 
-    /** The exception is made later, so that it has the stack of the thread that waits. */
+    /** Ends it with a failure. The waiting thread makes the exception, so that it has that thread's stack. */
     void fail(Supplier<RuntimeException> failure, boolean mayTakeEffect) {
         outcome.complete(new Outcome(0, failure, mayTakeEffect));
     }

@@ -48,7 +48,7 @@ final class Turns {
     @GuardedBy("lock")
     private TurnQueue queue = TurnQueue.EMPTY;
 
-    /** The last request of its own, of which it has one on its way at most. */
+    /** The last barrier or end of a turn that this class has sent. The next is sent only once this has ended. */
     @GuardedBy("lock")
     private @Nullable Ticket upkeep;
 
@@ -186,7 +186,10 @@ final class Turns {
         return clock.nanos() - heardNanos.computeIfAbsent(member, unheard -> clock.nanos());
     }
 
-    /** A wait times out as one for a lock only while the cluster works, which this member's barriers show. */
+    /**
+     * Ends the waits for the turn that have lasted too long. If no entry is applied, not even this member's own
+     * barriers, they fail as unavailable. If entries are applied but the turn does not move, they end as lock timeouts.
+     */
     @GuardedBy("lock")
     private void expire(long now) {
         if (now - appliedNanos >= Math.max(timeoutNanos, 2 * BEAT_NANOS)) {
