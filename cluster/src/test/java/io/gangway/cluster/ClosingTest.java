@@ -6,9 +6,12 @@ import io.gangway.TestStores;
 import io.gangway.engine.Engine;
 import io.gangway.io.Concurrently;
 import java.io.IOException;
+import java.lang.reflect.Field;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
+import org.apache.ratis.server.RaftServer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -32,6 +35,35 @@ class ClosingTest {
         }
 
         assertThat(Concurrently.start(nodes::close)).succeedsWithin(Duration.ofSeconds(15));
+    }
+
+    @Test
+    void aNodeClosesThoughItsLogHasFailedWithEntriesLeftToApply() throws Exception {
+        Nodes nodes = new Nodes(home, 1).start();
+        Engine engine = TestStores.engine(nodes.store(0));
+        RaftServer.Division ratis = (RaftServer.Division) field(field(nodes.node(0), "group"), "division");
+        CompletableFuture<Void> closed;
+
+        engine.state().lock.lock();
+        try {
+            nodes.node(0).awaitReady(Duration.ZERO);
+            // The batch is not applied, so it is sent again.
+            Concurrently.awaitThat(() -> nodes.node(0).status().getLag() > 1);
+            ratis.getRaftLog().close();
+            ratis.getStateMachine().event().notifyLogFailed(new IOException("The disk is full"), null);
+            closed = Concurrently.start(nodes::close);
+            Concurrently.awaitThat(() -> anyThreadIsIn("stopAndJoin") || anyThreadIsIn("awaitSafeToClose"));
+        } finally {
+            engine.state().lock.unlock();
+        }
+
+        assertThat(closed).succeedsWithin(Duration.ofSeconds(15));
+    }
+
+    private static Object field(Object owner, String name) throws ReflectiveOperationException {
+        Field field = owner.getClass().getDeclaredField(name);
+        field.setAccessible(true);
+        return field.get(owner);
     }
 
     private static boolean anyThreadIsIn(String method) {

@@ -1,10 +1,12 @@
 package io.gangway.cluster.ratis;
 
+import io.gangway.io.Threads;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.server.RaftConfiguration;
@@ -13,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What a node's Ratis server knows of its cluster at the moment, once it has one. Thread-safe. */
 final class Group {
+    private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
     private volatile RaftServer.@Nullable Division division;
 
     void attach(RaftServer.Division started) {
@@ -26,6 +30,19 @@ final class Group {
 
     boolean hasClosed() {
         return division != null && running().isEmpty();
+    }
+
+    /**
+     * Waits while a log that has failed still has entries to apply. Ratis closes itself when it cannot read the next.
+     * If it were closing already, it would wait for that entry for ever.
+     */
+    void awaitSafeToClose() {
+        while (running()
+                .map(RaftServer.Division::getRaftLog)
+                .filter(log -> !log.isOpened() && appliedIndex() < log.getLastCommittedIndex())
+                .isPresent()) {
+            Threads.park(PAUSE_NANOS);
+        }
     }
 
     boolean leads() {

@@ -122,10 +122,10 @@ final class Machine extends BaseStateMachine {
                     entry.getTerm(),
                     entry.getIndex(),
                     entry.getStateMachineLogEntry().getLogData().toByteArray());
-            updateLastAppliedTermIndex(entry.getTerm(), entry.getIndex());
         } catch (RuntimeException | Error e) {
             replica.fail(e);
         }
+        updateLastAppliedTermIndex(entry.getTerm(), entry.getIndex());
         return NO_REPLY;
     }
 

@@ -213,6 +213,7 @@ public final class RatisNode implements Node {
     private void stop(Resources owned) {
         boolean interrupted = Thread.interrupted();
         try (owned) {
+            group.awaitSafeToClose();
             group.running().filter(own -> own.getInfo().isLeader()).ifPresent(this::handOver);
         } catch (IOException e) {
             throw Errors.of(e);

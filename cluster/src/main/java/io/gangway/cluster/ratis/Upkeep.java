@@ -54,6 +54,7 @@ final class Upkeep {
 
     private void leave(RaftServer.Division own, Throwable failure) {
         LOG.log(Level.ERROR, "Node " + node.config().own() + " has stopped", failure);
+        group.awaitSafeToClose();
         own.close();
     }
 
