@@ -7,7 +7,7 @@ import java.nio.file.Path;
 public final class DirectoryLockedException extends IOException {
     private static final long serialVersionUID = 1;
 
-    public DirectoryLockedException(Path directory, String holder) {
+    DirectoryLockedException(Path directory, String holder) {
         super(Text.quote(directory) + " is already open in " + holder + "; close it there first");
     }
 }

@@ -28,7 +28,7 @@ public final class ThreadPool implements Executor, Closeable {
     }
 
     /** Hands a task to a thread, and returns false if none is to be had. */
-    public boolean offer(Runnable task) {
+    boolean offer(Runnable task) {
         try {
             if (threaded) {
                 pool.execute(task);

@@ -45,7 +45,7 @@ public final class Threads {
     }
 
     /** Waits for a thread to end, but no longer than this, and not at all for the current thread. */
-    public static void join(Thread thread, long nanos) {
+    static void join(Thread thread, long nanos) {
         boolean interrupted = false;
         long start = System.nanoTime();
         while (thread != Thread.currentThread() && thread.isAlive() && System.nanoTime() - start < nanos) {

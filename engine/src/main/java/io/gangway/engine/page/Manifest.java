@@ -130,7 +130,7 @@ public record Manifest(
     }
 
     /** Returns the extent that stores it. */
-    public byte[] toBytes() {
+    byte[] toBytes() {
         int length = MAP
                 + map.size() * Pointer.BYTES
                 + Character.BYTES

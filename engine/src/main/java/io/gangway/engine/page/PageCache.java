@@ -51,21 +51,21 @@ public final class PageCache implements Closeable {
     }
 
     /** Says whether all that was read through a ticket so far was its block. */
-    public boolean stillValid(long ticket) {
+    boolean stillValid(long ticket) {
         return slots.stillValid(ticket);
     }
 
     /** Counts a use of a ticket's block. */
-    public void touch(long ticket) {
+    void touch(long ticket) {
         slots.touch(ticket);
     }
 
-    public Heat heat(Pointer pointer) {
+    Heat heat(Pointer pointer) {
         return slots.heat(find(pointer.block(), pointer.generation()));
     }
 
     /** Copies a pointer's bytes out, and returns false unless all its blocks are cached. */
-    public boolean copy(Pointer pointer, byte[] target, boolean counts) {
+    boolean copy(Pointer pointer, byte[] target, boolean counts) {
         for (int i = 0, at = 0; at < target.length; i++, at += Disk.BLOCK_BYTES) {
             long ticket = find(pointer.block() + i, pointer.generation());
             if (ticket == MISS) {
@@ -88,12 +88,12 @@ public final class PageCache implements Closeable {
     }
 
     /** Forgets blocks that are free. */
-    public void evict(long firstBlock, int count) {
+    void evict(long firstBlock, int count) {
         slots.evict(base | firstBlock, count);
     }
 
     /** Returns the memory that the cache has taken so far, or this store's equal part of it. */
-    public long bytes() {
+    long bytes() {
         return slots.bytes() / Math.max(1, sharers.getAsInt());
     }
 

@@ -114,7 +114,7 @@ public final class PageFiles implements Closeable {
         return (int) (fileBlocks - block % fileBlocks);
     }
 
-    public DamageException damage(long block, String what) {
+    DamageException damage(long block, String what) {
         return new DamageException(pathOf(indexOf(block)), offsetOf(block), what);
     }
 
@@ -248,7 +248,7 @@ public final class PageFiles implements Closeable {
         return writes.sum();
     }
 
-    public long bytes() {
+    long bytes() {
         return sizes.values().stream().mapToLong(Long::longValue).sum();
     }
 
