@@ -30,7 +30,10 @@ final class Attachments {
         }
     }
 
-    /** Holds the lock throughout, or a second closer could reopen the store while its names are still registered. */
+    /**
+     * Closes every attachment. The lock is held throughout, or a second close could return early, and its caller reopen
+     * the store while the old meters and MXBeans are still registered.
+     */
     void close() {
         lock.lock();
         try {

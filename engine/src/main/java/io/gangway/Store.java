@@ -209,10 +209,10 @@ public interface Store extends ReadAccess, AutoCloseable {
      * Packs the pages and gives free space back to the file system, while reads and commits go on. Space that an open
      * snapshot, cursor or transaction holds is kept.
      *
-     * <p>It also erases. Unless one of those from before the call is still open, or one from during it lasts a second
-     * longer than the packing, no file of the store then holds data that was deleted or overwritten before the call,
-     * the log and free pages included. Expired keys go too, unless they are locked or prepared, or the disk is too full
-     * to remove them. Backups and the archive keep theirs.
+     * <p>It also erases. Afterwards no file of the store holds data that was deleted or overwritten before the call,
+     * the log and free pages included. That is not promised if a snapshot, cursor or transaction from before the call
+     * is still open, or if one from during the call outlasts the packing by a second. Expired keys go too, unless they
+     * are locked or prepared, or the disk is too full to remove them. Backups and the archive keep theirs.
      *
      * @throws DiskFullException if there is no room for a new segment of the log, and for the outcomes of prepared
      *     transactions in it

@@ -27,7 +27,7 @@ class TypedReads implements ReadAccess {
         byte[] stored = handle.storedKey(key);
         byte[] value = reads.get(stored);
         if (value == null) {
-            // A read on a cluster's member may be what brings it the table's drop.
+            // On a cluster's member the read catches up first, and may have applied the drop of this table.
             handle.info().checkExists();
         }
         return handle.valueOrNull(stored, value);

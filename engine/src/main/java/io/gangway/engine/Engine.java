@@ -371,7 +371,7 @@ public final class Engine implements Closeable {
 
     /**
      * As {@link #discard}, for a store whose place a later copy takes. Its users are given a reason. Their callbacks
-     * may wait for that copy, so those are left to a {@link #close} that must follow.
+     * may wait for that copy, so the callback threads keep running until {@link #close}, which must follow.
      */
     public void retire(Supplier<RuntimeException> reason) {
         gate.refuseWith(reason);

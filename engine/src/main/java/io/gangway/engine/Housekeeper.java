@@ -19,7 +19,10 @@ import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 
-/** Does what no commit or checkpoint is there to do, several times a second, on a thread of its own. */
+/**
+ * Does a store's periodic work, several times a second, on a thread of its own. It checks that the directory is still
+ * the store's, reclaims the memory of old and forgotten readers, and starts the {@link Remover} when needed.
+ */
 final class Housekeeper implements Closeable {
     private static final Logger LOG = System.getLogger(Engine.class.getName());
 
@@ -110,7 +113,7 @@ final class Housekeeper implements Closeable {
         }
     }
 
-    /** Takes a last look, since the checkpoint of a close must not write into another store. */
+    /** Checks the directory once more, so that the closing checkpoint cannot write into a store that replaced it. */
     @Override
     public void close() {
         worker.close();

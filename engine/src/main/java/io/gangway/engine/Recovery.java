@@ -34,7 +34,10 @@ import org.jspecify.annotations.Nullable;
 final class Recovery {
     private static final Logger LOG = System.getLogger(Engine.class.getName());
 
-    /** A crash leaves a frozen and an active buffer in the log. More means that the budget has been lowered. */
+    /**
+     * How many write buffers' worth of records are replayed before room is made. A crash leaves at most a frozen and an
+     * active buffer in the log, so more means that the buffer's size was lowered since.
+     */
     private static final double BUFFERS = 2.2;
 
     private final Settings settings;
@@ -139,7 +142,10 @@ final class Recovery {
         }
     }
 
-    /** Without a checkpoint the records stay in memory, for as long as that leaves the application some. */
+    /**
+     * Checkpoints what was replayed so far. If the store is read-only or its disk is full, the records stay in memory
+     * instead, and the opening fails once less than a sixteenth of the heap is free.
+     */
     private void makeRoom() throws IOException {
         long stepBytes = settings.environment().memory().heapBytes() / 64;
         long bytes = state.bufferBytes() + state.otherBytes();

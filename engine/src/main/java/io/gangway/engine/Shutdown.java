@@ -118,7 +118,10 @@ final class Shutdown {
         }
     }
 
-    /** Its last file is ended too, so that a backup of the stopped store begins at a file's start. */
+    /**
+     * Brings the archive up to date, and closes it. Its last file is ended, so that the records after a backup of the
+     * stopped store begin in a new file.
+     */
     private void finishArchive() {
         if (engine.settings().archive() != null) {
             try {
@@ -142,7 +145,8 @@ final class Shutdown {
         try {
             engine.checkpointer().run(Cause.CLOSE);
         } catch (NoSpaceException e) {
-            // The log has the rest, so the unlogged tables can stay if the tree holds all of them.
+            // The log still has the logged writes. So the close counts as clean, which keeps the unlogged tables, if
+            // the tree holds all of their writes.
             if (!engine.state().hasUnmerged(KeyRange.UNLOGGED)) {
                 roots.publishClosed();
             }

@@ -135,7 +135,7 @@ public final class StoreDirectory {
         }
         boolean whole =
                 names.contains(ROOT) && names.contains(LOG) && names.stream().anyMatch(PageFiles::isName);
-        // Other people's files may lie beside a store, but none is created among them.
+        // Other files may lie beside an existing store, but no store is created in a directory that has any.
         for (String name : names) {
             if (!whole && !Set.of(ROOT, CREATING, LOG).contains(name) && !PageFiles.isName(name)) {
                 throw refusal(
@@ -209,7 +209,7 @@ public final class StoreDirectory {
         checkTarget(anywhere, source, target);
         Home home = held.add(anywhere.enter(target, source.resolve(ROOT), true));
         Disk disk = home.disk();
-        // The placeholder comes before the lock's files, which alone would open as a new store.
+        // The placeholder is created first, since a directory with only the lock's files would open as a new store.
         Path placeholder = home.path().resolve(placeholderName);
         createEmpty(disk, placeholder);
         if (disk.exists(home.path().resolve(ROOT))) {

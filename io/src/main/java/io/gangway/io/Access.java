@@ -20,12 +20,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * The owner and the permissions that new files in a directory get. Immutable.
  *
- * <p>A file follows its directory: it has the directory's permissions, less the umask, and at least those that the
- * model file has too. So a tool that another user runs, under another umask, leaves files that the owner can use.
- * Where the system refuses a change of owner or permissions, the file stays as it was created.
+ * <p>A new file gets its directory's permissions, less the umask, and at least those that the directory shares with the
+ * <em>model</em>, an existing file such as the store's root. So a tool that another user runs, under another umask,
+ * leaves files that the owner can use. Where the system refuses a change of owner or permissions, the file stays as it
+ * was created.
  *
  * @param allowed the most that a new directory may have
- * @param needed what it has whatever the umask
+ * @param needed the permissions that a new directory gets whatever the umask
  * @param owned names the owner and the group, or is null to keep those of the process
  */
 record Access(

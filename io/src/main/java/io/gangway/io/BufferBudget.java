@@ -13,7 +13,10 @@ public final class BufferBudget {
     /** The size of a buffer that is taken without asking. */
     public static final int SMALL_BYTES = 64 << 10;
 
-    /** The JDK collects garbage and sleeps for half a second before it refuses an allocation. */
+    /**
+     * How long to stop allocating after the JDK has refused, since it collects garbage and sleeps for half a second
+     * before each refusal.
+     */
     private static final long PAUSE_NANOS = TimeUnit.MINUTES.toNanos(1);
 
     private final long limitBytes;

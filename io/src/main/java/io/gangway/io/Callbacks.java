@@ -71,7 +71,7 @@ public final class Callbacks implements Executor, Closeable {
             RUNNING.remove();
             runners.decrementAndGet();
         }
-        // A callback may have been added by a thread that still counted on this one.
+        // A callback that was queued after the drain, but before the decrement, has started no runner of its own.
         if (!queue.isEmpty() && runners.get() == 0) {
             addRunner();
         }

@@ -22,7 +22,7 @@ public final class DirectBuffer implements Closeable {
     // Netty's pooled allocators keep thread-local caches, which would outlive a redeploy. Owners reuse their buffers.
     private static final ByteBufAllocator ALLOCATOR = new UnpooledByteBufAllocator(true, true);
 
-    // Without Unsafe, which Netty leaves alone on newer JDKs, that allocator leaves freeing to the collector.
+    // From JDK 25 on Netty does not use Unsafe, and ALLOCATOR then leaves freeing to the collector.
     private static final boolean ALLOCATOR_FREES = Runtime.version().feature() < 25 || !hasFreeingAllocation();
 
     private final Runnable free;
@@ -74,7 +74,10 @@ public final class DirectBuffer implements Closeable {
         }
     }
 
-    /** Netty 4.1, which some frameworks bring, lacks this call, and the module path may hide it. */
+    /**
+     * Says whether Netty can allocate memory that is freed on request. Netty 4.1, which some frameworks bring, lacks
+     * that call, and the module path may hide it.
+     */
     private static boolean hasFreeingAllocation() {
         try {
             PlatformDependent.allocateDirect(1, true).clean();

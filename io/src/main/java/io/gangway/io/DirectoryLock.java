@@ -26,9 +26,10 @@ import org.jspecify.annotations.Nullable;
  *   <tr><td>two bytes far past the end of the anchor<td>other processes, after {@code lock} was deleted as stale
  * </table>
  *
- * <p>Closing any descriptor of a file drops the process's lock on it. So an attempt in this JVM must be refused before
- * it opens the last two, and nothing relies on the system's locks on the first two. The application may still read the
- * files, to copy them for instance, which is why the anchor's lock is renewed.
+ * <p>The <em>anchor</em> is a file that nobody would delete as stale, such as a store's root. Closing any descriptor of
+ * a file drops the process's lock on it. So a second attempt in this JVM must be refused by the first two locks, before
+ * it opens {@code lock} or the anchor. The application may still open and close those files, to copy them for instance,
+ * which is why the anchor's lock is renewed.
  */
 final class DirectoryLock implements Closeable {
     private static final String GUARD = "lock.guard";
@@ -84,8 +85,9 @@ final class DirectoryLock implements Closeable {
     }
 
     /**
-     * Takes the anchor's bytes again, each while the other is held. A rival tries for both, and so may have the first
-     * for a moment. If it keeps that, it got in while the locks were dropped.
+     * Renews the locks on the anchor's two bytes, one at a time, so that one is always held. Another process that tries
+     * to open the directory may hold the first byte for a moment, so a few refusals are tolerated. If they go on, that
+     * process got in while the locks were dropped, and the directory is lost.
      */
     void renew() throws IOException {
         for (int i = 0; anchor != null && i < anchorLocks.length; i++) {

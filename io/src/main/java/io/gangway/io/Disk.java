@@ -34,7 +34,9 @@ public interface Disk {
     /** Returns the sorted names in a directory, or throws {@link NoSuchFileException}. */
     List<String> list(Path directory) throws IOException;
 
-    /** Says false also when it cannot tell, so nothing may be destroyed on its word. */
+    /**
+     * Says whether a path exists. The answer is also false when that is unknown, so never destroy data because of it.
+     */
     boolean exists(Path path);
 
     /** Returns the absolute name of something that exists, with no symbolic link in it. */

@@ -35,11 +35,15 @@ import org.jspecify.annotations.Nullable;
  *   <li>The directory stays open, so no other can get its identity, and syncing it needs no new descriptor.
  *   <li>Names are changed relative to a descriptor whose identity was checked, so a directory that takes this one's
  *       place between the check and the change is not touched.
- *   <li>A name is changed under the lock that {@link #checkFiles} takes, so that sees only other people's changes.
+ *   <li>A name is changed under the lock that {@link #checkFiles} takes, so that method never mistakes a rename or a
+ *       deletion made here for somebody else's.
  * </ol>
  */
 final class Folder implements Closeable {
-    /** A change in the same tick of a coarse file system's clock leaves the directory's time as it was. */
+    /**
+     * How many checks look at every file after the directory's time has changed. One is not enough, since a second
+     * change within the same tick of a coarse clock leaves that time as it was.
+     */
     private static final int CHECKS_AFTER_A_CHANGE = 10;
 
     /** A change of names, through a handle on the directory, or by path where the system has no such handles. */
@@ -94,7 +98,7 @@ final class Folder implements Closeable {
 
     /** As {@link #check}, for the files that were opened too. They are looked at only if the directory has changed. */
     void checkFiles() throws IOException {
-        // Deleting a large file may take long, and the next check is soon enough.
+        // The lock's holder may be deleting a large file, which takes long, so the files are left to the next check.
         if (!lock.tryLock()) {
             check();
             return;

@@ -61,7 +61,7 @@ public final class Gate {
         return refusal.get();
     }
 
-    /** Has them told something else than that the store is closed. */
+    /** Sets the exception for threads that are turned away, in place of the one that says the store is closed. */
     public void refuseWith(Supplier<RuntimeException> reason) {
         refusal = reason;
     }

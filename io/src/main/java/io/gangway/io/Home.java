@@ -32,7 +32,7 @@ public interface Home extends Closeable {
      */
     void lock(boolean create) throws IOException;
 
-    /** Extends the lock to a file that nobody would delete as stale, if that file exists. */
+    /** Extends the lock to the <em>anchor</em>, a file that nobody would delete as stale, if that file exists. */
     void anchor(String name) throws IOException;
 
     /** Sets the {@link #failure} if the directory, a file that is in use, or the lock was taken away. */

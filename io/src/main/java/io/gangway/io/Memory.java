@@ -19,7 +19,7 @@ public final class Memory {
         this.buffers = new BufferBudget(directBytes);
     }
 
-    /** Returns budgets for the whole JVM, which nobody uses yet. */
+    /** Returns a new instance with the JVM's limits. It shares its budgets with no other instance. */
     public static Memory ofJvm() {
         return new Memory(Runtime.getRuntime().maxMemory(), JVM_DIRECT_BYTES);
     }
@@ -36,7 +36,7 @@ public final class Memory {
         return buffers;
     }
 
-    /** Says whether the heap has so much free. Only if it seems not to is a collection asked for, to find out. */
+    /** Says whether the heap has this many bytes free. If it seems not to, this collects garbage and looks again. */
     public static boolean isFree(long bytes) {
         if (freeBytes() < bytes) {
             System.gc();

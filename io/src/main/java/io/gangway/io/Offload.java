@@ -30,7 +30,7 @@ final class Offload implements Closeable {
     private static final Semaphore FREE = new Semaphore(MAX_CALLS);
     private static final ReentrantLock LOCK = new ReentrantLock();
 
-    /** It exists only while an open file has used it, so that no thread outlives the last store. */
+    /** The pool of all files. It is closed with the last file that used it, so no thread outlives the last store. */
     @GuardedBy("LOCK")
     private static @Nullable ThreadPool shared;
 
@@ -40,7 +40,7 @@ final class Offload implements Closeable {
     private volatile @Nullable ThreadPool pool;
     private volatile boolean closed;
 
-    /** A race between threads only shifts it a little. */
+    /** How many of the next calls go to the pool. Updates may race, which only changes the count a little. */
     private volatile int callsToHandOver;
 
     Offload(boolean expectsSlow) {
@@ -85,7 +85,7 @@ final class Offload implements Closeable {
             LOCK.lock();
             try {
                 if (pool == null && !closed) {
-                    // A thread that has just finished may not be ready for the next call, so there may be more of them.
+                    // The pool has more threads than calls, since one that has just finished may not be ready yet.
                     shared = users++ == 0 ? new ThreadPool(Environment.SYSTEM, "io", 2 * MAX_CALLS) : shared;
                     pool = shared;
                 }

@@ -42,7 +42,8 @@ final class SystemHome implements Home {
         }
         boolean existed = Files.exists(directory);
         if (!existed) {
-            // This also syncs a parent that exists, so a directory is only ever made under one that is durable.
+            // The parent is made durable first, even if it exists, so that a crash cannot lose it, and this directory
+            // with it.
             createDurably(system, parent, access);
         }
         access.createDirectory(directory);

@@ -12,7 +12,10 @@ import java.util.stream.Stream;
 
 /** A private directory whose content need not outlive the process. Thread-safe. */
 public final class TemporaryDirectory {
-    /** The system's, with a disk that never syncs. A directory that is entered from such a home is durable again. */
+    /**
+     * The system's environment, with a disk that never syncs. Another directory that is entered through a temporary
+     * {@link Home}, such as a backup's, is synced as usual.
+     */
     public static final Environment ENVIRONMENT =
             new Environment(SystemDisk.UNSYNCED, Clock.SYSTEM, true, Environment.SYSTEM.memory());
 

@@ -8,7 +8,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
-/** Background threads, and waits that an interrupt neither ends nor loses. */
+/** Background threads, and waits that go on through an interrupt and leave the interrupt flag set. */
 public final class Threads {
     private static final MethodHandle IS_VIRTUAL = findIsVirtual();
 

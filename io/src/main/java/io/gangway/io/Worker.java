@@ -61,7 +61,7 @@ public final class Worker implements Closeable {
             } catch (RuntimeException | Error e) {
                 report(e);
             }
-            // A lock inside the step may have used up the permit, so the flags decide.
+            // Waiting for a lock inside the step may have consumed a wake's unpark, so the flags are checked too.
             if (!woken && !closed) {
                 Thread.interrupted();
                 LockSupport.parkNanos(this, pause);

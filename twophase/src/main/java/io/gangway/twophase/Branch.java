@@ -47,7 +47,10 @@ final class Branch {
     /** When it was asked to prepare, by the monotonic clock. It means nothing for one from before the opening. */
     private volatile long preparedNanos;
 
-    /** Set before a rollback waits for {@code finishing}, so that the call that it cut short leaves it the win. */
+    /**
+     * Set before a rollback waits for {@code finishing}. A prepare or a commit that the rollback has cut short then
+     * leaves the branch in place, so that the rollback finds it and succeeds.
+     */
     private volatile boolean rollbackAsked;
 
     private Branch(BranchId id, Stage stage, Consumer<Branch> onGone) {

@@ -8,7 +8,7 @@ import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A private, immutable copy of an Xid, compared by value. Its bytes are the branch's id in the store:
+ * A private, immutable copy of an Xid, compared by value. Its bytes, big-endian, are the branch's id in the store:
  *
  * <pre>
  * | format id: 4 | length of the global id: 1 | global id: 1 to 64 | branch qualifier: 0 to 64 |

@@ -20,12 +20,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * A store's branches, for as long as the store is open. Thread-safe.
  *
- * <p>In a single store, only this table prepares and resolves branches, so it reads them from the store once. A
- * cluster's other members do so too. There a branch leaves the table when it is prepared, and is looked up in the store
- * for each call.
+ * <p>In a single store, branches are prepared and resolved only through this table, so it reads them from the store
+ * once. In a cluster, other members prepare and resolve them too. There a branch leaves the table when it is prepared,
+ * and is looked up in the store for each call.
  */
 final class Branches {
-    /** How long a branch may be in doubt, or a manager may take to start, before that is worth a word. */
+    /** How long a branch may be in doubt, or a manager may take to start, before a warning is logged. */
     static final Duration WARN_AFTER = Duration.ofSeconds(10);
 
     private final BranchStore store;
@@ -78,8 +78,8 @@ final class Branches {
     }
 
     /**
-     * Returns a branch, or null. One that a cluster's member holds as prepared needs no barrier, since the verdict on
-     * its outcome tells if it is gone.
+     * Returns a branch, or null. A cluster's member catches up first only if it does not hold the branch as prepared.
+     * If it does and is out of date, the cluster declines the branch's outcome.
      */
     @Nullable
     Branch find(BranchId id) {

@@ -7,7 +7,7 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is known of a branch in doubt. A forced one is stored as the branch's heuristic outcome:
+ * What is known of a branch in doubt. A forced one is stored, big-endian, as the branch's heuristic outcome:
  *
  * <pre>
  * | 1 if committed, else 0: 1 | prepared at, epoch seconds: 8 | and nanoseconds: 4 | reason: UTF-8 |

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class Resource implements XAResource {
     private final Manager manager;
 
-    /** The branch that it last started, joined or resumed. Whether it is still active there, the branch knows. */
+    /** The branch that this resource last started, joined or resumed. Its {@link Work} says if it is still active. */
     private volatile @Nullable Branch last;
 
     private volatile int timeoutSeconds = Work.DEFAULT_TIMEOUT_SECONDS;
@@ -149,7 +149,7 @@ final class Resource implements XAResource {
             if (!manager.branches().wasResolvedElsewhere(branch)) {
                 throw e;
             }
-            // It is now unknown or forced, and answers as such.
+            // The branch is now gone or forced, so a second attempt throws the matching XA error.
             outcome.decide(find(id));
         }
     }

@@ -30,7 +30,10 @@ final class Work {
     /** Added to every timeout, so that the transaction manager's own fires first. */
     private static final long GRACE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
-    /** The same for a wait for a key, from which some managers never wake their application. */
+    /**
+     * Added to the timeout to limit waits for keys. It is short, because some managers never end such a wait when their
+     * own timeout fires.
+     */
     private static final long LOCK_GRACE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
     /** How long a branch is remembered after its timeout, to tell its manager what became of it. */
@@ -75,7 +78,10 @@ final class Work {
         active.add(resource);
     }
 
-    /** A suspended association may move to another connection, but a resource's own goes first. */
+    /**
+     * Removes a resource's suspended association or, if it has none, another's, since XA lets a different connection
+     * resume it. Returns false if none is suspended.
+     */
     private boolean removeSuspended(Resource resource) {
         if (suspended.isEmpty()) {
             return false;

@@ -25,7 +25,10 @@ import java.util.concurrent.locks.ReentrantLock;
 final class StandaloneLog implements WriteAheadLog {
     private static final int SPARE_SEGMENTS = 3;
 
-    /** Segments come and go, so the lock has a file that a pattern such as {@code lock*} does not match. */
+    /**
+     * The file that anchors the directory's lock. No segment lasts long enough for that, and this name escapes a script
+     * that deletes {@code lock*} as stale.
+     */
     private static final String ANCHOR = ".in-use";
 
     private final Log log;
@@ -76,7 +79,7 @@ final class StandaloneLog implements WriteAheadLog {
         }
     }
 
-    /** Other people's files may lie beside a log, but none is created among them. */
+    /** Refuses to create a log in a directory that holds other files. An existing log may have them beside it. */
     private static void checkDirectory(Disk disk, Path directory) throws IOException {
         List<String> names = disk.listContent(directory);
         for (String name : names) {

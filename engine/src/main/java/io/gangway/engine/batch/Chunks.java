@@ -97,7 +97,7 @@ final class Chunks {
             firstFree = links[chunk];
         } else {
             if (count == arrays.length) {
-                // The array that decides the capacity grows last, in case memory runs out.
+                // The capacity is arrays.length, so that array grows last. Running out of memory then does no harm.
                 garbageBytes = Arrays.copyOf(garbageBytes, 2 * count);
                 links = Arrays.copyOf(links, 2 * count);
                 arrays = Arrays.copyOf(arrays, 2 * count);

@@ -10,7 +10,8 @@ import java.util.function.Function;
  * Writes in the order of their keys, one for each, encoded as in a {@link Batch}. One thread at a time changes it; once
  * that has ended, any number may read it. Positions are those of {@link References}.
  *
- * <p>Beyond its key and its value, a write costs a header of up to 7 bytes, and 8 to 16 bytes of index.
+ * <p>Beyond its key and its value, a write costs a header of up to 7 bytes, 8 more for a deadline, and 8 to 16 bytes of
+ * index.
  */
 final class SortedWrites {
     /** Stands in until there is a write, and is never changed. */

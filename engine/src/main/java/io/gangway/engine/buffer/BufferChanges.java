@@ -77,7 +77,10 @@ final class BufferChanges implements Changes {
         }
     }
 
-    /** Keys lie in memory in the order of their commits. In these loops their cache misses overlap. */
+    /**
+     * Loads the next nodes and values into the CPU's cache. They lie in commit order and not in key order, so each is a
+     * cache miss, and these tight loops let the misses overlap.
+     */
     private void prefetch(int end) {
         for (int i = position; i < end; i++) {
             touched += nodes.length(sorted[i]);

@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Finds what a write buffer got after an LSN, for conflicts and for gaps. Used under the commit lock.
  *
- * <p>Every search has two sides, what is asked about and what is newer, and costs about as much as the smaller.
+ * <p>A search can walk either the keys that are asked about or the versions that are newer than the LSN. It costs about
+ * as much as the shorter of those walks.
  */
 final class ChangeFinder {
     /** A footprint this small is looked up without counting the newer versions first. */
@@ -127,7 +128,7 @@ final class ChangeFinder {
         return false;
     }
 
-    /** Expiring is no write, so neither is the removal that follows it. */
+    /** Says whether a version counts as a change. The removal of an expired key never does, as expiry is no write. */
     private boolean counts(int version, boolean deletesCount) {
         return deletesCount ? !versions.isRemoval(version) : !versions.isDelete(version);
     }

@@ -89,7 +89,8 @@ final class KeyOrder {
             }
             Queued queued = found.getValue();
             catchUp(queued);
-            // This is set after the sort. Otherwise the writer might sort a long queue itself, under the commit lock.
+            // The flag is set only after the sort. Otherwise the writer might sort a long queue itself, under the
+            // commit lock.
             if (!queued.scanned) {
                 queued.scanned = true;
             }

@@ -10,8 +10,9 @@ import org.jspecify.annotations.Nullable;
  * A write buffer's nodes in key order. One thread at a time inserts; any number read. Nothing is removed.
  *
  * <p>Each link knows the earliest birth among the nodes that it passes over, so a reader skips any number of keys that
- * are newer than it in a logarithmic number of steps. A link is written before its birth rises, and read after it. So
- * a reader may take a birth for earlier than it is, which costs it steps, but never for later.
+ * are newer than it in a logarithmic number of steps. The writer sets a link before it raises the link's birth, and a
+ * reader loads the birth before the link. So a reader may see a birth that is too early, which costs it steps, but
+ * never one that is too late.
  */
 final class SkipList {
     /** How many times fewer nodes each level has than the one below. */

@@ -126,7 +126,10 @@ final class Versions {
         return field(version, LENGTH) == REMOVAL;
     }
 
-    /** Says whether a transaction wrote a key after an LSN. No removal follows another. */
+    /**
+     * Says whether a transaction wrote a key after an LSN. The removal of an expired key does not count, and since two
+     * removals never follow each other, one older version is enough to look at.
+     */
     boolean isWrittenAfter(int node, long lsn) {
         int newest = nodes.newest(node);
         return isAfter(newest, lsn) && (!isRemoval(newest) || isAfter(older(newest), lsn));
@@ -136,7 +139,10 @@ final class Versions {
         return field(version, LENGTH);
     }
 
-    /** In a record, a deadline lies just before its key, and that just before its value. */
+    /**
+     * Returns a version's deadline. A record holds the deadline, the key and the value in a row, so it is found by
+     * counting back from the value.
+     */
     long deadline(int version) {
         if ((field(version, OFFSET) & HAS_DEADLINE) == 0) {
             return Deadline.NONE;

@@ -35,7 +35,8 @@ public final class AsyncLoad {
 
     /** Counts a commit in, and returns what to give to {@link #remove} when its callback starts. */
     public long add(long recordBytes) {
-        // One large commit must not hold all others back while it waits. The heap's budget counts it in full.
+        // A commit counts as half the limit at most, so that one large one does not hold all others back. The heap's
+        // budget still counts it in full.
         long bytes = Math.min(OBJECT_BYTES + 2 * recordBytes, Math.max(2 * OBJECT_BYTES, account.pendingLimit() / 2));
         pendingBytes.addAndGet(bytes);
         return bytes;

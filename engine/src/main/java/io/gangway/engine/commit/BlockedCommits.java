@@ -89,8 +89,8 @@ public final class BlockedCommits implements Closeable {
     }
 
     /**
-     * Starts a commit. A callback thread is told null once it is durable and visible, or else the failure. A clearance
-     * tells of its success at once, in whichever thread has made it.
+     * Starts a commit. A callback thread is told null once it is durable and visible, or else the failure. For a {@link
+     * Commit#clearance}, the callback hears of success at once, in whichever thread made the last attempt.
      */
     public void commit(Commit commit, Consumer<@Nullable RuntimeException> callback) {
         Pending pending = new Pending(commit, callback);

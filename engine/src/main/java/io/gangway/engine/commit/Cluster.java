@@ -39,6 +39,6 @@ public interface Cluster {
     @Nullable
     RuntimeException outage();
 
-    /** Says whether this member does the work that one member is enough for. */
+    /** Says whether this member does the work that only one member need do, such as removing expired keys. */
     boolean leads();
 }

@@ -133,7 +133,8 @@ public final class Committer {
     }
 
     private Admission.Pass admit(Commit commit) throws IOException, StalledException {
-        // One that can be declined may go on reading afterwards, so its pin must stay where it is.
+        // startCommit lets the pin move forward. A transaction whose commit can be declined may go on reading
+        // afterwards, so its pin must stay where it is.
         if (commit.precondition == null) {
             commit.transaction.startCommit(commit.unchanged);
         }
@@ -200,7 +201,7 @@ public final class Committer {
         } catch (RuntimeException | Error e) {
             // The log has the record and memory only a part of it, so only recovery can go on from here.
             failure.set(e);
-            // It is too late for a rollback, by which XA tells a refusal from an unknown outcome.
+            // This makes a later rollback throw, which is how XA tells an unknown outcome from a refusal.
             commit.transaction.committed();
             throw failed(e);
         }

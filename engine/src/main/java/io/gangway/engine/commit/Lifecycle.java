@@ -48,7 +48,7 @@ public final class Lifecycle {
     /** Under the commit lock. */
     private Status beforeSending = Status.ACTIVE;
 
-    /** What its commit must find unchanged, while that is under way. */
+    /** The keys and ranges that the commit under way must find unchanged, or null if none is under way. */
     private volatile @Nullable Footprint toCheck;
 
     /** A key at which that commit is known to conflict. Under the commit lock. */
@@ -227,8 +227,8 @@ public final class Lifecycle {
     }
 
     /**
-     * Checks a commit that is waiting against all that was applied so far, and moves its pin up. So it keeps no old
-     * buffer alive, and does not expire, however long the store holds it back.
+     * Checks a waiting commit for conflicts with all that was applied so far, and moves its pin to the present. So the
+     * transaction keeps no old buffer alive, and does not expire, however long the commit waits.
      */
     public void catchUp() {
         state.lock.checkHeld();

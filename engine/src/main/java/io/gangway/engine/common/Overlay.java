@@ -3,7 +3,10 @@ package io.gangway.engine.common;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A layer of changes over an older source. Deletes are passed on; a deleted range as its first key. */
+/**
+ * A layer of changes over an older source. Deletes appear as entries. A deleted range appears as a delete of the first
+ * key that it hides, and the rest of it is skipped.
+ */
 public final class Overlay implements Source {
     private final LayerSource top;
     private final Source below;

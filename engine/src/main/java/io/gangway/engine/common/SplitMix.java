@@ -1,7 +1,8 @@
 package io.gangway.engine.common;
 
 /**
- * The finalizer of the SplitMix64 generator, which spreads each bit of a number over all bits. Stored data rests on it.
+ * The finalizer of the SplitMix64 generator, which spreads each bit of a number over all bits. Filters and the
+ * history's hash are stored with it, so it must never change.
  */
 public final class SplitMix {
     private SplitMix() {}

@@ -83,7 +83,10 @@ public final class LockTable {
         return request != null ? request : awaitClaims(owner, claimOn(key));
     }
 
-    /** Says whether another owner has locked a key, or it is claimed, and if so has its release reported. */
+    /**
+     * Says whether a key is locked by another owner, or is claimed. If so, {@code onRelease} is told when the key is
+     * released, so that a consumer which skipped it can look again.
+     */
     public boolean passOver(Owner owner, byte[] key) {
         checkLocked();
         KeyLock lock = locks.get(key);
@@ -129,7 +132,7 @@ public final class LockTable {
         if (claim == null) {
             return null;
         }
-        // Holding the key's lock puts later writers in a queue behind this one.
+        // The owner borrows the claimed key's lock while it waits, so that later writers queue behind it.
         KeyLock place = locks.computeIfAbsent(claim.key(), KeyLock::new);
         giveBackBorrowed(owner, place);
         acquire(owner, place, claim.key(), true);
@@ -386,14 +389,15 @@ public final class LockTable {
         for (Request wait = request; wait != null; ) {
             Owner blocker = wait.lock == null ? null : wait.lock.holder;
             if (blocker == self) {
-                // The holder of the turn is the one that must get through.
+                // The new request loses, unless its owner has the turn and so must get through. Then the next request
+                // in the cycle loses.
                 boolean favoured = turn.holder == self && second != null;
                 cancel(favoured ? Objects.requireNonNull(second) : request, Request.Outcome.DEADLOCK);
                 return;
             }
             if (blocker != null && self.holdsUpEnclosing && self.isWithin(blocker)) {
                 if (wait != request) {
-                    // Running the inner work again would meet the same deadlock, so the holder must run again.
+                    // Retrying the inner work would meet the same deadlock, so the enclosing update is made to retry.
                     blocker.setContestedKey(request.key());
                 }
                 cancel(request, wait == request ? Request.Outcome.ENCLOSED : Request.Outcome.ENCLOSED_DEADLOCK);

@@ -15,7 +15,7 @@ public final class Request {
         DEADLOCK,
         /** It would wait for a lock of an {@code update} that encloses it. */
         ENCLOSED,
-        /** It would close a deadlock through such a lock, which only that {@code update} can break. */
+        /** It would close a deadlock through a lock of an enclosing {@code update}, which alone can break that. */
         ENCLOSED_DEADLOCK,
         /** It would wait for another branch of its own global transaction. */
         SIBLING,

@@ -91,7 +91,10 @@ public final class Account implements Closeable {
         return Math.max(256 << 10, Math.min(64 << 20, budget.shareOf(budget.heapBytes() / 16)));
     }
 
-    /** Returns what old buffers may take before their oldest reader expires. Several stores share half as much. */
+    /**
+     * Returns what old buffers may take before their oldest reader expires. Several stores share an eighth of the heap,
+     * which is half of what one alone may take.
+     */
     public long heldLimit() {
         long alone = settings.sizes().retainedBytes();
         long shared = budget.heapBytes() / 8;

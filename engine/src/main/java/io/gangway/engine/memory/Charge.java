@@ -46,7 +46,8 @@ public final class Charge {
     /** Nothing waits under this monitor. */
     private synchronized void add(long more) {
         bytes += more;
-        // The release writes its flag and then reads the bytes, so one of the two sees the other.
+        // release() sets its flag and then reads the bytes, and this does the reverse. So if the two race, at least one
+        // gives the bytes back.
         if (released) {
             giveBack();
         }

@@ -20,9 +20,9 @@ import java.util.concurrent.locks.ReentrantLock;
  * <tr><td>the same with those being merged, past which memory is <em>short</em><td><td>1/5
  * </table>
  *
- * <p>Memory is also short when the whole is nearly used. Buffers of the default size then shrink to a sliver, so that
- * writers wait for checkpoints, and checkpoints do not sleep. A transaction never waits: it gets its memory, or is
- * refused.
+ * <p>Memory is also short when the whole is nearly used. Buffers of the default size then shrink to an eightieth of the
+ * heap between them, so that writers wait for checkpoints, and checkpoints do not sleep. A transaction never waits: it
+ * gets its memory, or is refused.
  */
 public final class HeapBudget {
     private static final long MIN_BUFFER_BYTES = 64 << 10;

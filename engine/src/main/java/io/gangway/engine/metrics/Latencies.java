@@ -26,7 +26,10 @@ final class Latencies {
         });
     }
 
-    /** Until somebody asks, commits do not pay for reading the clock. */
+    /**
+     * Returns the total time of commits. Without a meter, timing starts at the first call, so that commits do not read
+     * the clock for nothing.
+     */
     long commitNanos() {
         monitor.onCommit(onCommit);
         return commitNanos.sum();

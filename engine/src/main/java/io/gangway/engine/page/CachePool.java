@@ -83,7 +83,7 @@ final class CachePool {
                 caches.remove(cache);
                 cache.slots.close();
             } else {
-                // The next store with this id has blocks and generations of the same numbers.
+                // The next store to get this id would mistake these blocks for its own, so they are evicted.
                 cache.slots.evictAll(baseOf(id), baseOf(id + 1));
             }
             cache.ids.clear(id);

@@ -18,7 +18,7 @@ import java.util.List;
  * <tr><td>retired<td>only the trees of snapshots reach it<td>when the last of those is released, which frees it
  * </table>
  *
- * <p>The tree stands for its runs too here. Only its live blocks are in the stored map, so after a crash all others are
+ * <p>Here "the tree" includes the runs. Only live blocks are in the stored map, so after a crash all others are
  * free. The manifest and the map go through the same stages, but are not in the map themselves.
  *
  * <p>Invariants, which are checked at each change, since a breach would overwrite data that was acknowledged:
@@ -82,7 +82,7 @@ final class FreeSpace {
         placement.avoid(from, to);
     }
 
-    /** Returns where {/** Returns the first hole that fits so many blocks. */
+    /** Returns the first hole that fits so many blocks. */
     int find(int count) {
         return placement.find(count);
     }

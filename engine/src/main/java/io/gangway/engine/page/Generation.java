@@ -49,7 +49,8 @@ public final class Generation implements Closeable {
     /** Says how long the pages that are written from now on will last. */
     public void expect(Lifetime expected) {
         lifetime = expected;
-        // A slice ends with a write, which would cut a stretch into small ones.
+        // Ending a slice flushes the buffer. For long-lived pages a slice is therefore a stretch at least, so that
+        // stretches are written in large requests.
         writer.setLeastSliceBytes(expected == Lifetime.SHORT ? 0 : stretchBytes);
     }
 

@@ -7,7 +7,7 @@ import java.util.function.IntSupplier;
 
 /**
  * One store's cached blocks, in {@link CacheSlots} of its own or among those of other stores. Thread-safe, but not
- * against {@link #close}. That class explains the tickets.
+ * against {@link #close}. {@link CacheSlots} explains the tickets.
  */
 public final class PageCache implements Closeable {
     public static final long MISS = -1;

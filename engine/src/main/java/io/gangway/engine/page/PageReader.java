@@ -62,7 +62,8 @@ public final class PageReader implements Closeable {
             if (fetched) {
                 break;
             }
-            // Then the cache is tried again: inspections that only ever meet direct buffers compile to far less.
+            // The page is loaded into the cache and read there, and not from a copy, because the JIT compiles an
+            // inspection to far less code if it only ever meets direct buffers.
             fetch(page);
         }
         return inspectCopy(page, read(page), key, inspection);

@@ -10,9 +10,9 @@ import java.util.TreeMap;
  * Chooses where the blocks of one generation go. One thread.
  *
  * <p>A cloud volume limits requests more tightly than bytes, so each {@link Lifetime} fills one free <em>stretch</em>
- * at a time. If none is left, the files grow, until an eighth of them is holes that are too small. From then on the
- * largest of those are used first. A placement that <em>packs</em> takes the first hole that fits, and never grows the
- * files while there is one.
+ * at a time. If none is left, the files grow, until the holes that are too small amount to an eighth of the used
+ * blocks. From then on the largest holes are used first. A placement that <em>packs</em> takes the first hole that
+ * fits, and never grows the files while there is one.
  *
  * <p>Nothing is freed while a generation is built, so each search goes on from where the last one ended.
  */

@@ -112,7 +112,8 @@ public record Pointer(long block, long generation, int length, boolean hasExtent
 
     /**
      * Returns the checksum that a page or a manifest keeps in its own first four bytes, so that salvage can recognise
-     * it without a pointer. It has another polynomial, or it would weaken the pointer's.
+     * it without a pointer. It is a CRC32, because a CRC32C within the bytes would weaken the pointer's CRC32C over
+     * them.
      */
     public static int selfChecksumOf(byte[] bytes) {
         CRC32 crc = new CRC32();

@@ -22,10 +22,10 @@ import org.jspecify.annotations.Nullable;
  *   24  u32  blocks in a full page file
  *   28  u32  1 if the store was closed cleanly, which keeps its unlogged tables
  *   32  the pointer to the manifest
- *    52  u32  flags: 1 if there is an origin, 2 if the store is a cluster's member
- *    56  u64  and u64, the store's id, high half first
- *    72  u64  the salt of its log
- *    80  u64  the origin's salt, u64 its position, and i64 its time
+ *   52  u32  flags: 1 if there is an origin, 2 if the store is a cluster's member
+ *   56  u64  and u64, the store's id, high half first
+ *   72  u64  the salt of its log
+ *   80  u64  the origin's salt, u64 its position, and i64 its time
  *  104  i64  when the last backup began, or 0
  *  112  u64  the first LSN of an archive that was begun anew, or 0
  *  120  u32  the mark of the store's directory

@@ -48,8 +48,9 @@ public final class RootFile implements Closeable {
     }
 
     /**
-     * Makes the second copy durable before the first is touched, unless the last writer stopped at the first. What can
-     * be read of the copy that it was writing may never have reached the disk.
+     * Prepares the copies for the first write after an opening. The copy that the last writer was writing may be
+     * readable although it never reached the disk. If that may be the second copy, this writes and syncs it again, so
+     * that it is durable before the first is overwritten.
      */
     void settle() throws IOException {
         Root first = read(0);

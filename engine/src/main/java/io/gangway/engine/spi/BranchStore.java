@@ -29,7 +29,10 @@ public interface BranchStore {
     /** Says whether the store is a cluster's member, whose branches other members prepare and resolve too. */
     boolean isShared();
 
-    /** Returns once the listings here have all that has returned on any member. They pass no barrier by themselves. */
+    /**
+     * Returns once this store has applied every commit that has returned on any member of its cluster. The listings
+     * here do not wait for that by themselves.
+     */
     void catchUp();
 
     /** Returns a prepared branch of a shared store, or null. */
@@ -45,7 +48,7 @@ public interface BranchStore {
     /** Throws {@link IllegalStateException} if the store is closed, and {@code StoreFailedException} if it failed. */
     void checkUsable();
 
-    /** Says whether the log or a checkpoint has found no room on the disk, and none since. */
+    /** Says whether the log or a checkpoint has found the disk full, and has found no room since. */
     boolean isDiskFull();
 
     Protection protection();

@@ -99,7 +99,7 @@ public interface Monitor {
     /** Returns the age of the oldest of them, or zero. A step back of the clock does not lower it. */
     Duration oldestPreparedAge();
 
-    /** Says whether the log or a checkpoint has found no room on the disk, and none since. */
+    /** Says whether the log or a checkpoint has found the disk full, and has found no room since. */
     boolean diskFull();
 
     /** Returns the LSN of the last visible commit. */

@@ -8,7 +8,7 @@ import io.gangway.PreparedTransaction;
  */
 public interface PreparedBranch extends PreparedTransaction {
     /**
-     * Commits or rolls back, and in the same log record leaves a heuristic outcome of up to 2,048 bytes, which stays
+     * Commits or rolls back, and in the same log record leaves a heuristic outcome of up to 2,039 bytes, which stays
      * until it is forgotten.
      */
     void resolve(boolean commit, byte[] heuristic);

@@ -54,7 +54,10 @@ public final class DueEntries {
         }
     }
 
-    /** It goes into both maps, so that a pass which fails half-way keeps its progress. */
+    /**
+     * Returns when each leaf under a page is next due. The array goes into the old map as well as the new, so that a
+     * pass which fails half-way keeps its progress.
+     */
     private long[] remembered(Pointer page, Supplier<long[]> first) {
         long[] due = nextDue.computeIfAbsent(page, absent -> first.get());
         met.put(page, due);

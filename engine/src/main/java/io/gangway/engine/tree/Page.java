@@ -144,7 +144,10 @@ public final class Page {
         return search(bytes, start, key, first);
     }
 
-    /** This is too long to be inlined. It is static so that no page escapes to it, and a cached get allocates none. */
+    /**
+     * Does the search. The JIT does not inline a method this long, so it takes the page's fields and not the page. The
+     * caller's page then does not escape, and a cached get allocates none.
+     */
     private static int search(Object bytes, int start, byte[] key, int first) {
         Page page = new Page(bytes, start);
         int order = page.comparePrefix(key);

@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Builds a tree from left to right, out of entries and whole subtrees of an older one. One thread.
  *
- * <p>Each level packs its pages full, but holds the last full one back, so that a row of new pages never ends in a
- * sliver.
+ * <p>Each level packs its pages full, but holds the last full one back, so that it can share its entries with the last
+ * page of the row, which might otherwise be nearly empty.
  *
  * <p>No page is written unless its keys rise, and lie above all that came before. A tree that broke this would pass its
  * checksums, and silently hide keys from every later read.

@@ -98,7 +98,7 @@ public final class TreeMerger {
         }
     }
 
-    /** Merges the subtree that holds the keys from {/**
+    /**
      * Merges the subtree that holds the keys from {@code lower} up to {@code upper}, where null is the end.
      *
      * @param deadline the earliest in the subtree

@@ -52,7 +52,10 @@ final class TreeSample {
         }
     }
 
-    /** The first and the last are always kept, since only a part of each may lie in the range. */
+    /**
+     * Thins picks to a limit, and gives each that stays the weight of those that it replaces. The first and the last
+     * always stay, since only a part of each may lie in the range.
+     */
     private static List<Pick> thin(List<Pick> picks, int limit) {
         if (picks.size() <= limit) {
             return picks;

@@ -114,7 +114,7 @@ public final class Gaps {
         return new Gap(stages);
     }
 
-    /** Old gaps go before new ones come, so that an error in between cannot leave two that overlap. */
+    /** Replaces gaps by one. The old ones are removed first, so that an error cannot leave two that overlap. */
     private void replace(List<Gap> old, Gap gap) {
         used = true;
         old.forEach(this::remove);

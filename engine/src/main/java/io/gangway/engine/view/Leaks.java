@@ -25,7 +25,10 @@ public final class Leaks {
 
     private final ReferenceQueue<Object> readers = new ReferenceQueue<>();
 
-    /** These are apart, since ending a transaction takes the commit lock, for which a reader must never wait. */
+    /**
+     * Transactions have a queue of their own, since ending a transaction takes the commit lock, for which a reader must
+     * never wait.
+     */
     private final ReferenceQueue<Object> transactions = new ReferenceQueue<>();
 
     private final AtomicReference<@Nullable Runnable> warning = new AtomicReference<>();
@@ -43,7 +46,10 @@ public final class Leaks {
         return readers;
     }
 
-    /** Reclaims a few of a kind. Whoever opens one does so, and so cannot forget them faster than they go. */
+    /**
+     * Reclaims up to two forgotten handles of a kind. Whoever opens one calls this, so handles cannot be forgotten
+     * faster than they are reclaimed.
+     */
     void reclaimSome(Pin.Use use) {
         if (reclaimOne(queueFor(use))) {
             reclaimOne(queueFor(use));

@@ -27,7 +27,7 @@ public final class Pin implements Reads, AutoCloseable {
         SNAPSHOT,
         /** Also keeps every later buffer, for finding conflicts. */
         TRANSACTION,
-        /** Backup and verify, which never expire. */
+        /** The store's own reads, such as a backup, a verification or a single get. These never expire. */
         MAINTENANCE
     }
 
@@ -59,7 +59,7 @@ public final class Pin implements Reads, AutoCloseable {
     @GuardedBy("this")
     private @Nullable ScanList scans;
 
-    /** It is here so that it stays reachable. */
+    /** The watch on the user's handle. The pin holds it, since a weak reference is queued only while reachable. */
     @GuardedBy("this")
     private Leaks.@Nullable Watch<Object> watch;
 

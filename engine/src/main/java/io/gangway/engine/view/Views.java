@@ -71,7 +71,8 @@ public final class Views implements Reads {
         int stripe = gate.enter();
         try {
             byte[] found = view.get(key, timeline.visible(), now);
-            // The time was read after the LSN, so the key may have been renewed before it expired.
+            // The time was read after the LSN, so a key that seems expired may have been renewed in between. Such a key
+            // is read again below.
             if (view == current && found != Layer.EXPIRED) {
                 return Layer.valueOf(found);
             }
@@ -82,8 +83,8 @@ public final class Views implements Reads {
         } finally {
             gate.leave(stripe);
         }
-        // The pages may have been reused under the reader, so neither a value nor a failure counts. A pin prevents
-        // that.
+        // If the view was replaced, its pages may have been reused, so neither a value nor a failure counts. The key is
+        // read again under a pin, which keeps the pages.
         try (Pin pin = pin(Pin.Use.MAINTENANCE)) {
             return pin.get(key);
         }

@@ -78,7 +78,10 @@ public final class Meters implements Closeable {
         return guarded(summary::record);
     }
 
-    /** The registry is the user's code. If it threw, a flush would count as failed, or a commit that is durable. */
+    /**
+     * Wraps a meter so that it never throws. The registry is the user's code, and its exception would otherwise fail a
+     * flush, or a commit that is already durable.
+     */
     private static LongConsumer guarded(LongConsumer meter) {
         AtomicBoolean warned = new AtomicBoolean();
         return value -> {

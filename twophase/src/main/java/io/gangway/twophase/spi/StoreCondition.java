@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public final class StoreCondition {
     private StoreCondition() {}
 
-    /** Says whether the store's log or its checkpoints have found no room on the disk, and none since. */
+    /** Says whether the store's log or its checkpoints have found the disk full, and have found no room since. */
     public static boolean isDiskFull(Store store) {
         return ((BranchStore) store).isDiskFull();
     }

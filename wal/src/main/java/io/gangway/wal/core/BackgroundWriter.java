@@ -69,7 +69,7 @@ final class BackgroundWriter implements Closeable {
         for (Request request = requests.poll(); request != null; request = requests.poll()) {
             served.add(request);
             if (request.lsn > through) {
-                // Newer than this step; stopping here bounds it under a steady stream.
+                // This record came after the step began. Stop here, or a steady stream would put the flush off.
                 worker.wake();
                 break;
             }
@@ -78,7 +78,7 @@ final class BackgroundWriter implements Closeable {
         if (served.isEmpty() && !urgent && dueNanos > 0) {
             return dueNanos;
         }
-        // Cleared before the LSN is read, so a record is either in this flush or sets them again.
+        // The flags are cleared before the LSN is read, so a record is either in this flush or sets them again.
         urgent = false;
         deferred = false;
         IOException failure = sync(backlog.lastLsn());

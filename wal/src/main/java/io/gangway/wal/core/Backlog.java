@@ -18,7 +18,7 @@ final class Backlog {
     /** The last block stays free, so that the position of the next frame always exists. */
     private static final long LAST_BLOCK = Disk.BLOCK_BYTES;
 
-    /** That block, and room for a seal at close and one after a crash. */
+    /** The space that ordinary records leave free: the last block, a seal at close, and a seal after a crash. */
     private static final long MARGIN = LAST_BLOCK + 2 * Disk.BLOCK_BYTES;
 
     /** The records of one flush. */

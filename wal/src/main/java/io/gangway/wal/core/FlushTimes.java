@@ -17,7 +17,8 @@ public final class FlushTimes {
     void record(long nanos, int records) {
         count.incrementAndGet();
         longestNanos.accumulateAndGet(nanos, Math::max);
-        // Steps of a fixed proportion settle at the lower quartile, which flushes behind a checkpoint do not move.
+        // This estimates the lower quartile, by stepping down three times as far as up. Unlike a mean, that is not
+        // raised by the flushes that a checkpoint slows.
         long usual = usualNanos;
         usualNanos = usual == 0 ? nanos : nanos > usual ? usual + usual / 96 + 1 : usual - usual / 32;
         listener.flushed(nanos, records);

@@ -31,7 +31,7 @@ final class FrameWriter implements Closeable {
     private final BufferBudget budget;
     private final DirectBuffer small = new DirectBuffer(BufferBudget.SMALL_BYTES, Disk.BLOCK_BYTES);
 
-    /** The small one, or a larger one from the budget. */
+    /** The buffer in which frames are built: {@link #small}, or a larger one from the budget. */
     private DirectBuffer buffer = small;
 
     private volatile long durableEnd;
@@ -136,7 +136,7 @@ final class FrameWriter implements Closeable {
         sync();
     }
 
-    /** Without a larger buffer, the flush only takes more writes. */
+    /** Switches to a larger buffer if the budget has one. If not, the flush still works, in more writes. */
     private void grow(long wantedBytes) {
         long capacity =
                 Math.min(Math.min(Frame.MAX_BYTES, budget.largestBytes()), Long.highestOneBit(wantedBytes - 1) << 1);

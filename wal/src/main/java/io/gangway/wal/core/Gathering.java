@@ -1,11 +1,12 @@
 package io.gangway.wal.core;
 
 /**
- * Decides whether a flush should wait for more committers. A pure policy, used under its owner's lock.
+ * Decides whether a flush should wait for more committers. It learns from past flushes, but reads no clock and never
+ * waits itself. Its owner's lock guards it.
  *
  * <p>Flushing at once makes busy clients alternate in two groups, because those that a flush releases just miss the
  * next. So the next flush waits for them, until half a flush time after their release, or a whole one if flushes are
- * as quick as wake-ups. A lone client is all that is expected, and never waits. When waiting keeps bringing too few, it
+ * as quick as wake-ups. A lone client never waits, since no other is expected. When waiting keeps bringing too few, it
  * is skipped for longer and longer.
  */
 public final class Gathering {

@@ -163,7 +163,7 @@ final class GroupCommit {
         long began = waits.begin(event);
         State before = gathers ? State.SUCCESSOR : State.FOLLOWING;
         long left = yielding.until(() -> self.state != before, pause);
-        // The state is read last, because taking the lock may have used up the permit of a wake-up.
+        // The state is read just before parking, because waiting for the lock may have consumed a leader's unpark.
         if (gathers && self.state != State.RELEASED) {
             LockSupport.parkNanos(this, left);
         } else if (self.state == State.FOLLOWING) {
@@ -214,7 +214,7 @@ final class GroupCommit {
             }
             long now = clock.nanos();
             gathering.flushed(now, now - start, before - waiterCount, waiterCount);
-            // Threads that an earlier flush released, and that have yet to run, take their turns too.
+            // Threads that an earlier flush released, but that have not run yet, also compete for the CPU.
             int threads = (int) Math.max(before, waits.waiting(WaitEvent.LOG_FLUSH_FOLLOWER));
             yielding.flushed(gathering.flushNanos(), threaded ? threads : 0);
             flushing = false;

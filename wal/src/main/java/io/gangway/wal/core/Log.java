@@ -61,7 +61,7 @@ public final class Log implements Closeable {
     private final GroupCommit group;
     private final LogSpace space;
     private final BackgroundWriter background;
-    /** Keeps a flush and an erasure from using the writer at once. It is taken after the lock of the space. */
+    /** Keeps a flush and an erasure from using the writer at once. It is taken after {@link LogSpace}'s lock. */
     private final ReentrantLock writerLock = new ReentrantLock();
 
     private volatile boolean writing;
@@ -267,7 +267,7 @@ public final class Log implements Closeable {
                 }
                 break;
             } catch (IOException e) {
-                // Otherwise a checkpoint has discarded the records under the reader.
+                // If a checkpoint has discarded the records under the reader, start again from the new first LSN.
                 if (e instanceof DamageException || firstLsn() == from) {
                     throw e;
                 }
@@ -299,8 +299,8 @@ public final class Log implements Closeable {
     }
 
     /**
-     * Goes on in new segments, while appends do. Once the records so far are discarded, no file holds any of them, nor
-     * any earlier one.
+     * Moves the writer to new segments, without stopping appends, and marks the old ones to be deleted and not
+     * recycled. So once the records so far are discarded, no file holds any of them, nor any earlier record.
      */
     public void startErasing() throws IOException {
         space.startErasing(segment -> {
@@ -376,7 +376,7 @@ public final class Log implements Closeable {
         return space.affordableBytes();
     }
 
-    /** Says whether a record was refused for lack of space, and none has been found since. */
+    /** Says whether a record was refused for lack of space, and no space has been found since. */
     public boolean isDiskFull() {
         return space.isDiskFull();
     }

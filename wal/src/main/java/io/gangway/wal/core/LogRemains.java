@@ -116,7 +116,10 @@ public final class LogRemains {
         return foreign;
     }
 
-    /** All segments share one salt. With a wrong guess, no frame passes its checksum. */
+    /**
+     * Adds a segment whose header is damaged, by guessing its salt, which all segments of a log share. A wrong guess
+     * does no harm, since no frame then passes its checksum.
+     */
     private void guessSegment(long number, ByteBuffer block) throws IOException {
         try (DiskFile file = settings.disk().open(Segment.pathOf(settings.directory(), number), Disk.Mode.READ)) {
             if (file.readFully(block.clear(), 0)) {

@@ -52,7 +52,7 @@ record LogScan(List<Segment> segments, long end, @Nullable Frame last, long last
                 end = frame.end(segment);
                 last = frame;
             }
-            // Segments are discarded only once the next has a durable frame.
+            // A segment is discarded only once the next has a durable frame, so only a new log may have no frames.
             if ((last == null && first.number != 1) || wasDurable(end, segments, reader)) {
                 Path file = segmentAt(settings, segments, end).path;
                 throw new DamageException(file, Segment.offsetAt(end), "a frame that was durable is unreadable");
@@ -106,7 +106,10 @@ record LogScan(List<Segment> segments, long end, @Nullable Frame last, long last
         return new DamageException(Segment.pathOf(settings.directory(), number), 0, "the segment is missing");
     }
 
-    /** Looks for a witness in the rest of this segment, all of the next, and the first block of later ones. */
+    /**
+     * Says whether a later frame records that the log was durable beyond a position. It looks in the rest of that
+     * position's segment, all of the next, and the first frame of later ones.
+     */
     private static boolean wasDurable(long end, List<Segment> segments, FrameReader reader) throws IOException {
         for (Segment segment : segments) {
             long ahead = segment.number - Segment.numberAt(end);

@@ -40,7 +40,7 @@ final class LogSpace implements Closeable {
     private final Worker worker;
     private final ReentrantLock lock = new ReentrantLock();
 
-    /** How many appends wait for room. A close counts as one for good. */
+    /** How many appends wait for room. A close adds one and never removes it, so that any filling hurries. */
     private final AtomicInteger urgent = new AtomicInteger();
 
     @GuardedBy("lock")
@@ -149,7 +149,10 @@ final class LogSpace implements Closeable {
         return refusedBytes >= 0;
     }
 
-    /** The alarm must end by itself, since a service that is reported as unhealthy may get no more commits. */
+    /**
+     * Clears the disk-full state once the refused record would fit. This cannot be left to the next commit, since a
+     * service that is reported as unhealthy may get none.
+     */
     private void lookForRoomAgain() throws IOException {
         if (isDiskFull() && settings.environment().clock().nanos() - refusedAt >= RETRY_NANOS) {
             addUntilItFits((int) Math.min(refusedBytes, largestSize()), Reservation.NONE);
@@ -166,7 +169,8 @@ final class LogSpace implements Closeable {
         long start = clock.nanos();
         sync.run();
         pacer.endSlice(clock.nanos() - start, done);
-        // The writer may have moved on meanwhile, and would otherwise have to wait for the whole filling.
+        // The writer may have entered the last open segment. Open the next now, or appends would wait for the whole
+        // filling.
         try {
             openOneAhead();
         } catch (IOException e) {
@@ -288,7 +292,10 @@ final class LogSpace implements Closeable {
         }
     }
 
-    /** Room that is spare lies at the end, so the writer can never reach a segment that this deletes. */
+    /**
+     * Deletes segments from the end while at least {@code keptBytes} stays spare. Their room is given up first, so the
+     * writer can never reach one that is deleted.
+     */
     private void dropSpares(long keptBytes) throws IOException {
         for (Segment last = segments.last(); backlog.tryGiveUp(last.capacity(), keptBytes); last = segments.last()) {
             openedThrough = Math.min(openedThrough, last.number - 1);

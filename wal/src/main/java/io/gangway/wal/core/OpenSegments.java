@@ -20,7 +20,10 @@ import java.util.concurrent.TimeUnit;
  * accepted, and not when the writer moves on to the next segment.
  */
 final class OpenSegments implements Closeable {
-    /** A record that spans more has the writer open the rest, each with the descriptor of the one before. */
+    /**
+     * The most segments that are opened ahead. If a record spans more, the writer opens each further one just after
+     * closing the one before, which frees a descriptor.
+     */
     private static final int MAX_AHEAD = 8;
 
     private static final int OPEN_ATTEMPTS = 1200;

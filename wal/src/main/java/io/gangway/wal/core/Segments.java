@@ -35,7 +35,7 @@ final class Segments {
         /** For a segment that somebody waits for, which is synced once. */
         Slicer NONE = (unsyncedBytes, done, sync) -> false;
 
-        /** Runs a sync if a slice is full, and says whether it did. A part of the segment is done. */
+        /** Runs a sync if a slice is full, and says whether it did. {@code done} is the part filled, from 0 to 1. */
         boolean syncIfDue(long unsyncedBytes, double done, Sync sync) throws IOException;
     }
 
@@ -73,7 +73,10 @@ final class Segments {
         return Objects.requireNonNull(byNumber.lastEntry()).getValue();
     }
 
-    /** The first segments may hold only a record that a crash cut short, whose LSN a later one starts with. */
+    /**
+     * Returns the lowest LSN that can be read. That need not be the first segment's: it may hold only a record that a
+     * crash cut short, whose LSN was used again in a later segment.
+     */
     long firstLsn() {
         long lowest = Segment.NO_FRAMES;
         for (Segment segment : byNumber.values()) {
@@ -165,7 +168,7 @@ final class Segments {
             }
             sync(file);
             if (settings.syncMethod() == SyncMethod.DIRECT) {
-                // Or else each flush has to evict the blocks that it writes.
+                // If the zeros stayed in the kernel's cache, each direct write would first have to evict its blocks.
                 file.dropFromCache(0, segment.size);
             }
         }
@@ -201,7 +204,10 @@ final class Segments {
         syncDirectory();
     }
 
-    /** Takes back a segment that could not be removed. Unless it is known to be there, the numbers may have a gap. */
+    /**
+     * Registers a segment again after its removal has failed. If the file may be gone, the segments' numbers may have a
+     * gap, so this stops the log instead.
+     */
     private IOException restore(Segment segment, IOException cause) {
         if (disk.exists(segment.path)) {
             register(segment);
@@ -211,7 +217,7 @@ final class Segments {
         return cause;
     }
 
-    /** No record is lost with a new segment, but a disk that fails one sync is not trusted with the next. */
+    /** Syncs a new segment. A failure loses no record, but stops the log, since the disk is no longer trusted. */
     private void sync(DiskFile file) throws IOException {
         try {
             file.sync(false);

@@ -8,10 +8,10 @@ import java.util.function.BooleanSupplier;
  * Lets a thread wait for a fast flush by yielding to other threads. That costs one system call, where a sleep and its
  * wake-up cost three, and an interrupt between CPUs. Thread-safe.
  *
- * <p>It pays only while committers share few CPUs, and each yield's time shows whether they do. One that returns at
- * once had a CPU to itself, which more yields would only waste. One that takes long gave way to a busy thread, which a
- * parked thread would have preempted on waking; then nobody yields for a while. Every limit grows with the number of
- * committers, since a yield lasts until each of the others has had its turn.
+ * <p>Yielding pays only while committers share few CPUs, and the length of each yield shows whether they do. If it
+ * returns at once, the thread has a CPU to itself, and parks. If it takes long, the CPU went to other work, which a
+ * parked thread would have preempted on waking, so nobody yields for a while. The limits grow with the number of
+ * committers, since a yield lasts until each of the others has run.
  */
 final class Yielding {
     /** A longer flush dwarfs the cost of parking. */
