@@ -1,20 +1,10 @@
 package io.gangway.cli;
 
-import io.gangway.CorruptionException;
-import io.gangway.StoreLockedException;
 import io.gangway.cli.command.Commands;
 import io.gangway.cli.command.ExitCodes;
 import io.gangway.cli.text.Terminal;
 import io.gangway.cli.text.Times;
 import io.gangway.cli.text.Units;
-import io.gangway.engine.admin.Admin;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.FileSystemException;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.NotDirectoryException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
@@ -25,7 +15,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
-/** The {@code gangway} command: parses the arguments, and turns each failure into one line and an exit code. */
+/** The {@code gangway} command: parses the arguments, and runs the command that they name. */
 @Command(
         name = "gangway",
         description = "Inspects, measures and repairs Gangway stores.",
@@ -62,6 +52,15 @@ public final class Gangway extends Commands {
     }
 
     static int run(Terminal terminal, String... args) {
+        try {
+            return commandLine(terminal).execute(args.length == 0 ? new String[] {"--help"} : args);
+        } catch (OutOfMemoryError e) {
+            terminal.warn("Out of memory (" + e.getMessage() + "); give Java more, as in java -Xmx2g -jar gangway.jar");
+            return ExitCodes.FAILED;
+        }
+    }
+
+    static CommandLine commandLine(Terminal terminal) {
         CommandLine line = new CommandLine(new Gangway(terminal))
                 .registerConverter(Duration.class, Units::duration)
                 .registerConverter(Instant.class, Times::instant)
@@ -75,43 +74,10 @@ public final class Gangway extends Commands {
                     terminal.warn(e.getMessage() + "; see " + command + " --help");
                     return ExitCodes.USAGE;
                 })
-                .setExecutionExceptionHandler((e, command, parsed) -> fail(terminal, e));
+                .setExecutionExceptionHandler((e, command, parsed) -> Failures.report(terminal, e));
         line.getCommandSpec().version("gangway " + Gangway.class.getPackage().getImplementationVersion());
         // An Xid may start with a minus sign.
         Objects.requireNonNull(line.getSubcommands().get("xa")).setUnmatchedOptionsArePositionalParams(true);
-        try {
-            return line.execute(args.length == 0 ? new String[] {"--help"} : args);
-        } catch (OutOfMemoryError e) {
-            terminal.warn("Out of memory (" + e.getMessage() + "); give Java more, as in java -Xmx2g -jar gangway.jar");
-            return ExitCodes.FAILED;
-        }
-    }
-
-    private static int fail(Terminal terminal, Throwable failure) {
-        Throwable cause =
-                failure instanceof UncheckedIOException wrapper ? Objects.requireNonNull(wrapper.getCause()) : failure;
-        // A reader such as head has seen enough, which is no news.
-        if (!(cause instanceof IOException && "Broken pipe".equals(cause.getMessage()))) {
-            terminal.warn(describe(cause));
-        }
-        return cause instanceof StoreLockedException
-                ? ExitCodes.LOCKED
-                : cause instanceof CorruptionException ? ExitCodes.DAMAGED : ExitCodes.FAILED;
-    }
-
-    /** The JDK's messages for some failures are only the file's name. */
-    private static String describe(Throwable failure) {
-        String message = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
-        if (failure instanceof FileSystemException named && named.getReason() != null) {
-            return Admin.quote(named.getFile()) + ": " + named.getReason();
-        }
-        if (failure instanceof NoSuchFileException) {
-            return Admin.quote(message) + " does not exist";
-        }
-        if (failure instanceof AccessDeniedException) {
-            return "Access to " + Admin.quote(message) + " is denied";
-        }
-        boolean isFile = failure instanceof FileAlreadyExistsException || failure instanceof NotDirectoryException;
-        return isFile ? Admin.quote(message) + " is not a directory" : message;
+        return line;
     }
 }

@@ -12,7 +12,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.UUID;
 
-/** Things to close, the last first, when a command ends or the user interrupts it. Thread-safe. */
+/** Closes resources in reverse order when a command ends or the user interrupts it. Thread-safe. */
 public final class Cleanup implements Closeable {
     private final Deque<Closeable> resources = new ArrayDeque<>();
     private final Thread hook = new Thread(this::closeAtExit, "cleanup");

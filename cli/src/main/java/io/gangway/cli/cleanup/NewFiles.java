@@ -41,7 +41,7 @@ public final class NewFiles implements Closeable {
         return files;
     }
 
-    /** Notes that the store was made. Until then the files might be another process's, and stay. */
+    /** Notes that the store was made. Until then nothing is deleted, since the files might be another process's. */
     public void made() throws IOException {
         Path real = directory.toRealPath();
         opened = new Opened(real, identityOf(real));

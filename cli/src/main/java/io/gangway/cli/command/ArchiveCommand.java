@@ -4,11 +4,9 @@ import io.gangway.cli.text.Fields;
 import io.gangway.cli.text.Progress;
 import io.gangway.cli.text.Terminal;
 import io.gangway.engine.admin.Archives;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Objects;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -19,24 +17,17 @@ import picocli.CommandLine.Parameters;
 final class ArchiveCommand {
     private ArchiveCommand() {}
 
-    abstract static class OnArchive extends Action {
+    abstract static class OnArchive extends ReportAction {
         @Parameters(index = "0", paramLabel = "ARCHIVE", description = "The archive's directory.")
         Path archive = Path.of("");
-
-        @Mixin
-        Format format = new Format();
 
         abstract Fields apply(Terminal terminal, Fields report);
 
         @Override
-        final int run(Terminal terminal) throws IOException {
-            format.print(
+        final Fields report(Terminal terminal) {
+            return apply(
                     terminal,
-                    apply(
-                            terminal,
-                            new Fields()
-                                    .with("archive", archive.toAbsolutePath().toString())));
-            return 0;
+                    new Fields().with("archive", archive.toAbsolutePath().toString()));
         }
     }
 

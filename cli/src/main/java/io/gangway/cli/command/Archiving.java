@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Has the tool's own writes archived where the store's service archives, so that they leave no gap. */
+/** Sends the tool's own writes to the archive that the store last used, so that they leave no gap in it. */
 final class Archiving {
     @Option(names = "--no-archive", description = "Write to a stopped store without its archive, which then has a gap.")
     boolean without;
@@ -33,7 +33,7 @@ final class Archiving {
             throw new IllegalStateException(Admin.quote(store) + " was archived to " + Admin.quote(archive)
                     + " from another directory. Pass --no-archive if it is a copy, or --archive DIR if it was moved");
         }
-        // A store would begin the archive anew, where perhaps only a volume is not mounted.
+        // The store would begin a new archive, although the old one may only be on an unmounted volume.
         if (!Archives.isArchive(archive)) {
             throw new IllegalStateException(Admin.quote(store) + " is archived to " + Admin.quote(archive)
                     + ", which cannot be found; bring that back, or pass --no-archive");

@@ -14,18 +14,15 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "backup", description = "Copy a store, packed, even while it runs. The copy opens as a store.")
-final class BackupCommand extends Action {
+final class BackupCommand extends ReportAction {
     @Mixin
     Target target = new Target();
 
     @Parameters(index = "1", paramLabel = "TO", description = "A directory that is empty or absent.")
     Path copy = Path.of("");
 
-    @Mixin
-    Format format = new Format();
-
     @Override
-    int run(Terminal terminal) throws IOException {
+    Fields report(Terminal terminal) throws IOException {
         String path = copy.toAbsolutePath().toString();
         StoreMXBean.BackupInfo last;
         try (Progress progress = Progress.start(terminal, "Copying")) {
@@ -34,17 +31,14 @@ final class BackupCommand extends Action {
                 return store.backup(path);
             });
         }
-        format.print(
-                terminal,
-                new Fields()
-                        .with("backup", path)
-                        .with("liveBytes", liveBytes())
-                        .with("backupPosition", last.getPosition())
-                        .with("backupTime", last.getTime()));
-        return 0;
+        return new Fields()
+                .with("backup", path)
+                .with("liveBytes", liveBytes())
+                .with("backupPosition", last.getPosition())
+                .with("backupTime", last.getTime());
     }
 
-    /** A running store writes the copy as its own process sees the path, which from a container may be elsewhere. */
+    /** Returns null if the copy is not visible here, as when the store's process runs in another container. */
     private @Nullable Long liveBytes() {
         if (Admin.lacksStore(copy)) {
             return null;

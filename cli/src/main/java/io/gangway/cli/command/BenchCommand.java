@@ -17,7 +17,6 @@ import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -27,7 +26,7 @@ import picocli.CommandLine.Parameters;
             "Run a TPC-B-like load, and rank what it waited for.",
             "Works in a store of its own beneath DIR, and deletes that afterwards."
         })
-final class BenchCommand extends Action {
+final class BenchCommand extends ReportAction {
     private static final Duration MAX_WARM_UP = Duration.ofSeconds(2);
 
     @Parameters(index = "0", paramLabel = "DIR", description = "A directory on the disk to measure.")
@@ -64,11 +63,8 @@ final class BenchCommand extends Action {
     @Option(names = "--sync-method", paramLabel = "NAME", description = "One of ${COMPLETION-CANDIDATES}.")
     SyncMethod method = SyncMethod.FDATASYNC;
 
-    @Mixin
-    Format format = new Format();
-
     @Override
-    int run(Terminal terminal) throws Exception {
+    Fields report(Terminal terminal) throws Exception {
         requireRange("--clients", clients, 1, Trial.MAX_CLIENTS);
         requireRange("--accounts", accounts, 1, Long.MAX_VALUE);
         requireRange("--branches", branches, 1, Integer.MAX_VALUE);
@@ -84,25 +80,18 @@ final class BenchCommand extends Action {
             Progress.during(terminal, "Warming up", () -> Trial.run(store, clients, warmUp, work));
             Trial trial = Progress.during(terminal, "Running", () -> Trial.run(store, clients, duration, work));
             bank.audit();
-            format.print(
-                    terminal,
-                    trial.after()
-                            .describe(
-                                    trial.before(),
-                                    new Fields()
-                                            .with("clients", clients)
-                                            .with(
-                                                    "seconds",
-                                                    Units.ratio(trial.after().secondsSince(trial.before()), 1))
-                                            .with(
-                                                    "syncMethod",
-                                                    Jvm.beanOf(store).getSyncMethod())
-                                            .with("transactionsPerSecond", trial.perSecond())
-                                            .with("p50Millis", trial.millisAt(50))
-                                            .with("p99Millis", trial.millisAt(99))
-                                            .with("p999Millis", trial.millisAt(99.9))
-                                            .with("maxMillis", trial.millisAt(100))));
+            return trial.after()
+                    .describe(
+                            trial.before(),
+                            new Fields()
+                                    .with("clients", clients)
+                                    .with("seconds", Units.ratio(trial.after().secondsSince(trial.before()), 1))
+                                    .with("syncMethod", Jvm.beanOf(store).getSyncMethod())
+                                    .with("transactionsPerSecond", trial.perSecond())
+                                    .with("p50Millis", trial.millisAt(50))
+                                    .with("p99Millis", trial.millisAt(99))
+                                    .with("p999Millis", trial.millisAt(99.9))
+                                    .with("maxMillis", trial.millisAt(100)));
         }
-        return 0;
     }
 }

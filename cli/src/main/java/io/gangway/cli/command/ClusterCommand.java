@@ -10,75 +10,33 @@ import java.lang.reflect.UndeclaredThrowableException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-/** It is public because JMX needs its nested interface to be. */
 @Command(
         name = "cluster",
         description = "Look at a cluster through one of its nodes.",
         subcommands = ClusterCommand.Status.class)
-public final class ClusterCommand {
+final class ClusterCommand {
     private ClusterCommand() {}
-
-    /** The attributes of a node's MXBean. They are declared again here, which keeps Ratis out of the tool's jar. */
-    public interface NodeView {
-        String getAddress();
-
-        String getRole();
-
-        boolean isReady();
-
-        @Nullable
-        String getLeader();
-
-        @Nullable
-        String getClusterId();
-
-        long getTerm();
-
-        long getAppliedIndex();
-
-        long getLag();
-
-        long getCopiesPulled();
-
-        @Nullable
-        String getTrouble();
-
-        String[] getMembers();
-
-        String[] getReachableMembers();
-    }
 
     @Command(
             name = "status",
             description = "Show a running node's role, its leader, its lag and which members answer it.")
-    static final class Status extends Action {
+    static final class Status extends ReportAction {
         @Mixin
         Target target = new Target();
 
-        @Mixin
-        Format format = new Format();
-
         @Override
-        int run(Terminal terminal) throws IOException {
+        Fields report(Terminal terminal) throws IOException {
             long pid = target.isPid() ? Long.parseLong(target.given) : holderOf(Path.of(target.given));
             try (Jvm jvm = Jvm.attach(pid)) {
                 List<NodeView> nodes =
                         jvm.find("Node", NodeView.class, target.isPid() ? target.store : Path.of(target.given));
-                if (nodes.size() != 1) {
-                    throw new IllegalStateException("JVM " + pid
-                            + (nodes.isEmpty()
-                                    ? " has no such node of a cluster open"
-                                    : " has several nodes; choose one with --store"));
-                }
-                format.print(terminal, describe(nodes.get(0)));
+                return describe(Target.onlyOne(nodes, "JVM " + pid, "such node of a cluster open", "nodes"));
             } catch (UndeclaredThrowableException e) {
                 throw new IllegalStateException("JVM " + pid + " has closed the node, or has ended", e);
             }
-            return 0;
         }
 
         private static long holderOf(Path directory) throws IOException {

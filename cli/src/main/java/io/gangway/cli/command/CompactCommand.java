@@ -8,21 +8,17 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 @Command(name = "compact", description = "Give a store's free space back, and erase deleted data, even while it runs.")
-final class CompactCommand extends Action {
+final class CompactCommand extends ReportAction {
     @Mixin
     Target target = new Target();
 
     @Mixin
     Archiving archiving = new Archiving();
 
-    @Mixin
-    Format format = new Format();
-
     @Override
-    int run(Terminal terminal) throws IOException {
-        Fields report;
+    Fields report(Terminal terminal) throws IOException {
         try (Progress progress = Progress.start(terminal, "Compacting")) {
-            report = target.use(archiving::optionsFor, store -> {
+            return target.use(archiving::optionsFor, store -> {
                 long before = store.getFileBytes();
                 progress.follow(store::getMaintainedBytes);
                 store.compact();
@@ -32,7 +28,5 @@ final class CompactCommand extends Action {
                         .with("liveBytes", store.getLiveBytes());
             });
         }
-        format.print(terminal, report);
-        return 0;
     }
 }

@@ -9,21 +9,16 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 @Command(name = "info", description = "Show a store's sizes, and its tables with about how many keys each has.")
-final class InfoCommand extends Action {
+final class InfoCommand extends ReportAction {
     @Mixin
     Target target = new Target();
 
-    @Mixin
-    Format format = new Format();
-
     @Override
-    int run(Terminal terminal) throws IOException {
-        format.print(terminal, target.read(InfoCommand::describe));
-        return 0;
+    Fields report(Terminal terminal) throws IOException {
+        return target.read(InfoCommand::describe);
     }
 
     private static Fields describe(StoreMXBean store) {
-
         StoreMXBean.BackupInfo origin = store.getOrigin();
         long archived = store.getArchivedPosition();
         long backupAge = store.getBackupAgeMillis();

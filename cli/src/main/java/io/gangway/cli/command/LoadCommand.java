@@ -35,7 +35,7 @@ import picocli.CommandLine.Parameters;
             "STRING, UUID and BYTES take a string, LONG and INT a number, TUPLE an array,",
             "and any codec takes {\"base64\":\"...\"}. JSON as a value goes in a string."
         })
-final class LoadCommand extends Action {
+final class LoadCommand extends ReportAction {
     @Mixin
     Location location = new Location();
 
@@ -45,13 +45,9 @@ final class LoadCommand extends Action {
     @Mixin
     Archiving archiving = new Archiving();
 
-    @Mixin
-    Format format = new Format();
-
     @Override
-    int run(Terminal terminal) throws IOException {
+    Fields report(Terminal terminal) throws IOException {
         Path directory = location.directory;
-        Fields report;
         try (InputStream in = file.toString().equals("-") ? terminal.in : open(file);
                 Progress progress = Progress.start(terminal, "Loading");
                 Cleanup cleanup = new Cleanup()) {
@@ -66,11 +62,10 @@ final class LoadCommand extends Action {
             Loader loader = new Loader(store, progress::add);
             cleanup.add(() -> close(loader, terminal, isNew));
             DumpReader.read(in, loader);
-            report = loader.finish();
+            Fields report = loader.finish();
             files.keep();
+            return report;
         }
-        format.print(terminal, report);
-        return 0;
     }
 
     /** The JDK's channel streams ask a file for its position, which a pipe does not have. */

@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -31,7 +30,7 @@ import picocli.CommandLine.Parameters;
             "Measure each sync method on a disk, and recommend one.",
             "Works in stores of its own beneath DIR, and deletes them afterwards."
         })
-final class ProbeCommand extends Action {
+final class ProbeCommand extends ReportAction {
     /** Flash takes longer than this to program a page, so a faster flush stopped in some memory. */
     private static final double SUSPECT_MILLIS = 0.1;
 
@@ -61,13 +60,10 @@ final class ProbeCommand extends Action {
             description = "Of each of the 8 trials; default 1s.")
     Duration duration = Duration.ofSeconds(1);
 
-    @Mixin
-    Format format = new Format();
-
     private String fileSystem = "";
 
     @Override
-    int run(Terminal terminal) throws Exception {
+    Fields report(Terminal terminal) throws Exception {
         requireRange("--clients", clients, 1, Trial.MAX_CLIENTS);
         // Otherwise the first method would pay for the compiler.
         Progress.during(terminal, "Warming up", () -> measure(SyncMethod.FDATASYNC));
@@ -75,15 +71,12 @@ final class ProbeCommand extends Action {
         for (SyncMethod method : SyncMethod.values()) {
             all.add(Progress.during(terminal, "Measuring " + method, () -> measure(method)));
         }
-        format.print(
-                terminal,
-                new Fields()
-                        .with("fileSystem", fileSystem)
-                        .with("clients", clients)
-                        .with("recommended", recommend(all).name())
-                        .with("methods", all.stream().map(ProbeCommand::row).toList())
-                        .with("warnings", warnings(fileSystem, all)));
-        return 0;
+        return new Fields()
+                .with("fileSystem", fileSystem)
+                .with("clients", clients)
+                .with("recommended", recommend(all).name())
+                .with("methods", all.stream().map(ProbeCommand::row).toList())
+                .with("warnings", warnings(fileSystem, all));
     }
 
     private Measured measure(SyncMethod method) throws IOException, InterruptedException {

@@ -11,7 +11,6 @@ import java.time.Instant;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
@@ -23,7 +22,7 @@ import picocli.CommandLine.Parameters;
             "Changes neither of the two, and works while their store runs.",
             Times.HELP
         })
-final class RestoreCommand extends Action {
+final class RestoreCommand extends ReportAction {
     @Parameters(index = "0", paramLabel = "BACKUP", description = "A backup from before the target.")
     Path backup = Path.of("");
 
@@ -44,11 +43,8 @@ final class RestoreCommand extends Action {
     @Nullable
     Long through;
 
-    @Mixin
-    Format format = new Format();
-
     @Override
-    int run(Terminal terminal) throws IOException {
+    Fields report(Terminal terminal) throws IOException {
         if (before != null && through != null) {
             throw new ParameterException(spec.commandLine(), "--before and --through exclude each other");
         }
@@ -58,13 +54,10 @@ final class RestoreCommand extends Action {
         try (Progress progress = Progress.start(terminal, "Restoring")) {
             outcome = new Restoration(backup, archive, before, through).into(target, progress::add);
         }
-        format.print(
-                terminal,
-                new Fields()
-                        .with("restored", target.toAbsolutePath().toString())
-                        .with("before", Objects.toString(before, null))
-                        .with("position", outcome.position())
-                        .with("time", outcome.time().toString()));
-        return 0;
+        return new Fields()
+                .with("restored", target.toAbsolutePath().toString())
+                .with("before", Objects.toString(before, null))
+                .with("position", outcome.position())
+                .with("time", outcome.time().toString());
     }
 }

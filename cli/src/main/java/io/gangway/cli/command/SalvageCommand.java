@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.UUID;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -66,7 +67,7 @@ final class SalvageCommand extends Action {
                 .with("cause", lost.cause());
     }
 
-    /** A bound is often cut shorter than a key. Of fixed-width keys, the least with that start divides them alike. */
+    /** Pads a shortened bound with zeros to the width of its keys, so that it prints as a key in the same place. */
     private static Object bound(Encoding keys, byte[] bound) {
         int width = switch (keys) {
             case INT -> Integer.BYTES;

@@ -93,14 +93,9 @@ final class Target {
 
     private static <T> T inJvm(Jvm jvm, String name, @Nullable Path which, Work<T> work) throws IOException {
         List<StoreMXBean> stores = jvm.find("Store", StoreMXBean.class, which);
-        if (stores.size() != 1) {
-            throw new IllegalStateException(name
-                    + (stores.isEmpty()
-                            ? " has no " + (which == null ? "" : "such ") + "store open"
-                            : " has several stores; choose one with --store"));
-        }
+        StoreMXBean only = onlyOne(stores, name, which == null ? "store open" : "such store open", "stores");
         try {
-            return translated(stores.get(0), work);
+            return translated(only, work);
         } catch (SecurityException e) {
             throw new StoreLockedException(name + " has the store open, and refuses: " + e.getMessage(), e);
         } catch (UndeclaredThrowableException e) {
@@ -112,7 +107,20 @@ final class Target {
         }
     }
 
-    /** The MXBean passes a store's exception on as text, which begins with its class. */
+    /**
+     * Returns a JVM's only bean of some kind, or fails with "has no {@code wanted}" or "has several {@code plural}".
+     */
+    static <T> T onlyOne(List<T> beans, String jvm, String wanted, String plural) {
+        if (beans.isEmpty()) {
+            throw new IllegalStateException(jvm + " has no " + wanted);
+        }
+        if (beans.size() > 1) {
+            throw new IllegalStateException(jvm + " has several " + plural + "; choose one with --store");
+        }
+        return beans.get(0);
+    }
+
+    /** Restores a store's exception, which the MXBean passes on as text that begins with the name of its class. */
     private static <T> T translated(StoreMXBean store, Work<T> work) throws IOException {
         try {
             return work.run(store);

@@ -28,12 +28,9 @@ final class XaCommand {
     private XaCommand() {}
 
     /** Works through the same MXBean whether the store is stopped or running. */
-    abstract static class OnManager extends Action {
+    abstract static class OnManager extends ReportAction {
         @Mixin
         Target target = new Target();
-
-        @Mixin
-        Format format = new Format();
 
         abstract Fields apply(ResourceManagerMXBean manager);
 
@@ -42,11 +39,8 @@ final class XaCommand {
         }
 
         @Override
-        final int run(Terminal terminal) throws IOException {
-            format.print(
-                    terminal,
-                    target.isPid() ? inJvm(Long.parseLong(target.given)) : inDirectory(Path.of(target.given)));
-            return 0;
+        final Fields report(Terminal terminal) throws IOException {
+            return target.isPid() ? inJvm(Long.parseLong(target.given)) : inDirectory(Path.of(target.given));
         }
 
         private Fields inDirectory(Path directory) throws IOException {
@@ -65,13 +59,8 @@ final class XaCommand {
         private Fields inJvm(long pid) throws IOException {
             try (Jvm jvm = Jvm.attach(pid)) {
                 List<ResourceManagerMXBean> managers = jvm.find(TYPE, ResourceManagerMXBean.class, target.store);
-                if (managers.size() != 1) {
-                    throw new IllegalStateException("JVM " + pid
-                            + (managers.isEmpty()
-                                    ? " has no ResourceManager open" + (target.store == null ? "" : " for that store")
-                                    : " has several stores; choose one with --store"));
-                }
-                return apply(managers.get(0));
+                String wanted = "ResourceManager open" + (target.store == null ? "" : " for that store");
+                return apply(Target.onlyOne(managers, "JVM " + pid, wanted, "stores"));
             } catch (UndeclaredThrowableException e) {
                 throw new IllegalStateException("JVM " + pid + " stopped answering; list again to see what it did", e);
             }

@@ -87,7 +87,7 @@ public final class Loader implements AutoCloseable {
         Target target = Objects.requireNonNull(targets.get(name));
         byte[] key = target.schema.keys().fromJson(jsonKey);
         byte[] value = target.schema.values().fromJson(jsonValue);
-        // A dump is sorted, so only an edited one pays for the look.
+        // A key above all earlier ones cannot be a repeat, so a sorted dump needs no lookups.
         if (target.greatestKey == null || Arrays.compareUnsigned(key, target.greatestKey) > 0) {
             target.greatestKey = key;
         } else if (batch.get(target.table, key) != null) {

@@ -89,7 +89,7 @@ public final class Bank {
         Objects.requireNonNull(store.get(accounts, ThreadLocalRandom.current().nextLong(accountCount)));
     }
 
-    /** A figure from a run that lost money is worthless. */
+    /** Checks that the books balance, since the figures of a run that lost money are worthless. */
     public void audit() {
         long booked = sum(branches);
         if (sum(tellers) != booked || sum(accounts) != booked) {

@@ -16,7 +16,8 @@ public final class Holder {
     private static final Path LOCKS = Path.of("/proc/locks");
 
     /**
-     * Such as {@code 3: POSIX ADVISORY WRITE 4711 fe:00:131090 2147483645 2147483646}; a store locks its root far out.
+     * Matches a line such as {@code 3: POSIX ADVISORY WRITE 4711 fe:00:131090 2147483645 2147483646}. A store locks
+     * bytes far beyond the end of its root file, which tells its lock from others.
      */
     private static final Pattern LOCK =
             Pattern.compile("\\d+: POSIX .* ([1-9]\\d*) (\\p{XDigit}+):(\\p{XDigit}+):(\\d+) 214748364[56] \\d+");
@@ -29,7 +30,7 @@ public final class Holder {
             Map<String, Object> root = Files.readAttributes(store.resolve("root"), "unix:ino,dev");
             String inode = Long.toUnsignedString((Long) Objects.requireNonNull(root.get("ino")));
             long device = (Long) Objects.requireNonNull(root.get("dev"));
-            // Layered file systems list another device than they report for the file, so that only breaks a tie.
+            // A layered file system may list the lock under another device, so the device only breaks a tie.
             return Files.readAllLines(LOCKS).stream()
                     .map(LOCK::matcher)
                     .filter(lock -> lock.matches() && lock.group(4).equals(inode))

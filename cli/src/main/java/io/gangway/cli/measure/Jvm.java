@@ -49,7 +49,7 @@ public final class Jvm implements Closeable {
         return new Jvm(connector.getMBeanServerConnection(), connector);
     }
 
-    /** Apart, so that the other commands load on a Java without the attach API. */
+    /** Uses the attach API. It is a class of its own so that the other commands load on a Java without that. */
     private static final class Agent {
         static String start(String pid) throws IOException {
             // Attaching sends SIGQUIT, which would kill a process that is no JVM.

@@ -13,7 +13,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.HdrHistogram.Histogram;
 
-/** What came of some clients repeating one operation on a store, each starting the next as soon as it can. */
+/** The result of a trial in which clients repeat one operation on a store, without a pause. */
 public record Trial(Histogram nanos, Sample before, Sample after) {
     public static final int MAX_CLIENTS = 4096;
 

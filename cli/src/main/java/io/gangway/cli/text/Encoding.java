@@ -8,11 +8,12 @@ import io.gangway.engine.admin.Admin;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.IntStream;
 
 /** A table's codec, in the order of the catalog's numbers, and how its bytes look in JSON and on a command line. */
 public enum Encoding {
-    /** Also any codec of a user's own. */
+    /** Stands for raw bytes, and for any codec of a user's own. */
     BYTES,
     STRING,
     LONG,
@@ -106,7 +107,7 @@ public enum Encoding {
         }
     }
 
-    /** Stricter than the JDK, which takes {@code 1-1-1-1-1}. */
+    /** Parses a UUID more strictly than the JDK, which takes {@code 1-1-1-1-1}. */
     static java.util.UUID uuid(String text) {
         if (!text.matches("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}")) {
             throw UUID.unfit(Admin.quote(text));

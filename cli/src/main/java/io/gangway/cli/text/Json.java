@@ -43,7 +43,7 @@ public final class Json {
                     .build())
             .build();
 
-    /** JSON itself lets through DEL, the C1 controls and the marks that reverse text. */
+    /** Also escapes DEL, the C1 controls and the marks that reverse text, which JSON would let through. */
     private static final class Escapes extends CharacterEscapes {
         private static final long serialVersionUID = 1;
 

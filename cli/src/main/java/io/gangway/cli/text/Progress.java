@@ -66,7 +66,7 @@ public final class Progress implements AutoCloseable {
         try {
             return done.getAsLong();
         } catch (RuntimeException e) {
-            // The work itself meets the same trouble, and reports it.
+            // If the source fails, the work fails for the same reason, and reports it.
             return 0;
         }
     }

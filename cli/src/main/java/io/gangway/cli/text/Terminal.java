@@ -14,7 +14,7 @@ import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** The standard streams. Thread-safe. No text passes them with a character that could drive a terminal. */
+/** The standard streams. Thread-safe. Characters that could drive a terminal are escaped in all text. */
 public final class Terminal {
     public final InputStream in;
     public final OutputStream out;
@@ -30,7 +30,7 @@ public final class Terminal {
         this.errIsScreen = errIsScreen;
     }
 
-    /** Goes around {@code System.out}, which would hide a full disk from a dump. */
+    /** Returns the process's streams. It avoids {@code System.out}, which would hide a full disk from a dump. */
     public static Terminal system() {
         return new Terminal(System.in, new FileOutputStream(FileDescriptor.out), System.err, isScreen(1), isScreen(2));
     }

@@ -72,7 +72,7 @@ public final class Times {
         return ZoneId.of(name.contains("/") ? name : name.toUpperCase(Locale.ROOT));
     }
 
-    /** To guess which of two moments was meant could restore an hour too much. */
+    /** Refuses a local time that a change of the clocks makes unclear, since a guess could be an hour off. */
     private static Instant in(ZoneId zone, LocalDateTime local) {
         List<ZoneOffset> offsets = zone.getRules().getValidOffsets(local);
         if (offsets.size() != 1) {
