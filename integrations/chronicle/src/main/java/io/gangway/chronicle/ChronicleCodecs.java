@@ -52,7 +52,7 @@ public final class ChronicleCodecs {
         }
     }
 
-    /** Chronicle reports a field that it cannot reach as an error. */
+    /** Chronicle throws an {@link Error} for a field that it cannot reach. */
     private static IllegalArgumentException explained(AssertionError error, BytesMarshallable value) {
         if (!(error.getCause() instanceof IllegalAccessException)) {
             throw error;

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class GangwayAdapter implements ResourceAdapter {
     private static final Logger LOG = System.getLogger(GangwayAdapter.class.getName());
 
-    /** A recovery reads the whole log, so one that fails is not repeated for every request. */
+    /** The pause after a reopening has failed. Each attempt reads the whole log, so not every request may try. */
     private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** One directory's store, or why it could not be reopened. */
@@ -111,7 +111,7 @@ public final class GangwayAdapter implements ResourceAdapter {
         }
     }
 
-    /** A store that was open before is never created anew, since its directory may only be away. */
+    /** A store that was open before is never created anew, since its volume may only be unmounted. */
     private static Store usable(Opened opened, StoreProperties definition) throws ResourceException {
         Store old = opened.store;
         if (old != null && !StoreCondition.hasFailed(old)) {

@@ -10,7 +10,7 @@ import javax.transaction.xa.XAResource;
 
 /** Registers a store with Atomikos, which must be on the class path. */
 public final class Atomikos {
-    /** What Atomikos leaves of a branch qualifier. */
+    /** The room that Atomikos leaves for a name in a branch qualifier. */
     private static final int MAX_NAME_BYTES = 45;
 
     private Atomikos() {}

@@ -34,7 +34,7 @@ final class Enlistments {
 
     private final Map<Transaction, Enlistment> enlistments = new ConcurrentHashMap<>();
 
-    /** Those that were made too late for a callback, and are removed by whoever enlists next. */
+    /** The enlistments that came too late to register a callback. The next thread that enlists removes them. */
     private final Set<Enlistment> late = ConcurrentHashMap.newKeySet();
 
     private final AtomicBoolean closed = new AtomicBoolean();

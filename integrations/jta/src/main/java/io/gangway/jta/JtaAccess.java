@@ -52,7 +52,10 @@ final class JtaAccess extends ForwardingAccess {
         }
     }
 
-    /** In afterCompletion the thread still has its transaction. One that has timed out must go on failing. */
+    /**
+     * Says whether the thread's transaction has committed or gone, as in {@code afterCompletion}. One that was rolled
+     * back does not count, so that calls after a timeout keep failing.
+     */
     private static boolean isOver(int status) {
         return status == Status.STATUS_COMMITTED || status == Status.STATUS_NO_TRANSACTION;
     }

@@ -69,7 +69,7 @@ final class NarayanaRecovery implements XAResourceRecoveryHelper {
         return recovery;
     }
 
-    /** Narayana's first scan began before the store was registered, and its next comes only after two minutes. */
+    /** Asks for scans now, since Narayana's first one missed the store, and its next comes after two minutes. */
     private void startScanning(ResourceManager branches) {
         briefly(listed -> {
             List<Xid> inherited = awaitPrepared(branches, listed);
@@ -151,7 +151,7 @@ final class NarayanaRecovery implements XAResourceRecoveryHelper {
         return true;
     }
 
-    /** Narayana ages a branch by scans of one and the same resource, so this keeps it while it works. */
+    /** Keeps one resource for as long as it works, since Narayana counts a branch's age for each resource. */
     @Override
     public synchronized XAResource[] getXAResources() {
         Store open = store;

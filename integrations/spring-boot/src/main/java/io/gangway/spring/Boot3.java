@@ -13,7 +13,7 @@ import org.springframework.boot.autoconfigure.transaction.TransactionManagerCust
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
-/** What needs the classes of Spring Boot 3. Each part is loaded only if they are there. */
+/** The beans that need classes of Spring Boot 3. Each is loaded only if its classes are present. */
 final class Boot3 {
     static final String TRANSACTIONS =
             "org.springframework.boot.autoconfigure.transaction.TransactionAutoConfiguration";

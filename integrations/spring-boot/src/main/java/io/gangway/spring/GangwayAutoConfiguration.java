@@ -72,7 +72,7 @@ public final class GangwayAutoConfiguration {
         return JtaLink::precedeManagers;
     }
 
-    /** Never lazy: recovery must not wait for the first request. */
+    /** The bean is never lazy, so that recovery does not wait for the first request. */
     @Bean
     @Lazy(false)
     WriteAccess gangwayAccess(Store store, JtaLink link) {
@@ -92,7 +92,7 @@ public final class GangwayAutoConfiguration {
         return localManager(store, customizers);
     }
 
-    /** Beside the application's own manager it is found only by name. */
+    /** If the application has a transaction manager of its own, this one is found only by its name. */
     @Bean(name = LOCAL_MANAGER, defaultCandidate = false)
     @ConditionalOnMissingBean(name = LOCAL_MANAGER)
     PlatformTransactionManager secondManager(

@@ -137,7 +137,7 @@ final class LocalTransactionManager extends AbstractPlatformTransactionManager {
         private final Transaction transaction;
         private final boolean readOnly;
 
-        /** Spring keeps it bound to the thread while it calls those who listen for its end. */
+        /** Whether it has ended. Spring keeps it bound to the thread while it calls the listeners for its end. */
         private boolean ended;
 
         private Bound(Transaction transaction, boolean readOnly) {

@@ -41,7 +41,7 @@ class NodeConfiguration {
         }
     }
 
-    /** Never lazy: the other nodes count on this one. */
+    /** The bean is never lazy, since the other nodes need this one for their majority. */
     @Bean
     @Lazy(false)
     Node gangwayNode(

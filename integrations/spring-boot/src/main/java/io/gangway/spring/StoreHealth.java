@@ -45,7 +45,7 @@ record StoreHealth(
     Report check() throws XAException {
         ResourceManager manager = ResourceManager.of(store);
         try (XaConnection connection = manager.connect()) {
-            // Without a scan this does not count as recovery, but it does fail on a failed store.
+            // This call throws if the store has failed. It starts no scan, so it does not count as recovery.
             connection.xaResource().recover(XAResource.TMNOFLAGS);
         }
         Map<String, Object> details = new LinkedHashMap<>();

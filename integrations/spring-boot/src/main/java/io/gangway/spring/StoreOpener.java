@@ -23,7 +23,7 @@ final class StoreOpener {
         if (properties.isTemporary()) {
             return Store.openTemporary(options);
         }
-        // To go on as a single store would split the service's data without a word.
+        // Falling back to a single store would silently split the service's data among its instances.
         ClusterProperties cluster = properties.getCluster();
         if (cluster.isGiven() || !cluster.getMembers().isEmpty()) {
             throw invalid(
