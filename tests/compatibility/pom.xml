@@ -11,13 +11,41 @@
   </parent>
 
   <artifactId>gangway-compatibility-tests</artifactId>
-  <description>Opens the stores and logs that each version of the format left behind.</description>
+  <description>Opens the files of each format version, and checks the names that each release offered.</description>
 
   <properties>
     <unpublished>true</unpublished>
   </properties>
 
   <dependencies>
+    <dependency>
+      <groupId>io.gangway</groupId>
+      <artifactId>gangway-cluster</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.gangway</groupId>
+      <artifactId>gangway-cli</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- Only the metadata of its properties is read. -->
+    <dependency>
+      <groupId>io.gangway</groupId>
+      <artifactId>gangway-spring-boot</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>tools.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>3.3.0</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>io.gangway</groupId>
       <artifactId>gangway-twophase</artifactId>
@@ -39,8 +67,11 @@
 
   <profiles>
     <profile>
-      <!-- Writes the fixtures of the current format version, unless it has them. -->
+      <!-- Writes the fixtures of the current format version, and replaces none unless it is told to. -->
       <id>fixtures</id>
+      <properties>
+        <fixtures.replace>false</fixtures.replace>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -59,6 +90,7 @@
                     <argument>-classpath</argument>
                     <classpath/>
                     <argument>io.gangway.compatibility.Generator</argument>
+                    <argument>${fixtures.replace}</argument>
                   </arguments>
                 </configuration>
               </execution>

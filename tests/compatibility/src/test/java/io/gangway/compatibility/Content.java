@@ -20,6 +20,11 @@ final class Content {
 
     static final Instant DEADLINE = Instant.parse("2999-01-02T03:04:05.000006Z");
 
+    static final Instant PAST = Instant.parse("2000-01-01T00:00:00Z");
+
+    /** Too long for a page. */
+    static final String LONG_TEXT = "long ".repeat(1000);
+
     static final int LOG_RECORDS = 60;
     static final int LOG_DISCARDED_BEFORE = 30;
 

@@ -24,7 +24,19 @@ record Fixture(int version, Kind kind) {
         CLOSED_STORE,
         CRASHED_STORE,
         CLOSED_LOG,
-        CRASHED_LOG;
+        CRASHED_LOG,
+        /** A closed store, a backup of it, and its archive, in three directories. */
+        ARCHIVED_STORE,
+        /** The directory of a cluster's only member, whose store is behind its Raft log. */
+        CLUSTER_MEMBER;
+
+        int firstVersion() {
+            return this == ARCHIVED_STORE || this == CLUSTER_MEMBER ? 2 : 1;
+        }
+
+        boolean isLog() {
+            return this == CLOSED_LOG || this == CRASHED_LOG;
+        }
 
         boolean isStore() {
             return this == CLOSED_STORE || this == CRASHED_STORE;
@@ -44,13 +56,22 @@ record Fixture(int version, Kind kind) {
     }
 
     static Stream<Fixture> logs() {
-        return all().filter(fixture -> !fixture.kind.isStore());
+        return all().filter(fixture -> fixture.kind.isLog());
+    }
+
+    static Stream<Fixture> archivedStores() {
+        return all().filter(fixture -> fixture.kind == Kind.ARCHIVED_STORE);
+    }
+
+    static Stream<Fixture> members() {
+        return all().filter(fixture -> fixture.kind == Kind.CLUSTER_MEMBER);
     }
 
     private static Stream<Fixture> all() {
         return IntStream.rangeClosed(1, NEWEST_VERSION)
                 .boxed()
-                .flatMap(version -> Stream.of(Kind.values()).map(kind -> new Fixture(version, kind)));
+                .flatMap(version -> Stream.of(Kind.values()).map(kind -> new Fixture(version, kind)))
+                .filter(fixture -> fixture.version >= fixture.kind.firstVersion());
     }
 
     static Path directoryOf(int version) {

@@ -9,25 +9,33 @@ import java.time.Instant;
 final class Generator {
     private Generator() {}
 
+    /** Takes {@code true} if it may replace the fixtures that the version has. */
     public static void main(String[] arguments) throws IOException, InterruptedException {
-        Path work = Files.createTempDirectory(Path.of("target"), "fixtures");
-        Path destination = Fixture.directoryOf(Fixture.currentVersion(work.resolve("probe")));
-        if (Files.exists(destination)) {
-            System.err.println(destination + " exists. Fixtures stand for users' files, and are never written again.");
-            System.exit(1);
+        // A store records the path of its archive, so the work is done outside the checkout.
+        Path work = Files.createTempDirectory("gangway");
+        try {
+            Path destination = Fixture.directoryOf(Fixture.currentVersion(work.resolve("probe")));
+            if (Files.exists(destination) && !Boolean.parseBoolean(arguments[0])) {
+                throw new IllegalStateException(destination + " exists. If no release has written this version yet,"
+                        + " pass -Dfixtures.replace=true");
+            }
+            writeAll(work, destination);
+            System.out.println("Wrote " + destination.toAbsolutePath());
+        } finally {
+            Archives.delete(work);
         }
+    }
 
-        Path archives = Files.createDirectory(work.resolve("archives"));
+    private static void writeAll(Path work, Path destination) throws IOException, InterruptedException {
         Instant began = Instant.now();
         for (Fixture.Kind kind : Fixture.Kind.values()) {
-            Path directory = work.resolve(kind.name());
-            write(kind, directory);
-            Archives.pack(directory, archives.resolve(kind.fileName()));
+            write(kind, work.resolve(kind.name()));
         }
-        Files.writeString(archives.resolve(Fixture.TIMES), began + "\n" + Instant.now() + "\n");
-        Files.createDirectories(destination.getParent());
-        Files.move(archives, destination);
-        System.out.println("Wrote " + destination.toAbsolutePath());
+        Files.createDirectories(destination);
+        Files.writeString(destination.resolve(Fixture.TIMES), began + "\n" + Instant.now() + "\n");
+        for (Fixture.Kind kind : Fixture.Kind.values()) {
+            Archives.pack(work.resolve(kind.name()), destination.resolve(kind.fileName()));
+        }
     }
 
     private static void write(Fixture.Kind kind, Path directory) throws IOException, InterruptedException {

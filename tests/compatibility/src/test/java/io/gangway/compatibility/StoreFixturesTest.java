@@ -28,6 +28,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.transaction.xa.XAException;
@@ -116,6 +118,15 @@ class StoreFixturesTest {
     }
 
     @Test
+    void itHasRunsFromVersion2On() throws IOException {
+        if (fixture.version() >= 2) {
+            int manifest = 4096 * Fixture.read(directory.resolve("root")).getInt(32);
+            assertThat(Fixture.read(directory.resolve("pages-000000")).getInt(manifest + 68))
+                    .isGreaterThan(1);
+        }
+    }
+
+    @Test
     void preparedTransactionsHoldTheirLocksAndCommit() {
         reopen();
         for (String phase : Content.PHASES) {
@@ -180,6 +191,26 @@ class StoreFixturesTest {
         assertThat(rows(strings("recreated"))).containsExactly(entry("new", "kept"));
         assertThat(rows(strings("decided"))).containsExactly(entry("key", "committed late"));
         assertInDoubt();
+        if (fixture.version() >= 2) {
+            assertLayered();
+        }
+    }
+
+    private void assertLayered() {
+        NavigableMap<Integer, String> expected = new TreeMap<>();
+        IntStream.range(0, Content.ROWS)
+                .filter(i -> i % 10 != 1)
+                .forEach(i -> expected.put(i, i % 20 == 0 ? "newer run" : i % 10 == 0 ? "older run" : "row " + i));
+        expected.putAll(Map.of(2001, "put again", 2002, Content.LONG_TEXT));
+        expected.keySet().removeAll(List.of(2003, 2010));
+        expected.subMap(2500, 2600).clear();
+
+        Table<Integer, String> table = store.table("layered", Codecs.INT, Codecs.STRING);
+        assertThat(rows(table)).isEqualTo(List.copyOf(expected.entrySet()));
+        // Unlike a scan, a get depends on the runs' filters.
+        IntStream.range(0, Content.ROWS)
+                .forEach(i -> assertThat(store.get(table, i)).isEqualTo(expected.get(i)));
+        assertThat(store.expiry(table, 2002)).isEqualTo(Content.DEADLINE);
     }
 
     private void assertTableNames() {
@@ -191,6 +222,9 @@ class StoreFixturesTest {
             if (fixture.version() >= 2) {
                 names.add(phase + "-lifetimes");
             }
+        }
+        if (fixture.version() >= 2) {
+            names.add("layered");
         }
         assertThat(store.tableNames()).containsExactlyInAnyOrderElementsOf(names);
     }

@@ -7,7 +7,12 @@ import io.gangway.Options;
 import io.gangway.Range;
 import io.gangway.Store;
 import io.gangway.Table;
+import io.gangway.TestStores;
 import io.gangway.Transaction;
+import io.gangway.checkpoint.policy.SweepPolicy;
+import io.gangway.engine.common.Sizes;
+import io.gangway.io.Clock;
+import io.gangway.io.Environment;
 import io.gangway.twophase.ResourceManager;
 import io.gangway.twophase.XaConnection;
 import java.nio.file.Path;
@@ -18,6 +23,23 @@ import javax.transaction.xa.Xid;
 
 /** Fills a store with one of everything that the format can hold. {@link StoreFixturesTest} says what must come out. */
 final class StoreWriter {
+    /** The usual sizes, except that each checkpoint spills all that it may into a run, and sweeps only a few pages. */
+    private static final Sizes SPILLING = new Sizes(
+            Sizes.DEFAULT.pageFileBytes(),
+            Sizes.DEFAULT.roundBytes(),
+            Sizes.DEFAULT.smallestSliceBytes(),
+            Sizes.DEFAULT.largestSliceBytes(),
+            Sizes.DEFAULT.writeBytes(),
+            Sizes.DEFAULT.openPageFiles(),
+            Sizes.DEFAULT.retainedBytes(),
+            Sizes.DEFAULT.youngNanos(),
+            4096,
+            Sizes.DEFAULT.archiveFileBytes(),
+            new SweepPolicy(0, 0, 1000, 16));
+
+    /** Without background threads, nothing merges the runs or removes an expired key. */
+    private static final Environment WITHOUT_THREADS = new Environment(Environment.SYSTEM.disk(), Clock.SYSTEM, false);
+
     private final Store store;
 
     private StoreWriter(Store store) {
@@ -26,12 +48,14 @@ final class StoreWriter {
 
     /** Returns the store, still open, with the late phase in its log only. */
     static Store write(Path directory) throws XAException {
-        Store store = Store.open(
-                directory, Options.builder().writeBufferBytes(64 << 20).build());
+        Store store = TestStores.open(
+                directory, Options.builder().writeBufferBytes(64 << 20).build(), WITHOUT_THREADS, SPILLING);
         StoreWriter writer = new StoreWriter(store);
         writer.writePhase("early");
         writer.writeWhatWillChange();
+        writer.writeRows("layered");
         store.checkpoint();
+        writer.writeRuns();
 
         long checkpoints = store.stats().checkpoints();
         writer.writePhase("late");
@@ -56,7 +80,29 @@ final class StoreWriter {
         store.sequence(phase).next();
     }
 
-    /** None has expired, since its removal would be a commit at some moment that the writer does not choose. */
+    /** Lays two runs over a table in the tree, with every kind of entry that a run can have. */
+    private void writeRuns() {
+        Table<Integer, String> table = rows("layered");
+        store.update(tx -> {
+            for (int i = 0; i < Content.ROWS; i += 10) {
+                tx.put(table, i, "older run");
+                tx.delete(table, i + 1);
+            }
+            tx.put(table, 2002, Content.LONG_TEXT, Content.DEADLINE);
+            tx.put(table, 2003, "expired", Content.PAST);
+        });
+        store.checkpoint();
+        store.update(tx -> {
+            for (int i = 0; i < Content.ROWS; i += 20) {
+                tx.put(table, i, "newer run");
+            }
+            tx.put(table, 2001, "put again");
+            tx.delete(table, 2010);
+            tx.deleteRange(table, Range.between(2500, 2600));
+        });
+        store.checkpoint();
+    }
+
     private void writeLifetimes(String phase) {
         Table<Integer, byte[]> table = store.table(phase + "-lifetimes", Codecs.INT, Codecs.BYTES);
         store.update(

@@ -47,14 +47,14 @@ class VersionsTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(names = {"CLOSED_STORE", "CRASHED_STORE", "CLOSED_LOG", "CRASHED_LOG"})
     void aNewerFirstSegmentIsRefused(Fixture.Kind kind) throws IOException {
         unpack(kind);
         assertRefused(kind, forge(Fixture.segmentsIn(directory).get(0), 0, 8, NEWER, 24), "format " + NEWER);
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(names = {"CLOSED_STORE", "CRASHED_STORE", "CLOSED_LOG", "CRASHED_LOG"})
     void aNewerLastSegmentIsRefused(Fixture.Kind kind) throws IOException {
         unpack(kind);
         List<Path> segments = Fixture.segmentsIn(directory);

@@ -14,7 +14,12 @@ final class Writer {
     public static void main(String[] arguments) throws Exception {
         Fixture.Kind kind = Fixture.Kind.valueOf(arguments[0]);
         Path directory = Path.of(arguments[1]);
-        AutoCloseable written = kind.isStore() ? StoreWriter.write(directory) : writeLog(directory);
+        AutoCloseable written = switch (kind) {
+            case CLOSED_STORE, CRASHED_STORE -> StoreWriter.write(directory);
+            case CLOSED_LOG, CRASHED_LOG -> writeLog(directory);
+            case ARCHIVED_STORE -> ArchiveWriter.write(directory);
+            case CLUSTER_MEMBER -> MemberWriter.write(directory);
+        };
         if (!kind.isCrashed()) {
             written.close();
         }
