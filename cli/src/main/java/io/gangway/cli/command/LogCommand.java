@@ -50,10 +50,7 @@ final class LogCommand extends Action {
     @Nullable
     Instant since;
 
-    @Option(
-            names = {"--before", "--until"},
-            paramLabel = "TIME",
-            description = "Only commits made before this time.")
+    @Option(names = "--before", paramLabel = "TIME", description = "Only commits made before this time.")
     @Nullable
     Instant before;
 
