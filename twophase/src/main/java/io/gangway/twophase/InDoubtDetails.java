@@ -2,7 +2,10 @@ package io.gangway.twophase;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.gangway.CorruptionException;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.time.DateTimeException;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -23,9 +26,14 @@ record InDoubtDetails(
 
     static InDoubtDetails fromHeuristic(BranchId xid, byte[] heuristic) {
         ByteBuffer bytes = ByteBuffer.wrap(heuristic);
-        State state = bytes.get() == 1 ? State.FORCED_COMMIT : State.FORCED_ROLLBACK;
-        Instant preparedAt = Instant.ofEpochSecond(bytes.getLong(), bytes.getInt());
-        return new InDoubtDetails(xid, preparedAt, state, UTF_8.decode(bytes).toString());
+        try {
+            State state = bytes.get() == 1 ? State.FORCED_COMMIT : State.FORCED_ROLLBACK;
+            Instant preparedAt = Instant.ofEpochSecond(bytes.getLong(), bytes.getInt());
+            return new InDoubtDetails(
+                    xid, preparedAt, state, UTF_8.decode(bytes).toString());
+        } catch (BufferUnderflowException | DateTimeException | ArithmeticException e) {
+            throw new CorruptionException("The forced outcome of branch " + xid + " is malformed", e);
+        }
     }
 
     /** Returns the heuristic outcome that forcing this branch leaves. */

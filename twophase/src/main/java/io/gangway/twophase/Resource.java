@@ -5,6 +5,7 @@ import static javax.transaction.xa.XAException.XAER_NOTA;
 import static javax.transaction.xa.XAException.XAER_RMFAIL;
 import static javax.transaction.xa.XAException.XA_RBROLLBACK;
 
+import java.util.concurrent.locks.ReentrantLock;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Resource implements XAResource {
     private final Manager manager;
+
+    /** Lets one start run at a time. It is no monitor, since on a cluster's member a start waits for the network. */
+    private final ReentrantLock starting = new ReentrantLock();
 
     /** The branch that this resource last started, joined or resumed. Its {@link Work} says if it is still active. */
     private volatile @Nullable Branch last;
@@ -47,18 +51,23 @@ final class Resource implements XAResource {
     }
 
     @Override
-    public synchronized void start(Xid xid, int flags) throws XAException {
+    public void start(Xid xid, int flags) throws XAException {
         BranchId id = checked(xid);
         checkFlags(flags == TMNOFLAGS || flags == TMJOIN || flags == TMRESUME, "start", flags);
-        run(() -> {
-            if (flags == TMNOFLAGS) {
-                begin(id);
-            } else {
-                Branch branch = find(id);
-                branch.unprepared().associate(this, flags == TMRESUME, activeWork() != null);
-                last = branch;
-            }
-        });
+        starting.lock();
+        try {
+            run(() -> {
+                if (flags == TMNOFLAGS) {
+                    begin(id);
+                } else {
+                    Branch branch = find(id);
+                    branch.unprepared().associate(this, flags == TMRESUME, activeWork() != null);
+                    last = branch;
+                }
+            });
+        } finally {
+            starting.unlock();
+        }
     }
 
     private void begin(BranchId id) throws XAException {
