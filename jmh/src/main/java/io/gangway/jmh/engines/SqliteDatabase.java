@@ -53,6 +53,14 @@ final class SqliteDatabase implements Database {
         }
     }
 
+    /** A small log is overwritten sooner, and its syncs then change no metadata. */
+    @Override
+    public void primeLog() throws SQLException {
+        try (Statement statement = writer.createStatement()) {
+            statement.execute("PRAGMA wal_autocheckpoint = 100");
+        }
+    }
+
     @Override
     public void close() throws Exception {
         owned.close();
