@@ -1,6 +1,8 @@
 package io.gangway.engine.tx;
 
 import io.gangway.OutcomeUnknownException;
+import io.gangway.SnapshotExpiredException;
+import io.gangway.StoreException;
 import io.gangway.UnavailableException;
 import io.gangway.engine.commit.Cluster;
 import io.gangway.engine.commit.Conflicts;
@@ -42,11 +44,27 @@ final class Freshness {
         } catch (Exception e) {
             if (txn.lifecycle().isActive()) {
                 check(txn, false);
+            } else if (!caughtUp && !(e instanceof StoreException)) {
+                refuseIfExpired(txn, e);
             }
             throw e;
         }
         check(txn, txn.hasWrites());
         return result;
+    }
+
+    /**
+     * The reads of a transaction that has expired cannot be checked, so what its work threw may rest on an old state.
+     */
+    private static void refuseIfExpired(Txn txn, Exception thrown) {
+        try {
+            txn.lifecycle().checkActive();
+        } catch (SnapshotExpiredException expired) {
+            expired.addSuppressed(thrown);
+            throw expired;
+        } catch (IllegalStateException ended) {
+            // It has lost a conflict or met the store's close, and the callers deal with those.
+        }
     }
 
     private void check(Txn txn, boolean commits) {

@@ -18,6 +18,7 @@ import io.gangway.Table;
 import io.gangway.TestStores;
 import io.gangway.Transaction;
 import io.gangway.engine.Engine;
+import io.gangway.engine.commit.Lifecycle;
 import io.gangway.engine.common.Sizes;
 import io.gangway.io.Clock;
 import io.gangway.io.Environment;
@@ -122,6 +123,23 @@ class CopiesTest extends Pair {
         });
 
         assertThat(balance).isEqualTo(7);
+    }
+
+    @Test
+    void anUpdateThatThrowsOnAnOldStateAndHasExpiredSaysSo() {
+        fallBehind();
+
+        Throwable told = catchThrowable(() -> a.update(writes -> {
+            writes.get(onA, "key 7");
+            one.engine()
+                    .state()
+                    .views()
+                    .pins()
+                    .forEach(pin -> ((Lifecycle) pin.holder()).revoke(() -> new SnapshotExpiredException("too old")));
+            throw new NoSuchElementException("no such account");
+        }));
+
+        assertThat(told).isInstanceOf(SnapshotExpiredException.class);
     }
 
     @Test
