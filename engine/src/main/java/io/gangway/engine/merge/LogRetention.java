@@ -131,7 +131,8 @@ public final class LogRetention {
     void erase(Checkpoint checkpoint) throws IOException {
         log.startErasing();
         while (!log.isErased()) {
-            if (!archive.catchUp() || archive.needsAfter() < archive.position()) {
+            // The position is read first, since it may rise between the two calls.
+            if (!archive.catchUp() || archive.position() > archive.needsAfter()) {
                 throw new StoreException("The pages of " + Text.quote(settings.name())
                         + " were compacted, but its log cannot be erased before the archive has it: "
                         + Objects.requireNonNullElse(archive.failure(), "the archive does not answer"));

@@ -1,5 +1,6 @@
 package io.gangway.engine.replica;
 
+import io.gangway.CorruptionException;
 import io.gangway.StoreException;
 import io.gangway.engine.batch.Batch;
 import io.gangway.engine.batch.PackedBatch;
@@ -12,6 +13,7 @@ import io.gangway.engine.common.SplitMix;
 import io.gangway.engine.record.HiddenKeys;
 import io.gangway.engine.view.Scan;
 import io.gangway.engine.view.Views;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.HashMap;
@@ -57,6 +59,8 @@ final class Books {
             while (scan.next()) {
                 load(littleEndian(scan.userKey()), littleEndian(scan.value()));
             }
+        } catch (BufferUnderflowException e) {
+            throw new CorruptionException("The cluster's own entries in the store are malformed", e);
         }
     }
 
