@@ -4,6 +4,7 @@ import io.gangway.engine.Engine;
 import io.gangway.engine.common.Settings;
 import io.gangway.engine.common.Sizes;
 import io.gangway.io.Environment;
+import io.gangway.testing.SmallSizes;
 import java.nio.file.Path;
 
 /** Opens stores on a simulated disk or clock. */
@@ -15,7 +16,7 @@ public final class TestStores {
     }
 
     public static Store open(Path directory, Options options, Environment environment, long pageFileBytes) {
-        return open(directory, options, environment, Sizes.DEFAULT.withPageFileBytes(pageFileBytes));
+        return open(directory, options, environment, SmallSizes.withPageFileBytes(Sizes.DEFAULT, pageFileBytes));
     }
 
     public static Store open(Path directory, Options options, Environment environment, Sizes sizes) {

@@ -36,7 +36,7 @@ final class Specimen {
     private static final Options OPTIONS =
             StoreFixture.smallest().cacheBytes(64 * KIB).build();
 
-    private static final Sizes SIZES = SmallSizes.SPILLING.withPageFileBytes(1024 * KIB);
+    private static final Sizes SIZES = SmallSizes.withPageFileBytes(SmallSizes.SPILLING, 1024 * KIB);
 
     final SortedMap<Path, ByteBuffer> files;
     final List<Object> contents;

@@ -12,6 +12,7 @@ import io.gangway.io.Memory;
 import io.gangway.io.Mounts;
 import io.gangway.io.SimulatedDisk;
 import io.gangway.io.SteppedClock;
+import io.gangway.testing.SmallSizes;
 import io.gangway.testing.StoredRoots;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -25,7 +26,7 @@ final class Machine {
     static final Path STORE = Path.of("/data/store").toAbsolutePath();
 
     /** The page files are so small that even a small tree spans several. */
-    static final Sizes USUAL_SIZES = Sizes.DEFAULT.withPageFileBytes(64 << 10);
+    static final Sizes USUAL_SIZES = SmallSizes.withPageFileBytes(Sizes.DEFAULT, 64 << 10);
 
     private static final long SMALL_HEAP_BYTES = 96 << 10;
 
@@ -76,7 +77,7 @@ final class Machine {
     private Machine with(SimulatedDisk image) {
         Machine next = new Machine(image, oracle.copy(), rareStates);
         // The checks that follow a crash do not expect their transactions to expire.
-        next.sizes = sizes.withRetainedBytes(USUAL_SIZES.retainedBytes());
+        next.sizes = SmallSizes.withRetainedBytes(sizes, USUAL_SIZES.retainedBytes());
         next.created = created;
         next.lastNumber = lastNumber;
         next.cramped = cramped;

@@ -103,7 +103,7 @@ final class Simulation {
         }
         machine.sizes = pilesUpRuns() ? SmallSizes.SPILLING : SmallSizes.draw(random);
         if (random.nextInt(3) == 0) {
-            machine.sizes = machine.sizes.withRetainedBytes(random.nextInt(2000));
+            machine.sizes = SmallSizes.withRetainedBytes(machine.sizes, random.nextInt(2000));
         }
         heir = null;
         try (Life life = begin(machine)) {

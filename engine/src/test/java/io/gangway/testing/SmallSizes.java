@@ -74,6 +74,37 @@ public final class SmallSizes {
                 });
     }
 
+    public static Sizes withPageFileBytes(Sizes sizes, long bytes) {
+        return new Sizes(
+                bytes,
+                sizes.roundBytes(),
+                sizes.smallestSliceBytes(),
+                sizes.largestSliceBytes(),
+                sizes.writeBytes(),
+                sizes.openPageFiles(),
+                sizes.retainedBytes(),
+                sizes.youngNanos(),
+                sizes.stretchBytes(),
+                sizes.archiveFileBytes(),
+                sizes.sweep());
+    }
+
+    /** Returns sizes under which readers of any age expire once they hold so much. */
+    public static Sizes withRetainedBytes(Sizes sizes, long bytes) {
+        return new Sizes(
+                sizes.pageFileBytes(),
+                sizes.roundBytes(),
+                sizes.smallestSliceBytes(),
+                sizes.largestSliceBytes(),
+                sizes.writeBytes(),
+                sizes.openPageFiles(),
+                bytes,
+                0,
+                sizes.stretchBytes(),
+                sizes.archiveFileBytes(),
+                sizes.sweep());
+    }
+
     private static SweepPolicy spilling(int maxRuns) {
         return new SweepPolicy(0, 0, 1000, maxRuns);
     }

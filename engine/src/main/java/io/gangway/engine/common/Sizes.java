@@ -47,37 +47,6 @@ public record Sizes(
             16 << 20,
             SweepPolicy.DEFAULT);
 
-    public Sizes withPageFileBytes(long bytes) {
-        return new Sizes(
-                bytes,
-                roundBytes,
-                smallestSliceBytes,
-                largestSliceBytes,
-                writeBytes,
-                openPageFiles,
-                retainedBytes,
-                youngNanos,
-                stretchBytes,
-                archiveFileBytes,
-                sweep);
-    }
-
-    /** Returns sizes under which readers of any age expire once they hold so much. */
-    public Sizes withRetainedBytes(long bytes) {
-        return new Sizes(
-                pageFileBytes,
-                roundBytes,
-                smallestSliceBytes,
-                largestSliceBytes,
-                writeBytes,
-                openPageFiles,
-                bytes,
-                0,
-                stretchBytes,
-                archiveFileBytes,
-                sweep);
-    }
-
     /** Returns a model of a disk of which nothing is known yet. */
     public DiskModel newDiskModel() {
         return new DiskModel(smallestSliceBytes, largestSliceBytes);

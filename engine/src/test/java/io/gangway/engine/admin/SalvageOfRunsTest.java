@@ -14,6 +14,7 @@ import io.gangway.io.Environment;
 import io.gangway.io.SimulatedDisk;
 import io.gangway.testing.Quiet;
 import io.gangway.testing.RunsFixture;
+import io.gangway.testing.SmallSizes;
 import io.gangway.testing.StoredRoots;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -35,7 +36,7 @@ class SalvageOfRunsTest extends RunsFixture {
     private SimulatedDisk sound;
 
     SalvageOfRunsTest() {
-        sizes = sizes.withPageFileBytes(16 << 20);
+        sizes = SmallSizes.withPageFileBytes(sizes, 16 << 20);
     }
 
     @BeforeEach

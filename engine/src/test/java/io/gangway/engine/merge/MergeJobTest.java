@@ -128,8 +128,8 @@ class MergeJobTest extends StoreFixture {
     void aCheckpointRollsBackATransactionThatHoldsTooMuchAndSoFreesItsLocks() {
         Environment unthreaded = new Environment(disk, new SteppedClock(), false);
         Options impatient = options.lockTimeout(Duration.ofMillis(1)).build();
-        try (Store small =
-                TestStores.open(Path.of("/small"), impatient, unthreaded, Sizes.DEFAULT.withRetainedBytes(1000))) {
+        try (Store small = TestStores.open(
+                Path.of("/small"), impatient, unthreaded, SmallSizes.withRetainedBytes(Sizes.DEFAULT, 1000))) {
             Rows rows = Rows.of(small, 100, 100).write(1);
             Transaction old = small.begin();
             old.getForUpdate(rows.table(), 0);
