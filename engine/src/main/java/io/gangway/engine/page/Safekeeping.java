@@ -10,12 +10,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param archive the absolute directory that the last writable opening archived to, or null
  * @param home the {@link #markOf mark} of the store's own directory at that opening, which a copy does not match
- * @param begunAnewAt the first LSN of an archive that has taken the place of one that was gone, until a backup has made
- *     the old one needless; otherwise 0
  * @param backupMicros when the last backup of the open store began, since 1970, or 0
  */
-public record Safekeeping(@Nullable String archive, int home, long begunAnewAt, long backupMicros) {
-    public static final Safekeeping NONE = new Safekeeping(null, 0, 0, 0);
+public record Safekeeping(@Nullable String archive, int home, long backupMicros) {
+    public static final Safekeeping NONE = new Safekeeping(null, 0, 0);
 
     public static int markOf(Path realPath) {
         return Pointer.checksumOf(ByteBuffer.wrap(realPath.toString().getBytes(StandardCharsets.UTF_8)));
@@ -27,19 +25,11 @@ public record Safekeeping(@Nullable String archive, int home, long begunAnewAt, 
 
     Safekeeping opened(Path realPath, @Nullable Path archiveNow) {
         return archiveNow == null
-                ? new Safekeeping(null, 0, 0, backupMicros)
-                : new Safekeeping(
-                        archiveNow.toString(),
-                        markOf(realPath),
-                        archivesTo(archiveNow) ? begunAnewAt : 0,
-                        backupMicros);
-    }
-
-    public Safekeeping withBegunAnewAt(long lsn) {
-        return new Safekeeping(archive, home, lsn, backupMicros);
+                ? new Safekeeping(null, 0, backupMicros)
+                : new Safekeeping(archiveNow.toString(), markOf(realPath), backupMicros);
     }
 
     public Safekeeping backedUpAt(long micros) {
-        return new Safekeeping(archive, home, 0, Math.max(backupMicros, micros));
+        return new Safekeeping(archive, home, Math.max(backupMicros, micros));
     }
 }

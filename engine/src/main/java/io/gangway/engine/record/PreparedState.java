@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * What a prepared transaction stores, as its value in a hidden table. Immutable; the sections are views of that value.
  *
  * <pre>
- *  0  u64  seconds since 1970, when it was prepared
+ *  0  i64  seconds since 1970, when it was prepared
  *  8  u32  and nanoseconds
  * 12  four sections, each a u32 length and bytes:
  *       the id of its global transaction, which is empty outside XA
