@@ -30,6 +30,9 @@ final class Postponed {
     /** It bounds how long a checkpoint holds the commit lock to copy the entries. */
     private static final long MAX_BYTES = 1 << 20;
 
+    /** An outcome is copied without its delete after it was logged, when nothing large may be allocated. */
+    private static final int MAX_ENTRY_BYTES = 8 << 10;
+
     private final Map<PreparedId, PreparedState> members = new HashMap<>();
     private long limitBytes;
     private long bytes;
@@ -56,7 +59,7 @@ final class Postponed {
     }
 
     private boolean add(PreparedState transaction) {
-        boolean fits = bytes + bytesOf(transaction) <= limitBytes;
+        boolean fits = bytesOf(transaction) <= MAX_ENTRY_BYTES && bytes + bytesOf(transaction) <= limitBytes;
         if (fits) {
             members.put(transaction.id(), transaction);
             bytes += bytesOf(transaction);
