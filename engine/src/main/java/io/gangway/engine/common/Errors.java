@@ -2,6 +2,7 @@ package io.gangway.engine.common;
 
 import io.gangway.CorruptionException;
 import io.gangway.DiskFullException;
+import io.gangway.OutcomeUnknownException;
 import io.gangway.StoreException;
 import io.gangway.StoreFailedException;
 import io.gangway.StoreLockedException;
@@ -11,9 +12,13 @@ import io.gangway.io.DirectoryLostException;
 import io.gangway.io.NoSpaceException;
 import io.gangway.io.Text;
 import java.io.IOException;
+import java.util.Objects;
+import java.util.stream.Stream;
 
 /** Turns I/O failures into the store's exceptions. */
 public final class Errors {
+    private static final int MAX_CAUSES = 100;
+
     private Errors() {}
 
     /** Returns the exception for a failure that leaves the store as it was. */
@@ -53,5 +58,13 @@ public final class Errors {
                 "The store has stopped writing, and the outcome of commits under way is unknown. Mend the cause, then"
                         + " close and reopen it: " + Text.quote(cause),
                 cause);
+    }
+
+    /** Says whether an exception, or any of its causes, tells of a commit that may still have taken effect. */
+    public static boolean hasUnknownOutcome(Throwable thrown) {
+        // The limit ends a cycle of causes.
+        return Stream.iterate(thrown, Objects::nonNull, Throwable::getCause)
+                .limit(MAX_CAUSES)
+                .anyMatch(cause -> cause instanceof OutcomeUnknownException || cause instanceof StoreFailedException);
     }
 }

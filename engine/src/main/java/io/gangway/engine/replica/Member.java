@@ -121,7 +121,7 @@ final class Member implements Backend {
             } catch (Exception e) {
                 // The store's other exceptions stand, since some say that a commit may still take effect.
                 boolean stands = e instanceof StoreException && !(e instanceof SnapshotExpiredException);
-                if (stands || engine() == engine) {
+                if (stands || engine() == engine || Errors.hasUnknownOutcome(e)) {
                     throw e;
                 }
             }

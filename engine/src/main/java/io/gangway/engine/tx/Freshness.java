@@ -1,12 +1,12 @@
 package io.gangway.engine.tx;
 
-import io.gangway.OutcomeUnknownException;
 import io.gangway.SnapshotExpiredException;
 import io.gangway.StoreException;
 import io.gangway.UnavailableException;
 import io.gangway.engine.commit.Cluster;
 import io.gangway.engine.commit.Conflicts;
 import io.gangway.engine.commit.Lifecycle;
+import io.gangway.engine.common.Errors;
 import io.gangway.engine.common.Footprint;
 import io.gangway.engine.state.StoreState;
 import java.util.function.Supplier;
@@ -39,9 +39,10 @@ final class Freshness {
         T result;
         try {
             result = work.get();
-        } catch (UnavailableException | OutcomeUnknownException e) {
-            throw e;
         } catch (Exception e) {
+            if (e instanceof UnavailableException || Errors.hasUnknownOutcome(e)) {
+                throw e;
+            }
             if (txn.lifecycle().isActive()) {
                 check(txn, false);
             } else if (!caughtUp && !(e instanceof StoreException)) {

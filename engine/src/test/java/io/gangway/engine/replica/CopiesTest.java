@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.gangway.Codecs;
 import io.gangway.ConflictException;
 import io.gangway.Options;
+import io.gangway.OutcomeUnknownException;
 import io.gangway.PreparedTransaction;
 import io.gangway.Range;
 import io.gangway.Sequence;
@@ -36,10 +37,13 @@ import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @ExtendWith(Quiet.class)
 class CopiesTest extends Pair {
@@ -140,6 +144,25 @@ class CopiesTest extends Pair {
         }));
 
         assertThat(told).isInstanceOf(SnapshotExpiredException.class);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anUpdateThatWrapsAnUnknownOutcomeDoesNotRunAgain(boolean swapped) {
+        fallBehind();
+        RuntimeException wrapped = new CompletionException(new OutcomeUnknownException("no answer"));
+
+        Throwable told = catchThrowable(() -> a.update(writes -> {
+            if (writes.get(onA, "key 7") == null) {
+                if (swapped) {
+                    one.pullFrom(two);
+                }
+                one.deaf = false;
+                throw wrapped;
+            }
+        }));
+
+        assertThat(told).isSameAs(wrapped);
     }
 
     @Test
