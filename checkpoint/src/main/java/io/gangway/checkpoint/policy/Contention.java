@@ -1,7 +1,7 @@
 package io.gangway.checkpoint.policy;
 
 /**
- * Tells from the log's flushes whether others are using the disk, and remembers that they did. Pure; one thread at a
+ * Tells from the log's flushes whether others are using the disk, and remembers that they did. One thread at a
  * time.
  *
  * <p>A slow sync proves little, since the slice may just have been costly. But a flush that is slow while the

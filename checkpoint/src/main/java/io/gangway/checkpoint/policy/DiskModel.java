@@ -1,8 +1,8 @@
 package io.gangway.checkpoint.policy;
 
 /**
- * What a store has learned of its disk: how long a sync takes, and how large a slice the log does not notice. Pure;
- * one thread at a time.
+ * What a store has learned of its disk: how long a sync takes, and how large a slice the log does not notice.
+ * One thread at a time.
  */
 public final class DiskModel {
     public static final int MIN_SLICE_BYTES = 64 << 10;
