@@ -133,6 +133,21 @@ class ArchiveVolumeTest {
     }
 
     @Test
+    void aBackupBesideTheUsualArchiveDoesNotAcceptItsStandIn() {
+        store.close();
+        open(disk, bare);
+        store.close();
+        open(disk, volume);
+        store.backup(Path.of("/later").toAbsolutePath());
+        store.close();
+
+        open(disk, bare);
+
+        assertThat(failure()).contains("begun anew");
+        assertTheVolumeCatchesUp(disk);
+    }
+
+    @Test
     void aVolumeThatGoesAwayASecondTimeIsWaitedForAgain() {
         store.close();
         open(disk, bare);

@@ -43,13 +43,14 @@ public final class Backup {
     /** Returns the last commit that the copy holds, or {@link HistoryPoint#START} if that is not known. */
     static HistoryPoint write(Engine engine, Path target) throws IOException {
         long beganMicros = engine.state().marks().nowMicros();
+        // It is read before the pin is taken, so that this archive begins no later than the backup.
+        long standIn = engine.archive().standIn();
         Moment moment = pinDurable(engine);
         try (Pin pin = moment.pin) {
             StoreDirectory.backUp(
                     engine.settings(), target, moment.point.lsn(), content(engine, moment, engine::maintained));
         }
-        // An archive that was begun anew recognises a backup by this time, so it must rise even if the clock has not.
-        engine.pages().note(old -> old.backedUpAt(Math.max(beganMicros, old.backupMicros() + 1)));
+        engine.pages().note(old -> old.backedUpAt(beganMicros, standIn));
         engine.archive().hurry();
         return moment.point;
     }

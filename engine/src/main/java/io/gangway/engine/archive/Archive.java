@@ -28,6 +28,11 @@ public interface Archive extends Closeable {
         return Long.MAX_VALUE;
     }
 
+    /** Returns the {@link FileHeader#standIn} of the archive that was last reached. */
+    default long standIn() {
+        return FileHeader.ORDINARY;
+    }
+
     /** Has the durable records archived soon, without waiting. */
     default void hurry() {}
 

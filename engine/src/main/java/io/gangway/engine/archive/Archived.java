@@ -33,12 +33,12 @@ public record Archived(Settings settings, Path rootFile, Log log, PageStore page
      * Returns the header of a file that begins after a point. It lists the tables of that moment beside the present
      * ones, since some may have been dropped while the archiver was behind.
      */
-    FileHeader headerAfter(HistoryPoint point, long anewAfterBackup, List<TableEntry> tablesThen) {
+    FileHeader headerAfter(HistoryPoint point, long standIn, List<TableEntry> tablesThen) {
         return new FileHeader(
                 id(),
                 log.salt(),
                 point,
-                anewAfterBackup,
+                standIn,
                 Stream.concat(tablesThen.stream(), tables.get().stream())
                         .distinct()
                         .toList());

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
+import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -38,8 +39,9 @@ import org.jspecify.annotations.Nullable;
  * after {@link #position} meanwhile.
  *
  * <p>If the usual directory is empty at an opening, its volume may only be unmounted. The archive that is then begun
- * anew says so in its own headers, so it is recognised after any crash, and however often the volume comes and goes.
- * While it is the one in use, the log keeps all records for the old archive, until a backup makes that needless.
+ * anew is a stand-in, with an id in its headers, so it is recognised after any crash, and however often the volume
+ * comes and goes. While it is in use, the log keeps all records for the old archive. That ends with a backup during its
+ * use, since that backup and the stand-in together have everything.
  */
 public final class Archiver implements Archive {
     private static final Logger LOG = System.getLogger(Archiver.class.getName());
@@ -54,8 +56,8 @@ public final class Archiver implements Archive {
     private static final String BEGUN_ANEW = "was empty or absent, and has begun anew. The log keeps what the old one"
             + " lacks, until that is back or the running store is backed up";
 
-    /** How far the archive that was last reached is durable, and its {@link FileHeader#anewAfterBackup}. */
-    private record Progress(long position, long anewAfterBackup) {}
+    /** How far the archive that was last reached is durable, and its {@link FileHeader#standIn}. */
+    private record Progress(long position, long standIn) {}
 
     private final Settings settings;
     private final Path directory;
@@ -85,7 +87,7 @@ public final class Archiver implements Archive {
     private long toldNeedsAfter = -1;
 
     private volatile Listener listener = () -> {};
-    private volatile Progress progress = new Progress(0, FileHeader.NOT_ANEW);
+    private volatile Progress progress = new Progress(0, FileHeader.ORDINARY);
     private volatile long caughtUpNanos;
     private volatile long roundsEnded;
     private volatile @Nullable String failure;
@@ -106,14 +108,14 @@ public final class Archiver implements Archive {
     @Override
     public void attach() throws IOException {
         HistoryPoint root = pages.current().manifest().point();
-        progress = new Progress(log.firstLsn() - 1, FileHeader.NOT_ANEW);
+        progress = new Progress(log.firstLsn() - 1, FileHeader.ORDINARY);
         caughtUpNanos = clock.nanos();
         if (!pages.safekeeping().archivesTo(directory)) {
             Pairing.checkPlace(settings, directory);
-            connectFirst(store.headerAfter(root, FileHeader.NOT_ANEW, List.of()));
+            connectFirst(store.headerAfter(root, FileHeader.ORDINARY, List.of()));
             return;
         }
-        FileHeader anew = store.headerAfter(root, pages.safekeeping().backupMicros(), List.of());
+        FileHeader anew = store.headerAfter(root, new SecureRandom().nextLong() | 1, List.of());
         FutureTask<Boolean> attempt = new FutureTask<>(() -> connectFirst(anew));
         if (settings.environment().threaded()) {
             Thread thread = Threads.daemon("archiver", attempt);
@@ -166,7 +168,7 @@ public final class Archiver implements Archive {
     @GuardedBy("working")
     private void noteDurable(Session current) {
         known = current.writer().point();
-        progress = new Progress(known.lsn(), current.anewAfterBackup());
+        progress = new Progress(known.lsn(), current.standIn());
     }
 
     @Override
@@ -220,8 +222,8 @@ public final class Archiver implements Archive {
             if (writer.fileHasRecords()
                     && (cut != null || writer.fileBytes() >= settings.sizes().archiveFileBytes())) {
                 sync(current);
-                writer.beginFile(store.headerAfter(
-                        writer.point(), current.anewAfterBackup(), cut == null ? List.of() : cut.getValue()));
+                writer.beginFile(
+                        store.headerAfter(writer.point(), current.standIn(), cut == null ? List.of() : cut.getValue()));
             }
             if (cut != null) {
                 cuts.headMap(cut.getKey(), true).clear();
@@ -304,9 +306,15 @@ public final class Archiver implements Archive {
         return awaitsBackup(now) ? log.firstLsn() - 1 : now.position;
     }
 
-    /** Says whether the archive was begun anew, and the store has had no backup since. */
+    @Override
+    public long standIn() {
+        return progress.standIn;
+    }
+
+    /** Says whether the archive is a stand-in, and no backup was taken while it was in use. */
     private boolean awaitsBackup(Progress of) {
-        return of.anewAfterBackup == pages.safekeeping().backupMicros();
+        return of.standIn != FileHeader.ORDINARY
+                && of.standIn != pages.safekeeping().acceptedStandIn();
     }
 
     @Override

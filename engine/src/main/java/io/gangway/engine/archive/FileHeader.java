@@ -26,17 +26,17 @@ import org.jspecify.annotations.Nullable;
  * 16  u64  and u64, the store's id, high half first; zeros while the store had format version 1
  * 32  u64  the salt of the store's log, which names its history
  * 40  u64  LSN of the record before this file, i64 its time, and u64 the hash after it
- * 64  i64  -1, or if the archive was begun anew, when the store's last backup before that began; 0 if it had none
+ * 64  u64  0, or a random id if the archive is a stand-in
  * 72       the store's tables when the file was begun, as a batch of puts to the catalog
  *     u32  CRC32C of the bytes before
  * </pre>
  *
- * @param anewAfterBackup {@link #NOT_ANEW}, unless the archive was begun where the store's usual one was missing. It
- *     then names the store's last backup at that moment, so that any later one can be recognised
+ * @param standIn {@link #ORDINARY}, or the random id of an archive that was begun anew because the store's usual one
+ *     was missing
  * @param tables lets a listing name the tables that were created before the archive's oldest record
  */
-public record FileHeader(UUID store, long logSalt, HistoryPoint before, long anewAfterBackup, List<TableEntry> tables) {
-    static final long NOT_ANEW = -1;
+public record FileHeader(UUID store, long logSalt, HistoryPoint before, long standIn, List<TableEntry> tables) {
+    static final long ORDINARY = 0;
 
     private static final long GANGARCH = 0x48435241474e4147L;
     private static final int FORMAT_VERSION = 2;
@@ -50,7 +50,7 @@ public record FileHeader(UUID store, long logSalt, HistoryPoint before, long ane
     private static final int LSN = 40;
     private static final int TIME = 48;
     private static final int HASH = 56;
-    private static final int ANEW_AFTER_BACKUP = 64;
+    private static final int STAND_IN = 64;
     private static final int TABLES = 72;
 
     static FileHeader read(FileInput in) throws IOException {
@@ -79,7 +79,7 @@ public record FileHeader(UUID store, long logSalt, HistoryPoint before, long ane
                     new UUID(bytes.getLong(STORE_ID), bytes.getLong(STORE_ID + Long.BYTES)),
                     bytes.getLong(LOG_SALT),
                     new HistoryPoint(bytes.getLong(LSN), bytes.getLong(TIME), bytes.getLong(HASH)),
-                    bytes.getLong(ANEW_AFTER_BACKUP),
+                    bytes.getLong(STAND_IN),
                     StoreRecord.decode(Arrays.copyOfRange(all, TABLES, end)).createdTables());
         } catch (MalformedException e) {
             throw in.damage(TABLES, "the header " + e.getMessage());
@@ -99,7 +99,7 @@ public record FileHeader(UUID store, long logSalt, HistoryPoint before, long ane
                 .putLong(LSN, before.lsn())
                 .putLong(TIME, before.timeMicros())
                 .putLong(HASH, before.hash())
-                .putLong(ANEW_AFTER_BACKUP, anewAfterBackup)
+                .putLong(STAND_IN, standIn)
                 .put(TABLES, catalog);
         return bytes.putInt(end, Pointer.checksumOf(bytes.slice(0, end))).array();
     }

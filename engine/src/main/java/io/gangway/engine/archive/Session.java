@@ -21,7 +21,7 @@ final class Session implements Closeable {
     private final Archived store;
     private final Resources resources;
     private final ArchiveWriter writer;
-    private final long anewAfterBackup;
+    private final long standIn;
     private final RecordReader records;
     private final byte[] bytes = new byte[ArchiveWriter.PIECE_BYTES];
 
@@ -38,9 +38,9 @@ final class Session implements Closeable {
         writer = owned.add(new ArchiveWriter(home));
         if (first != null && files.isEmpty()) {
             writer.found(first);
-            anewAfterBackup = first.anewAfterBackup();
+            standIn = first.standIn();
         } else {
-            anewAfterBackup = resume(files, known).anewAfterBackup();
+            standIn = resume(files, known).standIn();
         }
         records = owned.add(store.log().read(writer.point().lsn() + 1));
     }
@@ -86,9 +86,9 @@ final class Session implements Closeable {
         }
     }
 
-    /** See {@link FileHeader#anewAfterBackup}. */
-    long anewAfterBackup() {
-        return anewAfterBackup;
+    /** See {@link FileHeader#standIn}. */
+    long standIn() {
+        return standIn;
     }
 
     ArchiveWriter writer() {

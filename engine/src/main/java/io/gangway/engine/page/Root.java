@@ -27,8 +27,9 @@ import org.jspecify.annotations.Nullable;
  *   72  u64  the salt of its log
  *   80  u64  the origin's salt, u64 its position, and i64 its time
  *  104  i64  when the last backup began, or 0
- *  112  u32  the mark of the store's directory
- *  116  u16  the length of the archive's path, or 0, and that path in UTF-8
+ *  112  u64  the id of the stand-in archive that a backup has accepted, or 0
+ *  120  u32  the mark of the store's directory
+ *  124  u16  the length of the archive's path, or 0, and that path in UTF-8
  * 4092  u32  CRC32C of the bytes before
  * </pre>
  *
@@ -64,9 +65,10 @@ public record Root(
     private static final int ORIGIN_TIME = 96;
     private static final int BACKUP_TIME = 104;
 
-    private static final int HOME = 112;
-    private static final int ARCHIVE_LENGTH = 116;
-    private static final int ARCHIVE = 118;
+    private static final int STAND_IN = 112;
+    private static final int HOME = 120;
+    private static final int ARCHIVE_LENGTH = 124;
+    private static final int ARCHIVE = 126;
     private static final int CHECKSUM = Disk.BLOCK_BYTES - Integer.BYTES;
 
     /** Returns the root in a little-endian block, or null if it is torn or damaged. Refuses a newer format. */
@@ -122,12 +124,14 @@ public record Root(
         return new Safekeeping(
                 path.length == 0 ? null : new String(path, StandardCharsets.UTF_8),
                 block.getInt(HOME),
+                block.getLong(STAND_IN),
                 block.getLong(BACKUP_TIME));
     }
 
     private void writeSafekeeping(ByteBuffer block) {
         byte[] path = Objects.requireNonNullElse(safekeeping.archive(), "").getBytes(StandardCharsets.UTF_8);
         block.putInt(HOME, safekeeping.home())
+                .putLong(STAND_IN, safekeeping.acceptedStandIn())
                 .putLong(BACKUP_TIME, safekeeping.backupMicros())
                 .putChar(ARCHIVE_LENGTH, (char) path.length)
                 .put(ARCHIVE, path);

@@ -10,10 +10,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param archive the absolute directory that the last writable opening archived to, or null
  * @param home the {@link #markOf mark} of the store's own directory at that opening, which a copy does not match
+ * @param acceptedStandIn the id of the last stand-in archive during whose use a backup was taken, or 0
  * @param backupMicros when the last backup of the open store began, since 1970, or 0
  */
-public record Safekeeping(@Nullable String archive, int home, long backupMicros) {
-    public static final Safekeeping NONE = new Safekeeping(null, 0, 0);
+public record Safekeeping(@Nullable String archive, int home, long acceptedStandIn, long backupMicros) {
+    public static final Safekeeping NONE = new Safekeeping(null, 0, 0, 0);
 
     public static int markOf(Path realPath) {
         return Pointer.checksumOf(ByteBuffer.wrap(realPath.toString().getBytes(StandardCharsets.UTF_8)));
@@ -25,11 +26,12 @@ public record Safekeeping(@Nullable String archive, int home, long backupMicros)
 
     Safekeeping opened(Path realPath, @Nullable Path archiveNow) {
         return archiveNow == null
-                ? new Safekeeping(null, 0, backupMicros)
-                : new Safekeeping(archiveNow.toString(), markOf(realPath), backupMicros);
+                ? new Safekeeping(null, 0, acceptedStandIn, backupMicros)
+                : new Safekeeping(archiveNow.toString(), markOf(realPath), acceptedStandIn, backupMicros);
     }
 
-    public Safekeeping backedUpAt(long micros) {
-        return new Safekeeping(archive, home, Math.max(backupMicros, micros));
+    /** Notes a backup, with the id of the stand-in archive that was in use, or 0. */
+    public Safekeeping backedUpAt(long micros, long standIn) {
+        return new Safekeeping(archive, home, standIn == 0 ? acceptedStandIn : standIn, Math.max(backupMicros, micros));
     }
 }
