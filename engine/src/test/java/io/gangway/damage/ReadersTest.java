@@ -71,6 +71,11 @@ class ReadersTest {
     }
 
     @Test
+    void aRootThatClaimsAClusterIsRefused() throws IOException {
+        assertThat(use(Forgery.root(KILLED, bytes(0, 0, 52, 2)))).isEmpty();
+    }
+
+    @Test
     void aKeyTooShortToNameItsTableIsReported() throws IOException {
         SimulatedDisk disk = Forgery.pages(CLOSED, Forgery.emptyingFirstKeys(CLOSED));
 
@@ -99,7 +104,8 @@ class ReadersTest {
         } catch (CorruptionException e) {
             return List.of();
         } catch (StoreException e) {
-            if (!e.getMessage().contains("newer")) {
+            // A forged root may also claim a newer format, or that the store is a cluster's member.
+            if (!e.getMessage().contains("newer") && !e.getMessage().contains("node of a cluster")) {
                 throw e;
             }
             return List.of();

@@ -147,7 +147,7 @@ class ArchitectureTest {
 
     @ParameterizedTest
     @CsvSource({
-        "WriteBuffer, apply,            StoreState",
+        "WriteBuffer, apply,            StoreState Postponed",
         "WriteBuffer, applyRemoval,     StoreState",
         "Catalog,     create,           StoreState",
         "PreparedSet, add,              StoreState",
