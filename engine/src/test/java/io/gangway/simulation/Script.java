@@ -56,6 +56,8 @@ enum Script {
             client.checkpoint();
             client.commit(writes.transaction("unlogged", TABLES), Durability.SYNC);
             client.commit(writes.transaction("a", TABLES), Durability.DEFERRED);
+            // It is small and young, so the backup must take it from memory.
+            client.prepare("postponed", List.of(Write.ofKey("a", "prepared", "yes")), "read");
             life.backUp(0);
             client.dropTable("b");
             life.store().compact();
